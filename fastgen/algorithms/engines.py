@@ -1,0 +1,49 @@
+"""Which engine smooths, and how its work is cut up for threads."""
+
+from typing import Protocol
+
+from fastgen import kernels
+from fastgen.checks import one_of
+from fastgen.geometry import Area, ceil_div
+from fastgen.kernels.passes import Passes
+from fastgen.packing import Bits
+from fastgen.rules import Rule
+from fastgen.seeds import Keys
+
+BACKENDS = ("auto", "numba", "scipy")
+
+# Below this many cells, waking another thread costs more than it saves.
+THREAD_CELLS = 2**20
+
+
+class Engine(Protocol):
+    CALL_CELLS: int  # about the most for one call of a few passes, so that Ctrl-C is prompt
+
+    def grow(self, out: Bits, held: Area, piece: Area, keys: Keys, fill: float, passes: Passes) -> None: ...
+    def smooth(self, out: Bits, piece: Area, source: Bits, passes: Passes) -> None: ...
+
+
+def engine_for(backend: str, rule: Rule) -> Engine:
+    one_of("backend", backend, BACKENDS)
+    if backend == "scipy" or (backend == "auto" and rule.kernel):
+        return kernels.convolution
+    if rule.kernel:
+        raise ValueError(f"backend={backend!r} cannot run a custom kernel: use 'auto' or 'scipy'")
+    return kernels.automaton
+
+
+def task_cells(total: int, most: int, threads: int) -> int:
+    """Cells for each task: at most about `most`, and the same number of tasks for each thread."""
+    rounds = ceil_div(total, most * threads)
+    return max(ceil_div(total, rounds * threads), min(THREAD_CELLS, most))
+
+
+def call_cells(engine: Engine, steps: int) -> int:
+    return engine.CALL_CELLS // (1 + steps // 16)
+
+
+def pieces_for(area: Area, engine: Engine, passes: Passes, threads: int) -> list[Area]:
+    cells = area.width * area.height
+    if cells <= THREAD_CELLS:
+        return [area]
+    return area.pieces(task_cells(cells, call_cells(engine, passes.steps), threads), max(4 * passes.halo, 128))

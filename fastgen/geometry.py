@@ -1,0 +1,61 @@
+"""Rectangles of cells."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Area(NamedTuple):
+    """A rectangle `(x, y, width, height)`."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    def grown(self, margin: int) -> "Area":
+        return Area(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+
+    def within(self, other: "Area") -> "Area":
+        """The part of this area that lies in `other`."""
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Area(x, y, max(right - x, 0), max(bottom - y, 0))
+
+    def relative_to(self, other: "Area") -> "Area":
+        return Area(self.x - other.x, self.y - other.y, self.width, self.height)
+
+    def word_aligned(self) -> "Area":
+        """This area, stretched left to the start of a 64-cell word."""
+        return Area(self.x & -64, self.y, self.width + self.x % 64, self.height)
+
+    def slices(self) -> tuple[slice, slice]:
+        """The index of this area in a `[y, x]` array."""
+        return slice(self.y, self.bottom), slice(self.x, self.right)
+
+    def tiles(self, width: int, height: int) -> Iterator["Area"]:
+        """Tiles that cover this area, in reading order. Those at the far edges are cut short."""
+        for y in range(self.y, self.bottom, height):
+            for x in range(self.x, self.right, width):
+                yield Area(x, y, min(width, self.right - x), min(height, self.bottom - y))
+
+    def pieces(self, cells: int, shortest: int) -> list["Area"]:
+        """Even tiles of about `cells` cells, whole words wide, and no thinner than about `shortest`."""
+        height = _even_share(self.height, max(ceil_div(cells, self.width), shortest))
+        width = _even_share(self.width, max(ceil_div(cells, height), shortest))
+        return list(self.tiles(64 * ceil_div(width, 64), height))
+
+
+def ceil_div(total: int, part: int) -> int:
+    return -(-total // part)
+
+
+def _even_share(total: int, about: int) -> int:
+    return ceil_div(total, max(round(total / about), 1))

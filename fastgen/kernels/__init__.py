@@ -1,0 +1,17 @@
+"""The engines. Canonical arrays go in, `out` is filled, and nothing is checked.
+
+A module loads on first use as `kernels.<name>`, so that importing fastgen imports neither numba nor scipy.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fastgen.kernels import automaton as automaton
+    from fastgen.kernels import convolution as convolution
+else:
+
+    def __getattr__(name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return importlib.import_module(f"{__name__}.{name}")

@@ -1,0 +1,73 @@
+"""How fastgen's code is compiled and cached."""
+
+import hashlib
+import inspect
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from fastgen import streams
+from fastgen.kernels import words
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, release the GIL, and keep the machine code on disk."""
+    # numba names its cache files after the function, and notices neither a changed callee in another file
+    # nor bounds checks. The fingerprint in the name covers both.
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder is writable
+        return numba.njit(**_OPTIONS)(function)
+
+
+def allocating(function: Function) -> Function:
+    """Let kernels call `function`, which stays plain Python for everyone else."""
+    return register_jitable(error_model="numpy", _nrt=True)(function)
+
+
+def helper(function: Function) -> Function:
+    """The same for a function that makes no array. It skips reference counting, an atomic step a slice."""
+    return register_jitable(error_model="numpy", _nrt=False)(function)
+
+
+def inlined(function: Function) -> Function:
+    """A helper for inner loops, which vectorise only if they make no calls."""
+    return register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function)
+
+
+def _fingerprint() -> str:
+    package = Path(__file__).parent.parent
+    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    for source in sorted([*package.glob("*.py"), *package.glob("kernels/*.py")]):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+class _CompileLog(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        function = started.data["dispatcher"].py_func
+        if function.__qualname__.endswith(_FINGERPRINT):
+            logging.getLogger("fastgen.compile").info("compiling %s", function.__name__)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+_FINGERPRINT = _fingerprint()
+event.register("numba:compile", _CompileLog())
+
+# These are shared with code that must run without numba, so they cannot be decorated where they stand.
+for _module in (streams, words):
+    for _, _function in inspect.getmembers(_module, inspect.isfunction):
+        if _function.__module__ == _module.__name__:
+            inlined(_function)

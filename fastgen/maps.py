@@ -1,0 +1,264 @@
+"""`Map` and `Batch`: bit-packed cells, and what made them.
+
+>>> level = Map([[1, 1, 1], [1, 0, 1]])
+>>> print(level)
+###
+#.#
+>>> level.width, level.height
+(3, 2)
+"""
+
+import io
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Self, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from fastgen.checks import brief, fits_in_memory
+from fastgen.geometry import Area
+from fastgen.packing import Bits, Cells, crop, pack, to_text, unpack
+from fastgen.seeds import Seed
+
+Rectangles = NDArray[np.int64]
+
+_PICTURE_SIDE = 2048
+
+
+class Rooms(NamedTuple):
+    """The rooms of several maps: map i has `rectangles[starts[i]:starts[i + 1]]`."""
+
+    rectangles: Rectangles
+    starts: NDArray[np.int64]
+
+    @staticmethod
+    def counted(rectangles: Rectangles, counts: ArrayLike) -> "Rooms":
+        return Rooms(rectangles, np.cumsum(np.append(0, counts), dtype=np.int64))
+
+    @staticmethod
+    def joined(parts: Sequence["Rooms"]) -> "Rooms":
+        counts = np.concatenate([np.diff(part.starts) for part in parts])
+        return Rooms.counted(np.concatenate([part.rectangles for part in parts]), counts)
+
+    def of(self, index: int) -> Rectangles:
+        return self.rectangles[self.starts[index] : self.starts[index + 1]]
+
+
+class Provenance(NamedTuple):
+    """What makes a Map or a Batch again. A Map has one seed."""
+
+    recipe: Any = None
+    seeds: Sequence[Seed] | None = None
+    origin: tuple[int, int] | None = None
+
+
+class _Packed:
+    __slots__ = ("_bits", "_floor", "_provenance", "_rooms", "_walls", "_width")
+
+    _bits: Bits
+    _width: int
+    _provenance: Provenance
+    _rooms: Rooms | None
+    _walls: Cells | None
+    _floor: Cells | None
+
+    @classmethod
+    def _wrap(
+        cls,
+        bits: Bits,
+        width: int,
+        provenance: Provenance = Provenance(),  # noqa: B008 (immutable)
+        rooms: Rooms | None = None,
+    ) -> Self:
+        """Take over `bits`, which must be C-ordered with spare bits 0. For use within fastgen."""
+        self = object.__new__(cls)
+        self._hold(bits, width, provenance, rooms)
+        return self
+
+    def _hold(self, bits: Bits, width: int, provenance: Provenance, rooms: Rooms | None) -> None:
+        bits.setflags(write=False)
+        if rooms:
+            rooms.rectangles.setflags(write=False)
+        self._bits, self._width, self._provenance, self._rooms = bits, width, provenance, rooms
+        self._walls = self._floor = None
+
+    @property
+    def bits(self) -> Bits:
+        """Read-only uint64 words: cell x is bit `x % 64` of word `x // 64`."""
+        return self._bits
+
+    @property
+    def walls(self) -> Cells:
+        """Read-only bools, `[y, x]`, unpacked on first use."""
+        if self._walls is None:
+            self._walls = self._unpack(self._bits)
+        return self._walls
+
+    @property
+    def floor(self) -> Cells:
+        """The opposite of `walls`."""
+        if self._floor is None:
+            self._floor = self._unpack(~self._bits)
+        return self._floor
+
+    @property
+    def width(self) -> int:
+        return self._width
+
+    @property
+    def height(self) -> int:
+        return self._bits.shape[-2]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of `walls`, without unpacking it."""
+        return (*self._bits.shape[:-1], self._width)
+
+    @property
+    def recipe(self) -> Any:
+        """The recipe that made these cells, or None."""
+        return self._provenance.recipe
+
+    def _unpack(self, bits: Bits) -> Cells:
+        if bits.size > 2**20:
+            fits_in_memory(math.prod(self.shape), "unpacking these cells")
+        cells = unpack(bits, self._width)
+        cells.setflags(write=False)
+        return cells
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.walls, dtype=dtype, copy=copy)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Packed):
+            return NotImplemented
+        return self._width == other._width and np.array_equal(self._bits, other._bits)
+
+    def __hash__(self) -> int:
+        return hash((self.shape, self._bits.tobytes()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._wrap, (self._bits, self._width, self._provenance, self._rooms)
+
+
+class Map(_Packed):
+    """One grid of walls and floor. Two Maps are equal when their cells are."""
+
+    __slots__ = ()
+
+    def __init__(self, grid: "Grid") -> None:
+        if isinstance(grid, Map):
+            self._hold(grid.bits, grid.width, Provenance(), None)
+        else:
+            cells = as_cells(grid)
+            self._hold(pack(cells), cells.shape[1], Provenance(), None)
+
+    @property
+    def seed(self) -> Seed | None:
+        seeds = self._provenance.seeds
+        return seeds[0] if seeds else None
+
+    @property
+    def origin(self) -> tuple[int, int] | None:
+        """The `(x, y)` of this map's corner in its recipe's world: `(0, 0)` unless it is a window."""
+        return self._provenance.origin or (self.recipe and (0, 0))
+
+    @property
+    def rooms(self) -> Rectangles:
+        """`(n, 4)` rectangles `(x, y, width, height)`; empty for caves."""
+        return self._rooms.of(0) if self._rooms else np.empty((0, 4), np.int64)
+
+    def __str__(self) -> str:
+        return to_text(self.bits, self.width)[:-1].decode()
+
+    def __repr__(self) -> str:
+        made = f" from {self.recipe!r}, seed {brief(self.seed)}" if self.recipe else ""
+        return f"<Map {self.width}x{self.height}{made}>"
+
+    def _repr_png_(self) -> bytes:
+        """A notebook's picture: small maps enlarged, huge ones by their top left corner."""
+        from PIL import Image
+
+        shown = Area(0, 0, min(self.width, _PICTURE_SIDE), min(self.height, _PICTURE_SIDE))
+        scale = min(max(512 // max(shown.width, shown.height), 1), 16)
+        floor = ~unpack(crop(self.bits, shown), shown.width)
+        png = io.BytesIO()
+        Image.fromarray(floor.repeat(scale, 0).repeat(scale, 1)).save(png, "png")
+        return png.getvalue()
+
+
+class Batch(_Packed):
+    """Maps of one size along a leading axis. An index gives a Map, and a slice gives a Batch."""
+
+    __slots__ = ()
+
+    def __init__(self, grids: ArrayLike | Sequence[Map]) -> None:
+        cells = as_cells(grids, dimensions=3)
+        self._hold(pack(cells), cells.shape[2], Provenance(), None)
+
+    @property
+    def seeds(self) -> Sequence[Seed] | None:
+        return self._provenance.seeds
+
+    def __len__(self) -> int:
+        return len(self._bits)
+
+    def __iter__(self) -> Iterator[Map]:
+        return (self[index] for index in range(len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> Map: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Batch": ...
+    def __getitem__(self, index: int | slice) -> "Map | Batch":
+        if isinstance(index, slice):
+            return self._take(Batch, index, np.ascontiguousarray(self._bits[index]))
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"index {index} is outside a batch of {len(self)} maps")
+        return self._take(Map, slice(index, index + 1 or None), self._bits[index])
+
+    def _take(self, kind: "type[Map | Batch]", chosen: slice, bits: Bits) -> "Map | Batch":
+        provenance = Provenance(self.recipe, self.seeds and self.seeds[chosen])
+        rooms = None
+        if self._rooms and (listed := [self._rooms.of(index) for index in range(len(self))[chosen]]):
+            rooms = Rooms.counted(np.concatenate(listed), [len(each) for each in listed])
+        return kind._wrap(bits, self._width, provenance, rooms)
+
+    def __repr__(self) -> str:
+        made = f" from {self.recipe!r}" if self.recipe else ""
+        return f"<Batch of {len(self)} maps, {self.width}x{self.height}{made}>"
+
+
+Grid = Map | ArrayLike
+
+
+def as_map(grid: Grid) -> Map:
+    return grid if isinstance(grid, Map) else Map(grid)
+
+
+def same_kind(grid: Grid, bits: Bits, width: int) -> Map | Cells:
+    """New cells in the form that the caller gave: a Map for a Map, else a writable bool array."""
+    return Map._wrap(bits, width) if isinstance(grid, Map) else unpack(bits, width)
+
+
+def as_cells(grid: Any, dimensions: int = 2) -> Cells:
+    """`grid` as bools, which may share its memory."""
+    try:
+        array = np.asarray(grid)
+    except ValueError:
+        raise ValueError("grid has rows of different lengths: should be a rectangle") from None
+    if array.ndim != dimensions or 0 in array.shape[-2:]:
+        raise ValueError(f"grid has shape {array.shape}: should be {dimensions}-D, with at least one cell")
+    if array.dtype == np.bool_:
+        return array
+    if array.dtype.kind not in "iufcO":
+        raise TypeError(f"grid holds {array.dtype} values: should hold bools, or 0 and 1; try grid == '#'")
+    cells = array == 1
+    if np.count_nonzero(cells) + np.count_nonzero(array == 0) != array.size:
+        odd = array[~cells & (array != 0)][:1].tolist()[0]
+        raise ValueError(
+            f"grid holds {brief(odd)}: should hold bools, or 0 and 1; "
+            "say which cells are walls with a comparison, such as grid > 0"
+        )
+    return cells

@@ -1,0 +1,105 @@
+"""What every generator shares: one map is a batch of one, and a batch is made in slices."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen.algorithms.engines import BACKENDS, task_cells
+from fastgen.checks import brief, fits_in_memory, one_of
+from fastgen.geometry import ceil_div
+from fastgen.maps import Batch, Map, Provenance, Rooms
+from fastgen.packing import Bits, unpack, word_count
+from fastgen.seeds import Seed, as_seeds, seed_or_fresh
+from fastgen.threads import run_all, thread_count
+
+
+class Part(NamedTuple):
+    """A slice of a batch, on its way through a recipe's stages."""
+
+    bits: Bits  # (maps, height, words), to be filled
+    seeds: Sequence[Seed]
+    backend: str
+    threads: int  # for the work within this slice
+
+
+class Recipe:
+    """A frozen description of maps of one size. One recipe and one seed give one map."""
+
+    command: ClassVar[str]
+    width: int
+    height: int
+
+    def _make(self, part: Part) -> Rooms | None:
+        """Run the stages, which fill `part.bits`."""
+        raise NotImplementedError
+
+    def _slice_cells(self, backend: str) -> int:
+        """About the most cells for one slice of a batch."""
+        return 2**22
+
+    def generate(self, seed: Seed | None = None, *, backend: str = "auto", threads: int | None = None) -> Map:
+        """The map for `seed`. Without one, a fresh seed is drawn and kept in `Map.seed`."""
+        seeds = (seed_or_fresh(seed),)
+        bits = allocate(1, self.width, self.height)
+        rooms = self._make(Part(bits, seeds, backend, thread_count(threads)))
+        return Map._wrap(bits[0], self.width, Provenance(self, seeds), rooms)
+
+    def batch(
+        self,
+        seeds: Iterable[Seed],
+        *,
+        backend: str = "auto",
+        threads: int | None = None,
+        out: NDArray[Any] | None = None,
+    ) -> Batch:
+        """One map for each seed.
+
+        `out` is an array or memory map to fill: bool or uint8 shaped like `walls`, or uint64 like `bits`.
+        """
+        seeds, threads = as_seeds(seeds), thread_count(threads)
+        one_of("backend", backend, BACKENDS)
+        bits, copy = self._storage(len(seeds), out)
+        slices = self._slices(len(seeds), backend, threads)
+        threads_each = max(threads // max(len(slices), 1), 1)
+
+        def make(chosen: slice) -> Rooms | None:
+            rooms = self._make(Part(bits[chosen], seeds[chosen], backend, threads_each))
+            if copy is not None:
+                copy[chosen] = bits[chosen] if copy.dtype == np.uint64 else unpack(bits[chosen], self.width)
+            return rooms
+
+        rooms = [each for each in run_all(make, slices, threads) if each]
+        return Batch._wrap(bits, self.width, Provenance(self, seeds), Rooms.joined(rooms) if rooms else None)
+
+    def _slices(self, count: int, backend: str, threads: int) -> list[slice]:
+        cells = 64 * word_count(self.width) * self.height
+        maps = ceil_div(task_cells(max(count, 1) * cells, self._slice_cells(backend), threads), cells)
+        return [slice(start, start + maps) for start in range(0, count, maps)]
+
+    def _storage(self, count: int, out: NDArray[Any] | None) -> tuple[Bits, NDArray[Any] | None]:
+        """Where the kernels write, and the caller's array if that is another one."""
+        if out is not None:
+            check_out(out, (count, self.height, self.width))
+            if out.dtype == np.uint64 and out.flags.c_contiguous and out.flags.aligned:
+                return out.view(np.ndarray), None
+        return allocate(count, self.width, self.height), out
+
+
+def allocate(count: int, width: int, height: int) -> Bits:
+    shape = count, height, word_count(width)
+    if (size := 8 * count * height * shape[2]) > 2**20:
+        fits_in_memory(size, f"{count:,} maps of {width}x{height}" if count > 1 else f"a {width}x{height} map")
+    return np.empty(shape, np.uint64)
+
+
+def check_out(out: Any, shape: tuple[int, int, int]) -> None:
+    if not isinstance(out, np.ndarray) or out.dtype not in (np.bool_, np.uint8, np.uint64):
+        given = f"of {out.dtype}" if isinstance(out, np.ndarray) else brief(out)
+        raise TypeError(f"out is {given}: should be a numpy array of bool, uint8 or uint64")
+    wanted = (*shape[:2], word_count(shape[2])) if out.dtype == np.uint64 else shape
+    if out.shape != wanted:
+        raise ValueError(f"out has shape {out.shape}: should be {wanted} for {out.dtype}")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only: should be writable")

@@ -1,0 +1,122 @@
+"""The specification: plain loops, one cell at a time, sharing no kernel with the fast code.
+
+>>> smooth([[0, 0, 0], [0, 1, 0], [0, 0, 0]], steps=1).astype(int).tolist()
+[[1, 0, 1], [0, 0, 0], [1, 0, 1]]
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from fastgen.checks import MAX_SIDE, MAX_STEPS, one_of, whole
+from fastgen.maps import Grid, Map, as_cells
+from fastgen.packing import Cells
+from fastgen.rules import DEFAULT_RULE, NEIGHBOURS, Rule, as_rule
+from fastgen.seeds import Seed, key_of, seed_or_fresh
+
+Rows = list[list[bool]]
+
+_WORD = 2**64
+
+
+def cave(
+    width: int,
+    height: int,
+    *,
+    seed: Seed | None,
+    fill: float = 0.45,
+    steps: int = 5,
+    rule: str | Rule = DEFAULT_RULE,
+) -> Cells:
+    """The walls of `Cave(width, height, ...).generate(seed)`."""
+    width, height = whole("width", width, 1, MAX_SIDE), whole("height", height, 1, MAX_SIDE)
+    if not 0 <= fill <= 1:
+        raise ValueError(f"fill={fill!r}: should be from 0 to 1")
+    key, rule = key_of(seed_or_fresh(seed)), as_rule(rule)
+    rows = _sealed([[noise(key, x, y, fill) for x in range(width)] for y in range(height)])
+    for _ in range(whole("steps", steps, 0, MAX_STEPS)):
+        rows = _sealed(_synchronous_pass(rows, rule))
+    return np.array(rows, np.bool_)
+
+
+def smooth(
+    grid: Grid,
+    steps: int = 5,
+    *,
+    rule: str | Rule = DEFAULT_RULE,
+    update: str = "synchronous",
+    backend: str = "auto",
+    threads: int | None = None,
+) -> Map | Cells:
+    """`fastgen.smooth`. No result depends on `backend` or `threads`, so they are ignored."""
+    one_of("update", update, ("synchronous",))
+    rows, rule = as_cells(grid).tolist(), as_rule(rule)
+    for _ in range(whole("steps", steps, 0, MAX_STEPS)):
+        rows = _synchronous_pass(rows, rule)
+    return Map(rows) if isinstance(grid, Map) else np.array(rows, np.bool_)
+
+
+def _synchronous_pass(rows: Rows, rule: Rule) -> Rows:
+    return [[_next_state(rows, x, y, rule) for x in range(len(rows[0]))] for y in range(len(rows))]
+
+
+def _next_state(rows: Rows, x: int, y: int, rule: Rule) -> bool:
+    kernel = rule.kernel or NEIGHBOURS
+    count = 0
+    for near_y, weights in enumerate(kernel, y - len(kernel) // 2):
+        for near_x, weight in enumerate(weights, x - len(weights) // 2):
+            inside = 0 <= near_y < len(rows) and 0 <= near_x < len(rows[0])
+            if not inside or rows[near_y][near_x]:
+                count += weight
+    return count in (rule.survive if rows[y][x] else rule.born)
+
+
+def _sealed(rows: Rows) -> Rows:
+    for row in rows:
+        row[0] = row[-1] = True
+    rows[0], rows[-1] = [True] * len(rows[0]), [True] * len(rows[0])
+    return rows
+
+
+def noise(key: int, x: int, y: int, fill: float) -> bool:
+    """Whether a cell starts as wall.
+
+    It tosses up to eight coins, and takes the binary digit of `fill` at which one first shows 1.
+    If none does, one more draw stands for all the remaining digits.
+    """
+    digits, remainder = divmod(min(int(fill * 2**62), 2**62 - 1), 2**54)
+    last_draw, *coins = _draws(key, x // 64, y)
+    for place in reversed(range(8)):
+        if coins[place] >> x % 64 & 1:
+            return bool(digits >> place & 1)
+    return last_draw // 2 + remainder * 2**9 >= 2**63
+
+
+@lru_cache(maxsize=1)
+def _draws(key: int, word: int, y: int) -> list[int]:
+    """Nine 64-bit numbers, shared by 64 cells in a row."""
+    row = _line_keys(_hash(_mix(key % _WORD), 1), y)
+    column = _line_keys(_hash(_mix(key % _WORD), 2), word)
+    draws = [(row[0] + column[0]) % _WORD]
+    for row_key, column_key in zip(row[1:], column[1:], strict=True):
+        top, rest = divmod(draws[-1] ^ column_key, 2**41)
+        draws.append((rest * 2**23 + top + row_key) % _WORD)
+    return draws
+
+
+def _line_keys(key: int, index: int) -> list[int]:
+    keys = [product := _hash(key, index)]
+    for _ in range(8):
+        product = product * 0xD1342543DE82EF95 % _WORD
+        keys.append(product ^ product >> 32)
+    return keys
+
+
+def _hash(key: int, index: int) -> int:
+    return _mix((key + index * 0x9E3779B97F4A7C15) % _WORD)
+
+
+def _mix(value: int) -> int:
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        value = (value ^ value >> shift) * factor % _WORD
+    return value
