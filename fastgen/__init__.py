@@ -6,8 +6,9 @@
 
 from fastgen import reference
 from fastgen.algorithms.smoothing import smooth
+from fastgen.formats import save
 from fastgen.maps import Batch, Map
 from fastgen.recipes import Cave
 from fastgen.rules import Rule
 
-__all__ = ["Batch", "Cave", "Map", "Rule", "reference", "smooth"]
+__all__ = ["Batch", "Cave", "Map", "Rule", "reference", "save", "smooth"]

@@ -58,7 +58,7 @@ def crop(bits: Bits, area: Area) -> Bits:
     first, shift = divmod(area.x, 64)
     words = word_count(area.width)
     rows = bits[..., area.y : area.bottom, first : first + words + 1]
-    cropped = rows[..., :words] >> shift
+    cropped = rows[..., :words] >> np.uint64(shift)
     if shift:
         cropped[..., : rows.shape[-1] - 1] |= rows[..., 1:] << (64 - shift)
     cropped[..., -1] &= (1 << (area.width - 1) % 64 + 1) - 1

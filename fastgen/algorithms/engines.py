@@ -46,4 +46,6 @@ def pieces_for(area: Area, engine: Engine, passes: Passes, threads: int) -> list
     cells = area.width * area.height
     if cells <= THREAD_CELLS:
         return [area]
-    return area.pieces(task_cells(cells, call_cells(engine, passes.steps), threads), max(4 * passes.halo, 128))
+    return area.pieces(
+        task_cells(cells, call_cells(engine, passes.steps), threads), max(4 * passes.halo, 128)
+    )

@@ -3,7 +3,7 @@
 A module loads on first use as `kernels.<name>`, so that importing fastgen imports neither numba nor scipy.
 """
 
-import importlib
+import importlib.util
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,6 +12,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        if name.startswith("_"):
+        if not importlib.util.find_spec(f"{__name__}.{name}"):
             raise AttributeError(name)
         return importlib.import_module(f"{__name__}.{name}")

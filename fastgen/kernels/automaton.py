@@ -22,7 +22,6 @@ _TILE_WORDS = 2**14
 _TILE_PITCH = 80
 
 
-
 class _Span(NamedTuple):
     """A rectangle of whole words."""
 
@@ -43,9 +42,7 @@ def smooth(out: Bits, piece: Area, source: Bits, passes: Passes) -> None:
 
 
 @kernel
-def _grow(
-    out: Bits, held: Rectangle, piece: Rectangle, keys: Keys, fill: Bits, passes: PlainPasses
-) -> None:
+def _grow(out: Bits, held: Rectangle, piece: Rectangle, keys: Keys, fill: Bits, passes: PlainPasses) -> None:
     cores, scratch = _plan(piece, passes[2])
     for core in cores:
         tile = _with_halo(core, passes)
@@ -127,7 +124,17 @@ def _fill_noise(cells: Bits, tile: _Span, key: int, fill: Bits, columns: Bits) -
 
 @inlined
 def _column(keys: Bits, x: int) -> words.Words:
-    return keys[0, x], keys[1, x], keys[2, x], keys[3, x], keys[4, x], keys[5, x], keys[6, x], keys[7, x], keys[8, x]
+    return (
+        keys[0, x],
+        keys[1, x],
+        keys[2, x],
+        keys[3, x],
+        keys[4, x],
+        keys[5, x],
+        keys[6, x],
+        keys[7, x],
+        keys[8, x],
+    )
 
 
 @helper

@@ -28,7 +28,9 @@ def smooth(out: Bits, piece: Area, source: Bits, passes: Passes) -> None:
 def _noise(keys: Keys, area: Area, fill: float) -> Bits:
     keys = keys[:, None, None]
     with np.errstate(over="ignore"):
-        rows = words.line_keys(words.stage_key(keys, words.NOISE_ROWS), np.arange(area.y, area.bottom)[:, None])
+        rows = words.line_keys(
+            words.stage_key(keys, words.NOISE_ROWS), np.arange(area.y, area.bottom)[:, None]
+        )
         columns = words.line_keys(
             words.stage_key(keys, words.NOISE_COLUMNS), np.arange(area.x // 64, word_count(area.right))
         )

@@ -90,7 +90,9 @@ class Recipe:
 def allocate(count: int, width: int, height: int) -> Bits:
     shape = count, height, word_count(width)
     if (size := 8 * count * height * shape[2]) > 2**20:
-        fits_in_memory(size, f"{count:,} maps of {width}x{height}" if count > 1 else f"a {width}x{height} map")
+        fits_in_memory(
+            size, f"{count:,} maps of {width}x{height}" if count > 1 else f"a {width}x{height} map"
+        )
     return np.empty(shape, np.uint64)
 
 

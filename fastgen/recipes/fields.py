@@ -19,7 +19,7 @@ Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 RECIPES: dict[str, Any] = {}
 
-_CONFIG = pydantic.ConfigDict(strict=True, extra="forbid", defer_build=True)
+_CONFIG = pydantic.ConfigDict(strict=True, extra="forbid")
 
 
 @dataclass_transform(frozen_default=True)

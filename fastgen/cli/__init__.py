@@ -1,0 +1,19 @@
+"""The `fastgen` command. Data goes to stdout or the file, and all else to stderr."""
+
+import click
+
+from fastgen.cli.generate import recipe_command
+from fastgen.cli.messages import OneLineErrors, announce_compiling
+from fastgen.recipes import Cave
+
+
+@click.group(
+    cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
+@click.version_option(package_name="fastgen-maps")
+def main() -> None:
+    """Generate 2D tile maps, fast."""
+    announce_compiling()
+
+
+main.add_command(recipe_command(Cave))

@@ -1,0 +1,54 @@
+"""What the command says on stderr."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+
+class Mistake(click.ClickException):
+    exit_code = 2
+
+
+class OneLineErrors(click.Group):
+    """Shows a user's mistake as one line, with exit code 2."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _as_mistake():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _as_mistake():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _as_mistake() -> Iterator[None]:
+    try:
+        yield
+    except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
+        raise  # click deals with both
+    except click.UsageError as error:
+        raise Mistake(error.format_message()) from None
+    except OSError as error:
+        raise Mistake(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+    except (ValueError, TypeError, MemoryError, ImportError) as error:
+        raise Mistake(str(error)) from None
+
+
+class _CompileNotice(logging.Handler):
+    said = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not self.said:
+            self.said = True
+            click.echo("Compiling kernels for this machine. It takes a few seconds, once.", err=True)
+
+
+def announce_compiling() -> None:
+    log = logging.getLogger("fastgen.compile")
+    log.setLevel(logging.INFO)
+    log.handlers = [_CompileNotice()]
+    log.propagate = False

@@ -1,0 +1,53 @@
+"""Command-line spellings of sizes, seeds and a recipe's fields."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from fastgen.recipes.fields import parameters
+
+_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
+
+
+class Numbers(click.ParamType):  # type: ignore[type-arg]
+    """Whole numbers with fixed marks between them, in the manner of `example`."""
+
+    def __init__(self, name: str, example: str, build: Callable[..., Any]) -> None:
+        self.name, self.example, self.build = name, example, build
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        pattern = re.sub(r"\d+", r"\\s*(-?[0-9][0-9_]*)\\s*", self.example)
+        if not (match := re.fullmatch(pattern, value, re.IGNORECASE)):
+            self.fail(f"{value!r} should be {self.name}, such as {self.example}", param, ctx)
+        return self.build(*map(int, match.groups()))
+
+
+def _seed_range(start: int, stop: int) -> range:
+    if stop <= start:
+        raise ValueError(f"--seeds {start}:{stop} holds no seed: the second number should be the larger")
+    return range(start, stop)
+
+
+SIZE = Numbers("WIDTHxHEIGHT", "120x40", lambda width, height: {"width": width, "height": height})
+SEEDS = Numbers("A:B", "0:1000", _seed_range)
+
+
+def field_options(kind: type) -> list[click.Option]:
+    """An option for each of a recipe's keywords. The recipe itself checks the values."""
+    return [_option(name, schema) for name, schema in parameters(kind).items() if "default" in schema]
+
+
+def flag(name: str) -> str:
+    return name.replace("_", "-")
+
+
+def _option(name: str, schema: dict[str, Any]) -> click.Option:
+    switch = schema["type"] == "boolean"
+    return click.Option(
+        [f"--{flag(name)}/--no-{flag(name)}" if switch else f"--{flag(name)}"],
+        type=click.Choice(schema["enum"]) if "enum" in schema else _TYPES[schema["type"]],
+        default=schema["default"],
+        help=schema["description"],
+    )

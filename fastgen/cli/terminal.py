@@ -1,0 +1,27 @@
+"""Drawing maps on stdout."""
+
+import sys
+
+import click
+import numpy as np
+
+from fastgen.formats.stream import Stream
+from fastgen.maps import Map
+from fastgen.packing import to_text
+
+_HALF_BLOCKS = np.array(list(" ▀▄█"))
+
+
+def draw(level: Map) -> None:
+    """Square cells on a terminal that can show them, and plain `#` and `.` elsewhere."""
+    if sys.stdout.isatty() and sys.stdout.encoding.lower().startswith("utf"):
+        click.echo(_half_blocks(level))
+    else:
+        for rows in Stream.of(level).rows():
+            click.echo(to_text(rows, level.width), nl=False)
+
+
+def _half_blocks(level: Map) -> str:
+    """Two rows of cells for each line of text."""
+    walls = np.pad(level.walls, ((0, level.height % 2), (0, 0))).view(np.uint8)
+    return "\n".join(_HALF_BLOCKS[walls[::2] + 2 * walls[1::2]].view(f"U{level.width}").ravel())

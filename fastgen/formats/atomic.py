@@ -1,0 +1,34 @@
+"""Files get their name only when complete."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+def check_target(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise ValueError(f"{path}: the folder {str(path.parent)!r} does not exist")
+    if path.is_dir():
+        raise ValueError(f"{path}: is a folder")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` if the block ends well, and else vanishes."""
+    target = path.resolve()  # through a link, as open() would go
+    draft = target.with_name(f".fastgen-{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            yield file
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        raise
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,39 @@
+"""What a writer is given: a map or a batch that may arrive in parts."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from fastgen.maps import Batch, Map, Provenance
+from fastgen.packing import Bits
+
+_CELLS_AT_ONCE = 2**22
+
+
+class Stream(NamedTuple):
+    shape: tuple[int, ...]  # (height, width), after the count for a batch
+    provenance: Provenance
+    parts: Iterable[Map | Batch]  # a map's bands from the top, or a batch's slices in order
+
+    @staticmethod
+    def of(whole: Map | Batch) -> "Stream":
+        return Stream(whole.shape, whole._provenance, [whole])
+
+    @property
+    def is_batch(self) -> bool:
+        return len(self.shape) == 3
+
+    @property
+    def width(self) -> int:
+        return self.shape[-1]
+
+    @property
+    def height(self) -> int:
+        return self.shape[-2]
+
+    def rows(self) -> Iterator[Bits]:
+        """All rows in order, few enough at a time to unpack within the cache."""
+        count = max(_CELLS_AT_ONCE // self.width, 1)
+        for part in self.parts:
+            rows = part.bits.reshape(-1, part.bits.shape[-1])
+            for start in range(0, len(rows), count):
+                yield rows[start : start + count]

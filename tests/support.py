@@ -1,0 +1,51 @@
+"""Strategies and helpers that several test modules use."""
+
+import os
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+from click.testing import CliRunner
+from hypothesis import strategies as st
+
+from fastgen import Map, Rule
+from fastgen.cli import main
+
+widths = st.one_of(st.integers(1, 70), st.sampled_from([63, 64, 65, 127, 128, 129]))
+fills = st.one_of(st.floats(0, 1), st.floats(0.4, 0.6), st.sampled_from([0, 1]))
+seeds = st.one_of(st.integers(), st.integers(-(2**70), 2**70), st.text(max_size=8))
+rules = st.one_of(
+    st.just("B5678/S45678"), st.builds(Rule, st.sets(st.integers(0, 8)), st.sets(st.integers(0, 8)))
+)
+
+
+def noise(width, height, fill=0.45, seed=0):
+    return np.random.default_rng(seed).random((height, width)) < fill
+
+
+def grids(max_height=24):
+    return st.builds(noise, widths, st.integers(1, max_height), fills, st.integers(0, 2**32))
+
+
+def drawn(picture):
+    """A Map from rows of # and dots."""
+    return Map([[cell == "#" for cell in row] for row in picture.split()])
+
+
+def cli(*arguments):
+    return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+
+
+def run_python(code, cwd=None, **environment):
+    """Run `code` in a new interpreter, and return what it printed."""
+    done = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(code)],
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    return done
