@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.case import Process, Race
 
-MODULES = ["caves"]
+MODULES = ["caves", "unity"]
 CASES = [
     case
     for module in MODULES

@@ -4,11 +4,29 @@
 (50, 80)
 """
 
-from fastgen import reference
+from fastgen import directions, reference, unity
+from fastgen.algorithms.partition import binary_space_partition
 from fastgen.algorithms.smoothing import smooth
+from fastgen.algorithms.walks import random_walk, random_walk_corridor
 from fastgen.formats import save
 from fastgen.maps import Batch, Map
-from fastgen.recipes import Cave
+from fastgen.recipes import Cave, UnityCave
 from fastgen.rules import Rule
+from fastgen.streams import Random
 
-__all__ = ["Batch", "Cave", "Map", "Rule", "reference", "save", "smooth"]
+__all__ = [
+    "Batch",
+    "Cave",
+    "Map",
+    "Random",
+    "Rule",
+    "UnityCave",
+    "binary_space_partition",
+    "directions",
+    "random_walk",
+    "random_walk_corridor",
+    "reference",
+    "save",
+    "smooth",
+    "unity",
+]

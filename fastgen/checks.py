@@ -1,9 +1,10 @@
 """Argument checks that name the parameter, the value and what would do."""
 
 import difflib
+import itertools
 import os
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,8 @@ import numpy as np
 
 MAX_SIDE = 2**31 - 1
 MAX_STEPS = 1_000
+MAX_COORDINATE = 2**61
+INT32 = (-(2**31), 2**31 - 1)
 
 
 def whole(name: str, value: object, low: int, high: int = 2**63 - 1) -> int:
@@ -26,6 +29,21 @@ def whole(name: str, value: object, low: int, high: int = 2**63 - 1) -> int:
     if value > high:
         raise ValueError(f"{name}={brief(value)}: should be at most {high}")
     return value
+
+
+def wholes(name: str, value: object, form: str) -> tuple[int, ...]:
+    """`value` as the coordinates that `form`, such as "(x, y)", lists."""
+    count = form.count(",") + 1
+    parts = tuple(itertools.islice(value, count + 1)) if isinstance(value, Iterable) else ()
+    if len(parts) != count:
+        raise TypeError(f"{name}={brief(value)}: should be {form}")
+    return tuple([whole(name, part, -MAX_COORDINATE, MAX_COORDINATE) for part in parts])
+
+
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name}={brief(value)}: should be True or False")
+    return bool(value)
 
 
 def one_of(name: str, value: object, options: Collection[str]) -> None:

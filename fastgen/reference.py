@@ -4,15 +4,21 @@
 [[1, 0, 1], [0, 0, 0], [1, 0, 1]]
 """
 
+from collections import deque
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fastgen.arguments import partition_arguments, walk_arguments
 from fastgen.checks import MAX_SIDE, MAX_STEPS, one_of, whole
+from fastgen.directions import CARDINAL
 from fastgen.maps import Grid, Map, as_cells
 from fastgen.packing import Cells
 from fastgen.rules import DEFAULT_RULE, NEIGHBOURS, Rule, as_rule
 from fastgen.seeds import Seed, key_of, seed_or_fresh
+from fastgen.streams import Stream, as_stream
 
 Rows = list[list[bool]]
 
@@ -49,15 +55,68 @@ def smooth(
     threads: int | None = None,
 ) -> Map | Cells:
     """`fastgen.smooth`. No result depends on `backend` or `threads`, so they are ignored."""
-    one_of("update", update, ("synchronous",))
+    one_of("update", update, ("synchronous", "sequential"))
     rows, rule = as_cells(grid).tolist(), as_rule(rule)
     for _ in range(whole("steps", steps, 0, MAX_STEPS)):
-        rows = _synchronous_pass(rows, rule)
+        rows = _synchronous_pass(rows, rule) if update == "synchronous" else _sequential_pass(rows, rule)
     return Map(rows) if isinstance(grid, Map) else np.array(rows, np.bool_)
+
+
+def random_walk(
+    start: Iterable[int],
+    length: int,
+    *,
+    seed: Seed | Stream | None,
+    directions: Iterable[Iterable[int]] = CARDINAL,
+) -> NDArray[np.int64]:
+    x, y, length, steps = walk_arguments(start, length, directions)
+    stream, visited = as_stream(seed), [(x, y)]
+    for _ in range(length):
+        dx, dy = steps[stream.range(0, len(steps))]
+        x, y = x + dx, y + dy
+        visited.append((x, y))
+    return np.array(list(dict.fromkeys(visited)), np.int64)
+
+
+def random_walk_corridor(
+    start: Iterable[int], length: int, *, seed: Seed | Stream | None
+) -> NDArray[np.int64]:
+    x, y, length, steps = walk_arguments(start, length, CARDINAL)
+    dx, dy = steps[as_stream(seed).range(0, 4)]
+    return np.array([(x + i * dx, y + i * dy) for i in range(length + 1)], np.int64)
+
+
+def binary_space_partition(
+    space: Iterable[int], min_width: int, min_height: int, *, seed: Seed | Stream | None, cover: bool = False
+) -> NDArray[np.int64]:
+    area, min_width, min_height = partition_arguments(space, min_width, min_height, cover)
+    margin_x, margin_y = (min_width, min_height) if cover else (1, 1)
+    stream, queue, rooms = as_stream(seed), deque([tuple(area)]), []
+    while queue:
+        x, y, width, height = queue.popleft()
+        if width < min_width or height < min_height:
+            continue
+        prefer_y = stream.value() < 0.5
+        if height >= 2 * min_height and (prefer_y or width < 2 * min_width):
+            cut = stream.range(margin_y, height - margin_y + 1)
+            queue += [(x, y, width, cut), (x, y + cut, width, height - cut)]
+        elif width >= 2 * min_width:
+            cut = stream.range(margin_x, width - margin_x + 1)
+            queue += [(x, y, cut, height), (x + cut, y, width - cut, height)]
+        else:
+            rooms.append((x, y, width, height))
+    return np.array(rooms, np.int64).reshape(-1, 4)
 
 
 def _synchronous_pass(rows: Rows, rule: Rule) -> Rows:
     return [[_next_state(rows, x, y, rule) for x in range(len(rows[0]))] for y in range(len(rows))]
+
+
+def _sequential_pass(rows: Rows, rule: Rule) -> Rows:
+    for x in range(len(rows[0])):
+        for y in range(len(rows)):
+            rows[y][x] = _next_state(rows, x, y, rule)
+    return rows
 
 
 def _next_state(rows: Rows, x: int, y: int, rule: Rule) -> bool:

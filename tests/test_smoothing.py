@@ -54,6 +54,12 @@ def test_any_dtype_and_layout_is_read_and_left_alone(grid, dtype, arrange, backe
     assert np.array_equal(given_grid, before)
 
 
+@given(grids(max_height=140), st.integers(0, 3), rules)
+def test_sequential_equals_the_reference(grid, steps, rule):
+    options = {"rule": rule, "update": "sequential"}
+    assert smooth(Map(grid), steps, **options) == reference.smooth(Map(grid), steps, **options)
+
+
 def test_a_map_gives_a_map():
     grid = noise(70, 9)
     assert smooth(Map(grid)) == Map(smooth(grid)) == reference.smooth(Map(grid))
@@ -70,7 +76,8 @@ def test_custom_kernels_are_not_flipped_and_do_not_overflow(grid, shape, seed, s
     kernel = rng.integers(-2, 4, shape) * scale
     counts = np.arange(kernel[kernel < 0].sum(), kernel[kernel > 0].sum() + 1, scale)
     rule = Rule(counts[rng.random(len(counts)) < 0.5], counts[rng.random(len(counts)) < 0.5], kernel)
-    assert np.array_equal(smooth(grid, 2, rule=rule), reference.smooth(grid, 2, rule=rule))
+    for options in ({"rule": rule}, {"rule": rule, "update": "sequential"}):
+        assert np.array_equal(smooth(grid, 2, **options), reference.smooth(grid, 2, **options))
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,12 @@ def engine_for(backend: str, rule: Rule) -> Engine:
     return kernels.automaton
 
 
+def numba_only(backend: str, job: str) -> None:
+    one_of("backend", backend, BACKENDS)
+    if backend not in ("auto", "numba"):
+        raise ValueError(f"backend={backend!r} cannot make {job}: use 'auto' or 'numba'")
+
+
 def task_cells(total: int, most: int, threads: int) -> int:
     """Cells for each task: at most about `most`, and the same number of tasks for each thread."""
     rounds = ceil_div(total, most * threads)

@@ -10,12 +10,14 @@
 
 import numpy as np
 
-from fastgen.algorithms.engines import engine_for, pieces_for
+from fastgen import kernels
+from fastgen.algorithms.engines import engine_for, numba_only, pieces_for
 from fastgen.checks import MAX_STEPS, one_of, whole
 from fastgen.geometry import Area
 from fastgen.kernels.passes import Passes
+from fastgen.kernels.words import rule_words
 from fastgen.maps import Grid, Map, as_map, same_kind
-from fastgen.packing import Cells
+from fastgen.packing import Bits, Cells, pack
 from fastgen.rules import DEFAULT_RULE, Rule, as_rule
 from fastgen.threads import run_all, thread_count
 
@@ -29,13 +31,37 @@ def smooth(
     backend: str = "auto",
     threads: int | None = None,
 ) -> Map | Cells:
-    """Apply `rule` to every cell, `steps` times. Cells outside the grid count as walls."""
+    """Apply `rule` to every cell, `steps` times. Cells outside the grid count as walls.
+
+    A "synchronous" pass updates all cells at once. A "sequential" one works in place, x outer and y inner.
+    """
     steps, rule, threads = whole("steps", steps, 0, MAX_STEPS), as_rule(rule), thread_count(threads)
-    one_of("update", update, ("synchronous",))
+    one_of("update", update, ("synchronous", "sequential"))
     source = as_map(grid)
-    engine = engine_for(backend, rule)
-    passes = Passes(rule, steps, Area(0, 0, source.width, source.height))
-    out = np.empty_like(source.bits)
-    pieces = pieces_for(passes.free, engine, passes, threads)
-    run_all(lambda piece: engine.smooth(out, piece, source.bits, passes), pieces, threads)
-    return same_kind(grid, out, source.width)
+    if update == "sequential":
+        numba_only(backend, "a sequential pass")
+        bits = _swept_by_kernel(source, steps, rule) if rule.kernel else _swept(source, steps, rule)
+    else:
+        engine, bits = engine_for(backend, rule), np.empty_like(source.bits)
+        passes = Passes(rule, steps, Area(0, 0, source.width, source.height))
+        pieces = pieces_for(passes.free, engine, passes, threads)
+        run_all(lambda piece: engine.smooth(bits, piece, source.bits, passes), pieces, threads)
+    return same_kind(grid, bits, source.width)
+
+
+def _swept(source: Map, steps: int, rule: Rule) -> Bits:
+    lines, bits = kernels.sweep.to_lines(source.bits, source.width), np.empty_like(source.bits)
+    for _ in range(steps):
+        kernels.sweep.sweep(lines, source.height, rule_words(rule.born, rule.survive), rule.is_majority)
+    kernels.sweep.from_lines(bits, lines)
+    return bits
+
+
+def _swept_by_kernel(source: Map, steps: int, rule: Rule) -> Bits:
+    weights = np.array(rule.kernel, np.int64).T.copy()
+    across, down = np.array(weights.shape) // 2
+    columns = np.pad(source.walls.T, ((across, across), (down, down)), constant_values=True).copy()
+    born, survive = np.array(rule.born, np.int64), np.array(rule.survive, np.int64)
+    for _ in range(steps):
+        kernels.sweep.sweep_weighted(columns, weights, born, survive)
+    return pack(columns.T[Area(across, down, source.width, source.height).slices()])

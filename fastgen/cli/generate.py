@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from fastgen.algorithms.engines import BACKENDS
-from fastgen.cli.options import SEEDS, SIZE, field_options
+from fastgen.cli.options import SEEDS, SIZE, field_options, flag
 from fastgen.cli.terminal import draw
 from fastgen.formats import save
 from fastgen.jobs import generate_to
+from fastgen.recipes import Cave, UnityCave
+from fastgen.recipes.fields import parameters
 from fastgen.seeds import seed_or_fresh
 
 # Up to this many cell updates, scipy is done before numba has loaded even a cached kernel.
@@ -27,11 +30,12 @@ def recipe_command(kind: Any) -> click.Command:
     def command(
         size: Any, seed: Any, seeds: Any, output: Any, backend: str, threads: Any, **fields: Any
     ) -> None:
-        recipe = kind(**size, **fields)
+        recipe = _recipe(kind, size, fields)
         if seed is not None and seeds:
             raise ValueError("give --seed or --seeds, not both")
         if (
             backend == "auto"
+            and isinstance(recipe, Cave)
             and len(seeds or [0]) * recipe.width * recipe.height * (recipe.steps + 1) <= _SMALL_JOB
         ):
             backend = "scipy"
@@ -43,4 +47,15 @@ def recipe_command(kind: Any) -> click.Command:
         if seed is None and not seeds:
             click.echo(f"seed: {level.seed}", err=True)
 
+    if kind is Cave:
+        command.params.insert(0, click.Option(["--unity"], is_flag=True, help=UnityCave.__doc__))
     return command
+
+
+def _recipe(kind: Any, size: dict[str, int], options: dict[str, Any]) -> Any:
+    kind = UnityCave if options.pop("unity", False) else kind
+    source = click.get_current_context().get_parameter_source
+    given = {name: value for name, value in options.items() if source(name) is not ParameterSource.DEFAULT}
+    if unknown := given.keys() - parameters(kind).keys():
+        raise ValueError(f"--{flag(min(unknown))} does not apply to {kind.__name__}")
+    return kind(**size, **given)

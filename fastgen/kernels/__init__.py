@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fastgen.kernels import automaton as automaton
     from fastgen.kernels import convolution as convolution
+    from fastgen.kernels import dotnet as dotnet
+    from fastgen.kernels import partition as partition
+    from fastgen.kernels import sweep as sweep
+    from fastgen.kernels import walks as walks
 else:
 
     def __getattr__(name):

@@ -1,0 +1,37 @@
+"""The Unity cave script's stages, for `fastgen.unity` and the `UnityCave` recipe."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen import kernels
+from fastgen.kernels.words import rule_words
+from fastgen.packing import Bits, Cells, unpack
+from fastgen.rules import DEFAULT_RULE, Rule
+from fastgen.seeds import Seed, seed_text
+
+_RULE = Rule.parse(DEFAULT_RULE)
+_MAJORITY = rule_words(_RULE.born, _RULE.survive)
+
+
+def string_hashes(seeds: Sequence[Seed]) -> NDArray[np.int32]:
+    if isinstance(seeds, range) and max(abs(seeds.start), abs(seeds.stop)) < 2**64:
+        texts = "\0".join(map(str, seeds))
+    else:
+        texts = "\0".join([seed_text(seed).partition("\0")[0] for seed in seeds])  # a NUL ends the hash
+    hashes = np.empty(len(seeds), np.int32)
+    if seeds:
+        units = np.frombuffer(f"{texts}\0".encode("utf-16-le", "surrogatepass"), np.uint16)
+        kernels.dotnet.hash_strings(hashes, units)
+    return hashes
+
+
+def script_columns(width: int, height: int, seed: Seed, percent: int, steps: int) -> Cells:
+    """One cave as `[x, y]`."""
+    lines = kernels.dotnet.script_lines(width, height, string_hashes([seed])[0], percent, steps, _MAJORITY)
+    return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
+
+
+def script_caves(out: Bits, width: int, seeds: Sequence[Seed], percent: int) -> None:
+    kernels.dotnet.script_caves(out, width, string_hashes(seeds), percent, _MAJORITY)
