@@ -36,9 +36,7 @@ def main(short, only, write_docs):
     print(tables)
     if write_docs:
         page = ROOT / "docs" / "performance.md"
-        text = re.sub(
-            r"(?s)(?<=<!-- measured -->\n).*(?=<!-- end -->)", lambda _: tables, page.read_text("utf-8")
-        )
+        text = re.sub(r"(?s)(?<=<!-- measured -->\n).*(?=<!-- end -->)", lambda _: tables, page.read_text("utf-8"))
         page.write_text(text, "utf-8")
     if misses:
         sys.exit(f"Missed by more than {SLACK}x: {'; '.join(misses)}")

@@ -13,9 +13,7 @@ class Race:
     peers: dict[str, Callable]
     correct: Callable  # of our result
     target: float | None = None
-    scale: float | Callable = (
-        1  # how many of the peer's jobs make one of ours; may be a function of our result
-    )
+    scale: float | Callable = 1  # how many of the peer's jobs make one of ours; may be a function of our result
     short: bool = True  # whether the short form runs it
 
 

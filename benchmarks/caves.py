@@ -145,9 +145,7 @@ CASES = [
     ),
     Process("fastgen --help", command("--help")),
     Process("fastgen cave 120x40", command("cave 120x40"), cold=True),
-    Process(
-        "first-ever cave 4096x4096 to PNG", command("cave 4096x4096 -o a.png"), most_seconds=10, cold=True
-    ),
+    Process("first-ever cave 4096x4096 to PNG", command("cave 4096x4096 -o a.png"), most_seconds=10, cold=True),
     Process("cave 16384x16384 to PNG", command("cave 16384x16384 --seed 7 -o a.png")),
     Process("100,000 caves 64x64 to .npy", command("cave 64x64 --seeds 0:100000 -o a.npy"), short=False),
     Process(

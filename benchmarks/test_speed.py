@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.case import Process, Race
 
-MODULES = ["caves", "unity"]
+MODULES = ["caves", "unity", "playable"]
 CASES = [
     case
     for module in MODULES
@@ -37,9 +37,7 @@ def test_race(benchmark, case, who):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
-@pytest.mark.parametrize(
-    "case", [case for case in CASES if isinstance(case, Process)], ids=lambda case: case.name
-)
+@pytest.mark.parametrize("case", [case for case in CASES if isinstance(case, Process)], ids=lambda case: case.name)
 def test_process(benchmark, case, tmp_path):
     environment = os.environ | ({"NUMBA_CACHE_DIR": str(tmp_path)} if case.cold else {})
 
@@ -52,6 +50,4 @@ def test_process(benchmark, case, tmp_path):
 
     benchmark.group = case.name
     megabytes = benchmark.pedantic(run, warmup_rounds=0 if case.cold else 1)
-    benchmark.extra_info.update(
-        megabytes=megabytes, most_seconds=case.most_seconds, most_megabytes=case.most_megabytes
-    )
+    benchmark.extra_info.update(megabytes=megabytes, most_seconds=case.most_seconds, most_megabytes=case.most_megabytes)

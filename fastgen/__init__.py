@@ -5,24 +5,40 @@
 """
 
 from fastgen import directions, reference, unity
+from fastgen.algorithms.autotile import autotile
 from fastgen.algorithms.partition import binary_space_partition
+from fastgen.algorithms.paths import distances
+from fastgen.algorithms.regions import connect, cull, floor_regions
 from fastgen.algorithms.smoothing import smooth
+from fastgen.algorithms.survey import endpoints, metrics
 from fastgen.algorithms.walks import random_walk, random_walk_corridor
 from fastgen.formats import save
+from fastgen.geometry import Point
 from fastgen.maps import Batch, Map
-from fastgen.recipes import Cave, UnityCave
+from fastgen.recipes import Cave, CorridorDungeon, RoomDungeon, UnityCave, WalkDungeon
 from fastgen.rules import Rule
 from fastgen.streams import Random
 
 __all__ = [
     "Batch",
     "Cave",
+    "CorridorDungeon",
     "Map",
+    "Point",
     "Random",
+    "RoomDungeon",
     "Rule",
     "UnityCave",
+    "WalkDungeon",
+    "autotile",
     "binary_space_partition",
+    "connect",
+    "cull",
     "directions",
+    "distances",
+    "endpoints",
+    "floor_regions",
+    "metrics",
     "random_walk",
     "random_walk_corridor",
     "reference",

@@ -1,7 +1,23 @@
-"""Rectangles of cells."""
+"""Points and rectangles of cells."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """A cell. It unpacks as `x, y` but is no tuple, so `walls[point]` raises: write `walls[point.yx]`."""
+
+    x: int
+    y: int
+
+    @property
+    def yx(self) -> tuple[int, int]:
+        return self.y, self.x
+
+    def __iter__(self) -> Iterator[int]:
+        return iter((self.x, self.y))
 
 
 class Area(NamedTuple):

@@ -237,6 +237,12 @@ def as_map(grid: Grid) -> Map:
     return grid if isinstance(grid, Map) else Map(grid)
 
 
+def as_maps(grids: Grid | Batch) -> Map | Batch:
+    if isinstance(grids, Map | Batch):
+        return grids
+    return Batch(grids) if isinstance(grids, np.ndarray) and grids.ndim == 3 else Map(grids)
+
+
 def same_kind(grid: Grid, bits: Bits, width: int) -> Map | Cells:
     """New cells in the form that the caller gave: a Map for a Map, else a writable bool array."""
     return Map._wrap(bits, width) if isinstance(grid, Map) else unpack(bits, width)

@@ -78,9 +78,7 @@ def random_walk(
     return np.array(list(dict.fromkeys(visited)), np.int64)
 
 
-def random_walk_corridor(
-    start: Iterable[int], length: int, *, seed: Seed | Stream | None
-) -> NDArray[np.int64]:
+def random_walk_corridor(start: Iterable[int], length: int, *, seed: Seed | Stream | None) -> NDArray[np.int64]:
     x, y, length, steps = walk_arguments(start, length, CARDINAL)
     dx, dy = steps[as_stream(seed).range(0, 4)]
     return np.array([(x + i * dx, y + i * dy) for i in range(length + 1)], np.int64)

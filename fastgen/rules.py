@@ -45,9 +45,7 @@ class Rule:
     def parse(text: str) -> "Rule":
         match = re.fullmatch(r"B([0-8]*)/S([0-8]*)", text.strip().upper())
         if not match:
-            raise ValueError(
-                f"rule={brief(text)}: should look like {DEFAULT_RULE!r}, with counts from 0 to 8"
-            )
+            raise ValueError(f"rule={brief(text)}: should look like {DEFAULT_RULE!r}, with counts from 0 to 8")
         return Rule(map(int, match[1]), map(int, match[2]))
 
     @cached_property

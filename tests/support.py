@@ -4,20 +4,25 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import numpy as np
+import pytest
 from click.testing import CliRunner
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from fastgen import Map, Rule
 from fastgen.cli import main
 
+ROOT = Path(__file__).parent.parent
+MOVINGAI = ROOT.parent / "shared" / "movingai"  # published maps, which the project may not carry
+needs_movingai = pytest.mark.skipif(not MOVINGAI.is_dir(), reason="no MovingAI samples beside the checkout")
+
 widths = st.one_of(st.integers(1, 70), st.sampled_from([63, 64, 65, 127, 128, 129]))
 fills = st.one_of(st.floats(0, 1), st.floats(0.4, 0.6), st.sampled_from([0, 1]))
 seeds = st.one_of(st.integers(), st.integers(-(2**70), 2**70), st.text(max_size=8))
-rules = st.one_of(
-    st.just("B5678/S45678"), st.builds(Rule, st.sets(st.integers(0, 8)), st.sets(st.integers(0, 8)))
-)
+rules = st.one_of(st.just("B5678/S45678"), st.builds(Rule, st.sets(st.integers(0, 8)), st.sets(st.integers(0, 8))))
 
 
 def noise(width, height, fill=0.45, seed=0):
@@ -31,6 +36,10 @@ def grids(max_height=24):
 def drawn(picture):
     """A Map from rows of # and dots."""
     return Map([[cell == "#" for cell in row] for row in picture.split()])
+
+
+def regions(walls):
+    return ndimage.label(~np.asarray(walls))[1]
 
 
 def cli(*arguments):

@@ -8,9 +8,7 @@ import pytest
 
 from fastgen.recipes.fields import from_dict
 
-CATALOGUE = [
-    json.loads(line) for line in (Path(__file__).parent / "data/catalogue.jsonl").read_text().splitlines()
-]
+CATALOGUE = [json.loads(line) for line in (Path(__file__).parent / "data/catalogue.jsonl").read_text().splitlines()]
 
 
 def digest(entry):

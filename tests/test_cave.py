@@ -37,9 +37,7 @@ def test_extreme_shapes(width, height):
 def test_custom_kernel():
     rule = Rule(range(13, 25), range(12, 26), np.ones((5, 5)))
     assert np.array_equal(Cave(70, 20, rule=rule).generate(1), reference.cave(70, 20, seed=1, rule=rule))
-    assert Cave(1500, 1500, rule=rule).generate(1, threads=1) == Cave(1500, 1500, rule=rule).generate(
-        1, threads=3
-    )
+    assert Cave(1500, 1500, rule=rule).generate(1, threads=1) == Cave(1500, 1500, rule=rule).generate(1, threads=3)
 
 
 @settings(max_examples=20)
@@ -133,9 +131,7 @@ def test_bad_arguments_get_one_line(call, message):
     assert "\n" not in str(raised.value)
 
 
-@pytest.mark.parametrize(
-    "call", [lambda: Cave(10**8, 10**8).generate(), lambda: Cave(64, 64).batch(range(10**13))]
-)
+@pytest.mark.parametrize("call", [lambda: Cave(10**8, 10**8).generate(), lambda: Cave(64, 64).batch(range(10**13))])
 def test_a_job_past_memory_is_refused(call):
     with pytest.raises(MemoryError, match="generate_to"):
         call()

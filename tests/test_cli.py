@@ -29,9 +29,7 @@ def test_a_terminal_gets_square_cells():
 
 def test_a_fresh_seed_is_printed():
     result = cli("cave", "30x20", "--fill", 0.5, "--steps", 2, "--rule", "B3/S23")
-    assert drawn(result.stdout) == Cave(30, 20, fill=0.5, steps=2, rule="B3/S23").generate(
-        result.stderr.split()[-1]
-    )
+    assert drawn(result.stdout) == Cave(30, 20, fill=0.5, steps=2, rule="B3/S23").generate(result.stderr.split()[-1])
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,7 @@ from tests.support import grids
 def test_bits_follow_the_documented_layout(grid):
     level = Map(grid)
     for row, words in zip(grid, level.bits.tolist(), strict=True):
-        assert sum(word << 64 * i for i, word in enumerate(words)) == sum(
-            1 << int(x) for x in np.flatnonzero(row)
-        )
+        assert sum(word << 64 * i for i, word in enumerate(words)) == sum(1 << int(x) for x in np.flatnonzero(row))
     assert np.array_equal(np.asarray(level), grid)
     assert np.array_equal(level.floor, ~grid)
     assert str(level).split("\n") == ["".join(".#"[cell] for cell in row) for row in grid.tolist()]

@@ -39,9 +39,7 @@ def test_tile_edges_and_threads_do_not_show(width, height, steps, rule):
 @given(
     grids(),
     st.sampled_from([bool, np.uint8, np.int8, np.int64, ">i4", np.float16, np.float64, complex, object]),
-    st.sampled_from(
-        [np.asfortranarray, lambda a: a[::-1, ::-1], lambda a: a.repeat(2, 1)[:, ::2], np.ndarray.tolist]
-    ),
+    st.sampled_from([np.asfortranarray, lambda a: a[::-1, ::-1], lambda a: a.repeat(2, 1)[:, ::2], np.ndarray.tolist]),
     st.sampled_from(BACKENDS),
 )
 def test_any_dtype_and_layout_is_read_and_left_alone(grid, dtype, arrange, backend):

@@ -14,9 +14,7 @@ from tests.support import cli, drawn
 
 def cases(*names):
     files = [Path(__file__).parent / "data" / f"{name}.json" for name in names]
-    return pytest.mark.parametrize(
-        "case", [case for file in files for case in json.loads(file.read_bytes())["cases"]]
-    )
+    return pytest.mark.parametrize("case", [case for file in files for case in json.loads(file.read_bytes())["cases"]])
 
 
 def sha256(items, dtype="<i4"):
@@ -84,9 +82,7 @@ def check_step(op, case, random, module):
         with pytest.raises(ValueError, match="at least 0"):
             module.binary_space_partition(case["space"], case["min_width"], case["min_height"], seed=random)
     elif op == "bsp":
-        rooms = module.binary_space_partition(
-            case["space"], case["min_width"], case["min_height"], seed=random
-        )
+        rooms = module.binary_space_partition(case["space"], case["min_width"], case["min_height"], seed=random)
         assert sha256(rooms) == case["rooms_sha256"]
     elif op == "cave":
         check_cave(case)
@@ -118,9 +114,7 @@ def test_calls_in_a_row(case, module):
 def test_the_map_can_be_edited_between_passes():
     cave = unity.MapGenerator(width=30, height=20, use_random_seed=True)
     cave.random_fill_map()
-    assert np.array_equal(
-        UnityCave(30, 20).generate(cave.seed), reference.smooth(cave.map.T, update="sequential")
-    )
+    assert np.array_equal(UnityCave(30, 20).generate(cave.seed), reference.smooth(cave.map.T, update="sequential"))
     held = cave.map
     held[:, :5] = 0
     assert [cave.get_surrounding_wall_count(*cell) for cell in [(0, 0), (3, 0), (3, 2), (-5, 0)]] == [

@@ -54,9 +54,7 @@ def test_corridor_equals_the_reference(stream, start, length):
     st.booleans(),
 )
 def test_partition_equals_the_reference(stream, corner, width, height, min_width, min_height, cover):
-    rooms = check_twins(
-        binary_space_partition, stream, (*corner, width, height), min_width, min_height, cover=cover
-    )
+    rooms = check_twins(binary_space_partition, stream, (*corner, width, height), min_width, min_height, cover=cover)
     if cover and width >= min_width and height >= min_height:
         layers = np.zeros((height, width), int)
         for x, y, across, down in rooms - (*corner, 0, 0):

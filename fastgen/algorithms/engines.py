@@ -44,6 +44,12 @@ def task_cells(total: int, most: int, threads: int) -> int:
     return max(ceil_div(total, rounds * threads), min(THREAD_CELLS, most))
 
 
+def batch_slices(maps: Bits, most_cells: int, threads: int) -> list[slice]:
+    cells = 64 * maps.shape[1] * maps.shape[2]
+    count = ceil_div(task_cells(max(len(maps), 1) * cells, most_cells, threads), cells)
+    return [slice(start, start + count) for start in range(0, len(maps), count)]
+
+
 def call_cells(engine: Engine, steps: int) -> int:
     return engine.CALL_CELLS // (1 + steps // 16)
 
@@ -52,6 +58,4 @@ def pieces_for(area: Area, engine: Engine, passes: Passes, threads: int) -> list
     cells = area.width * area.height
     if cells <= THREAD_CELLS:
         return [area]
-    return area.pieces(
-        task_cells(cells, call_cells(engine, passes.steps), threads), max(4 * passes.halo, 128)
-    )
+    return area.pieces(task_cells(cells, call_cells(engine, passes.steps), threads), max(4 * passes.halo, 128))

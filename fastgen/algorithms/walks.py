@@ -34,9 +34,7 @@ def random_walk(
     return cells
 
 
-def random_walk_corridor(
-    start: Iterable[int], length: int, *, seed: Seed | Stream | None
-) -> NDArray[np.int64]:
+def random_walk_corridor(start: Iterable[int], length: int, *, seed: Seed | Stream | None) -> NDArray[np.int64]:
     """`start`, and `length` more cells in one random cardinal direction."""
     x, y, length, _ = walk_arguments(start, length, CARDINAL)
     fits_in_memory(16 * length, "this corridor")

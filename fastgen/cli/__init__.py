@@ -4,16 +4,16 @@ import click
 
 from fastgen.cli.generate import recipe_command
 from fastgen.cli.messages import OneLineErrors, announce_compiling
-from fastgen.recipes import Cave
+from fastgen.recipes.fields import RECIPES
 
 
-@click.group(
-    cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
-)
+@click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="fastgen-maps")
 def main() -> None:
     """Generate 2D tile maps, fast."""
     announce_compiling()
 
 
-main.add_command(recipe_command(Cave))
+for _kind in RECIPES.values():
+    if " " not in _kind.command:  # the others are a flag or a size of another command
+        main.add_command(recipe_command(_kind))

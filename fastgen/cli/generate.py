@@ -27,9 +27,7 @@ def recipe_command(kind: Any) -> click.Command:
     @click.option("-o", "--output", type=Path, metavar="FILE", help="Save here instead of drawing.")
     @click.option("--backend", type=click.Choice(BACKENDS), default="auto", help="All give the same map.")
     @click.option("--threads", type=int, help="[default: all cores]")
-    def command(
-        size: Any, seed: Any, seeds: Any, output: Any, backend: str, threads: Any, **fields: Any
-    ) -> None:
+    def command(size: Any, seed: Any, seeds: Any, output: Any, backend: str, threads: Any, **fields: Any) -> None:
         recipe = _recipe(kind, size, fields)
         if seed is not None and seeds:
             raise ValueError("give --seed or --seeds, not both")

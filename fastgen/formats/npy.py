@@ -15,9 +15,7 @@ from fastgen.packing import unpack
 def write(path: Path, stream: Stream) -> None:
     checksum = 0
     with replacing(path) as file:
-        npy_format.write_array_header_1_0(
-            file, {"descr": "|b1", "fortran_order": False, "shape": stream.shape}
-        )
+        npy_format.write_array_header_1_0(file, {"descr": "|b1", "fortran_order": False, "shape": stream.shape})
         for rows in stream.rows():
             file.write(unpack(rows, stream.width).data)
             checksum = zlib.crc32(rows.data, checksum)

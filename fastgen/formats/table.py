@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fastgen.formats import npy, png, text
 from fastgen.formats.atomic import check_target
 from fastgen.formats.stream import Stream
-from fastgen.maps import Batch, Grid, as_map
+from fastgen.maps import Batch, Grid, as_maps
 
 PathLike = str | os.PathLike[str]
 
@@ -30,7 +30,7 @@ FORMATS = {
 
 def save(path: PathLike, maps: Grid | Batch) -> None:
     """Write a map or a batch. If that fails, an older file of the same name stays whole."""
-    write(Path(path), Stream.of(maps if isinstance(maps, Batch) else as_map(maps)))
+    write(Path(path), Stream.of(as_maps(maps)))
 
 
 def write(path: Path, stream: Stream) -> None:
@@ -42,9 +42,7 @@ def write(path: Path, stream: Stream) -> None:
         raise ValueError(f"{path}: this format holds one map; save a batch as {able}")
     size, free = math.prod(stream.shape) * chosen.least_bits / 8, shutil.disk_usage(path.parent).free
     if size > free:
-        raise ValueError(
-            f"{path}: needs at least {size / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free"
-        )
+        raise ValueError(f"{path}: needs at least {size / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free")
     chosen.write(path, stream)
 
 

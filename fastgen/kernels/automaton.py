@@ -11,6 +11,7 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from fastgen.geometry import Area
 from fastgen.kernels import words
+from fastgen.kernels.bitwise import copy_row
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.passes import Passes, PlainPasses, Rectangle
 from fastgen.packing import Bits
@@ -60,7 +61,7 @@ def _smooth(out: Bits, piece: Rectangle, source: Bits, passes: PlainPasses) -> N
         tile = _with_halo(core, passes)
         first, last = max(tile.word, 0), min(tile.word + tile.pitch, source.shape[1])
         for y in range(max(tile.y, 0), min(tile.y + tile.rows, len(source))):
-            _copy(scratch[0, _place(tile, first, y) :], source[y, first:last])
+            copy_row(scratch[0, _place(tile, first, y) : _place(tile, last, y)], source[y, first:last])
         _run_passes(scratch, tile, passes)
         _copy_core(out, passes[3], scratch[0], tile, core)
 
@@ -194,9 +195,3 @@ def _copy_core(out: Bits, held: Rectangle, cells: Bits, tile: _Span, core: _Span
         for i in range(core.pitch):
             out[line, np.uint64(first + i)] = cells[start + np.uint64(i)]
         out[line, np.uint64(first + core.pitch - 1)] &= in_map
-
-
-@inlined
-def _copy(target: Bits, source: Bits) -> None:
-    for i in range(len(source)):  # several times faster than numba's slice assignment
-        target[i] = source[i]

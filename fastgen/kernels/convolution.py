@@ -28,9 +28,7 @@ def smooth(out: Bits, piece: Area, source: Bits, passes: Passes) -> None:
 def _noise(keys: Keys, area: Area, fill: float) -> Bits:
     keys = keys[:, None, None]
     with np.errstate(over="ignore"):
-        rows = words.line_keys(
-            words.stage_key(keys, words.NOISE_ROWS), np.arange(area.y, area.bottom)[:, None]
-        )
+        rows = words.line_keys(words.stage_key(keys, words.NOISE_ROWS), np.arange(area.y, area.bottom)[:, None])
         columns = words.line_keys(
             words.stage_key(keys, words.NOISE_COLUMNS), np.arange(area.x // 64, word_count(area.right))
         )
@@ -51,6 +49,4 @@ def _step(cells: Cells, rule: Rule) -> Cells:
     dtype = np.min_scalar_type(-np.abs(weights).sum() - 1)
     # A convolution flips its kernel, so flip it first.
     counts = ndimage.convolve(cells, weights[None, ::-1, ::-1], output=dtype, mode="constant", cval=1)
-    return (cells & np.isin(counts, rule.survive, kind="sort")) | (
-        ~cells & np.isin(counts, rule.born, kind="sort")
-    )
+    return (cells & np.isin(counts, rule.survive, kind="sort")) | (~cells & np.isin(counts, rule.born, kind="sort"))

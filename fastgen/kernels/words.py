@@ -18,7 +18,7 @@ ONE = np.uint64(1)
 ONES = np.uint64(0xFFFFFFFFFFFFFFFF)
 
 # Each stage draws from a key of its own.
-NOISE_ROWS, NOISE_COLUMNS = 1, 2
+NOISE_ROWS, NOISE_COLUMNS, CHAMBERS, TUNNELS, LAYOUT, ROOMS, CORRIDORS = range(1, 8)
 
 _STRIDE = np.uint64(0xD1342543DE82EF95)
 

@@ -2,6 +2,9 @@
 
 from fastgen.recipes.base import Recipe
 from fastgen.recipes.cave import Cave
+from fastgen.recipes.corridor_dungeon import CorridorDungeon
+from fastgen.recipes.room_dungeon import RoomDungeon
 from fastgen.recipes.unity_cave import UnityCave
+from fastgen.recipes.walk_dungeon import WalkDungeon
 
-__all__ = ["Cave", "Recipe", "UnityCave"]
+__all__ = ["Cave", "CorridorDungeon", "Recipe", "RoomDungeon", "UnityCave", "WalkDungeon"]

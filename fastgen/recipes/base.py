@@ -6,9 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastgen.algorithms.engines import BACKENDS, task_cells
+from fastgen.algorithms.engines import BACKENDS, batch_slices
 from fastgen.checks import brief, fits_in_memory, one_of
-from fastgen.geometry import ceil_div
 from fastgen.maps import Batch, Map, Provenance, Rooms
 from fastgen.packing import Bits, unpack, word_count
 from fastgen.seeds import Seed, as_seeds, seed_or_fresh
@@ -61,7 +60,7 @@ class Recipe:
         seeds, threads = as_seeds(seeds), thread_count(threads)
         one_of("backend", backend, BACKENDS)
         bits, copy = self._storage(len(seeds), out)
-        slices = self._slices(len(seeds), backend, threads)
+        slices = batch_slices(bits, self._slice_cells(backend), threads)
         threads_each = max(threads // max(len(slices), 1), 1)
 
         def make(chosen: slice) -> Rooms | None:
@@ -72,11 +71,6 @@ class Recipe:
 
         rooms = [each for each in run_all(make, slices, threads) if each]
         return Batch._wrap(bits, self.width, Provenance(self, seeds), Rooms.joined(rooms) if rooms else None)
-
-    def _slices(self, count: int, backend: str, threads: int) -> list[slice]:
-        cells = 64 * word_count(self.width) * self.height
-        maps = ceil_div(task_cells(max(count, 1) * cells, self._slice_cells(backend), threads), cells)
-        return [slice(start, start + maps) for start in range(0, count, maps)]
 
     def _storage(self, count: int, out: NDArray[Any] | None) -> tuple[Bits, NDArray[Any] | None]:
         """Where the kernels write, and the caller's array if that is another one."""
@@ -90,9 +84,7 @@ class Recipe:
 def allocate(count: int, width: int, height: int) -> Bits:
     shape = count, height, word_count(width)
     if (size := 8 * count * height * shape[2]) > 2**20:
-        fits_in_memory(
-            size, f"{count:,} maps of {width}x{height}" if count > 1 else f"a {width}x{height} map"
-        )
+        fits_in_memory(size, f"{count:,} maps of {width}x{height}" if count > 1 else f"a {width}x{height} map")
     return np.empty(shape, np.uint64)
 
 
@@ -105,3 +97,16 @@ def check_out(out: Any, shape: tuple[int, int, int]) -> None:
         raise ValueError(f"out has shape {out.shape}: should be {wanted} for {out.dtype}")
     if not out.flags.writeable:
         raise ValueError("out is read-only: should be writable")
+
+
+def check_size(recipe: Recipe, shortest: int, purpose: str) -> None:
+    if min(recipe.width, recipe.height) < shortest:
+        raise ValueError(
+            f"{recipe.width}x{recipe.height} is too small for {purpose}: both sides should be at least {shortest}"
+        )
+
+
+def check_steps(recipe: Recipe, steps: int, cause: str) -> None:
+    """Refuse walks that would go on long after they had covered the map."""
+    if steps > (most := max(2**30, 64 * recipe.width * recipe.height)):
+        raise ValueError(f"{cause} make {steps:,} steps: should be at most {most:,} for this size")

@@ -10,7 +10,9 @@ from fastgen.algorithms.engines import call_cells, engine_for, pieces_for
 from fastgen.checks import MAX_STEPS
 from fastgen.geometry import Area
 from fastgen.kernels.passes import Passes
-from fastgen.recipes.base import Part, Recipe
+from fastgen.packing import Bits
+from fastgen.recipes.base import Part, Recipe, allocate
+from fastgen.recipes.cleaned import Cleaned, Connect, MinFloor, MinWall, Passage
 from fastgen.recipes.fields import Height, Share, Width, recipe
 from fastgen.rules import DEFAULT_RULE, Rule, as_rule
 from fastgen.seeds import keys_of
@@ -32,9 +34,38 @@ RuleField = Annotated[
 ]
 
 
+class Grown(Cleaned):
+    """The stages of a cave, for any area of its world."""
+
+    fill: float
+    steps: int
+    rule: str | Rule
+
+    def _make_area(self, part: Part, held: Area) -> None:
+        keys, passes = keys_of(part.seeds), self._passes
+        engine = engine_for(part.backend, passes.rule)
+
+        def grow(bits: Bits, area: Area, threads: int) -> Bits:
+            pieces = pieces_for(area, engine, passes, threads)
+            run_all(lambda piece: engine.grow(bits, area, piece, keys, self.fill, passes), pieces, threads)
+            return bits
+
+        def raw(area: Area) -> Bits:
+            return grow(allocate(len(keys), area.width, area.height), area, 1)
+
+        if self._cleanup.is_needed:
+            self._cleanup.fill(part.bits, held, raw, keys, part.threads)
+        else:
+            grow(part.bits, held, part.threads)
+
+    @cached_property
+    def _passes(self) -> Passes:
+        return Passes(as_rule(self.rule), self.steps, self._world.grown(-1))
+
+
 @recipe
-class Cave(Recipe):
-    """A cave: noise, smoothed by a cellular automaton, inside a ring of wall."""
+class Cave(Grown, Recipe):
+    """A cave inside a ring of wall: noise, smoothed, then culled and connected on request."""
 
     command = "cave"
 
@@ -44,23 +75,17 @@ class Cave(Recipe):
     fill: Fill = 0.45
     steps: Steps = 5
     rule: RuleField = DEFAULT_RULE
+    min_floor: MinFloor = 0
+    min_wall: MinWall = 0
+    connect: Connect = False
+    passage: Passage = 1
 
     def _make(self, part: Part) -> None:
-        area, passes, keys = self._area, self._passes, keys_of(part.seeds)
-        engine = engine_for(part.backend, passes.rule)
-        run_all(
-            lambda piece: engine.grow(part.bits, area, piece, keys, self.fill, passes),
-            pieces_for(area, engine, passes, part.threads),
-            part.threads,
-        )
+        self._make_area(part, self._world)
 
     def _slice_cells(self, backend: str) -> int:
         return call_cells(engine_for(backend, self._passes.rule), self.steps)
 
     @cached_property
-    def _area(self) -> Area:
+    def _world(self) -> Area:
         return Area(0, 0, self.width, self.height)
-
-    @cached_property
-    def _passes(self) -> Passes:
-        return Passes(as_rule(self.rule), self.steps, self._area.grown(-1))

@@ -1,15 +1,20 @@
 """The Unity script's caves, as a recipe."""
 
 from dataclasses import KW_ONLY
+from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator
 
 from fastgen.algorithms.engines import numba_only
 from fastgen.algorithms.script import script_caves
+from fastgen.geometry import Area
+from fastgen.packing import crop
 from fastgen.recipes.base import Part, Recipe
 from fastgen.recipes.cave import Fill
+from fastgen.recipes.cleaned import Cleaned, Connect, MinFloor, MinWall, Passage
 from fastgen.recipes.fields import Height, Width, recipe
+from fastgen.seeds import keys_of
 
 
 def _whole_percent(fill: float) -> float:
@@ -19,7 +24,7 @@ def _whole_percent(fill: float) -> float:
 
 
 @recipe
-class UnityCave(Recipe):
+class UnityCave(Cleaned, Recipe):
     """The cave that Unity's MapGenerator script makes from the same seed string."""
 
     command = "cave --unity"
@@ -28,7 +33,18 @@ class UnityCave(Recipe):
     height: Height
     _: KW_ONLY
     fill: Annotated[Fill, AfterValidator(_whole_percent)] = 0.45
+    min_floor: MinFloor = 0
+    min_wall: MinWall = 0
+    connect: Connect = False
+    passage: Passage = 1
 
     def _make(self, part: Part) -> None:
         numba_only(part.backend, "UnityCave")
         script_caves(part.bits, self.width, part.seeds, round(100 * self.fill))
+        if self._cleanup.is_needed:
+            raw = partial(crop, part.bits.copy())
+            self._cleanup.fill(part.bits, self._world, raw, keys_of(part.seeds), part.threads)
+
+    @property
+    def _world(self) -> Area:
+        return Area(0, 0, self.width, self.height)

@@ -1,0 +1,54 @@
+"""Culling and connecting, piece by piece, with the same result however the world is cut."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fastgen import kernels
+from fastgen.algorithms.engines import task_cells
+from fastgen.geometry import Area
+from fastgen.kernels.blocks import BLOCK, blocks_reaching, floor_needed
+from fastgen.packing import Bits, crop, paste
+from fastgen.seeds import Keys
+from fastgen.threads import run_all
+
+
+class Cleanup(NamedTuple):
+    world: Area
+    min_floor: int = 0
+    min_wall: int = 0
+    connect: bool = False
+    passage: int = 1
+
+    @property
+    def culls(self) -> bool:
+        return self.min_floor > 1 or self.min_wall > 1
+
+    @property
+    def is_needed(self) -> bool:
+        return self.connect or self.culls
+
+    @property
+    def shortest_piece(self) -> int:
+        """A thinner piece would spend more on its surroundings than on itself."""
+        return max(4 * BLOCK if self.connect else 1024, 8 * self._halo)
+
+    @property
+    def _halo(self) -> int:
+        # A region that stretches this far is too large to cull, whatever lies beyond.
+        return self.min_floor + self.min_wall
+
+    def fill(self, out: Bits, held: Area, raw: Callable[[Area], Bits], keys: Keys, threads: int) -> None:
+        """Fill `out`, which holds the area `held` of each map. `raw` gives new, uncleaned cells for any area."""
+
+        def clean(piece: Area) -> None:
+            area = (floor_needed(piece) if self.connect else piece).grown(self._halo).within(self.world).word_aligned()
+            bits = raw(area)
+            if self.culls:
+                kernels.regions.cull(bits, area.width, self.min_floor, self.min_wall)
+            if self.connect:
+                areas = (*area,), (*self.world.grown(-1),), (*blocks_reaching(piece),)
+                kernels.tunnels.connect_caves(bits, keys, areas, self.passage)
+            paste(out, piece.relative_to(held), bits if area == piece else crop(bits, piece.relative_to(area)))
+
+        cells = task_cells(held.width * held.height, 2**26 if self.connect else 2**24, threads)
+        run_all(clean, held.pieces(cells, self.shortest_piece), threads)

@@ -1,0 +1,36 @@
+"""Distances over the floor.
+
+>>> distances([[0, 0, 0], [0, 1, 0]], (0, 1)).tolist()
+[[1.0, 2.0, 3.0], [0.0, inf, 4.0]]
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen import kernels
+from fastgen.checks import fits_in_memory, one_of, wholes
+from fastgen.geometry import ceil_div
+from fastgen.maps import Grid, as_map
+
+
+def distances(grid: Grid, source: Iterable[int], *, metric: str = "cardinal") -> NDArray[np.float64]:
+    """The length of the shortest way from `source`, an `(x, y)`, to each cell; inf where there is none.
+
+    "octile" adds diagonal steps, which cost √2 and need both side cells free.
+    """
+    level, (x, y) = as_map(grid), wholes("source", source, "(x, y)")
+    one_of("metric", metric, ("cardinal", "octile"))
+    if not (0 <= x < level.width and 0 <= y < level.height):
+        raise ValueError(f"source={(x, y)}: should be an (x, y) within {level.width}x{level.height}")
+    if int(level.bits[y, x // 64]) >> x % 64 & 1:
+        raise ValueError(f"source={(x, y)}: is a wall, and should be the (x, y) of a floor cell")
+    strip = kernels.paths.STRIP
+    fits_in_memory(17 * (level.width + strip) * level.height, "these distances")
+    strips = np.full((ceil_div(level.width, strip), level.height, strip), np.inf)
+    search = kernels.paths.cardinal if metric == "cardinal" else kernels.paths.octile
+    search(strips, level.bits, level.width, y << 32 | x)
+    out = np.empty(level.shape)
+    kernels.paths.join_strips(out, strips)
+    return out

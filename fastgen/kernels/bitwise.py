@@ -1,0 +1,66 @@
+"""Bit counting, and single cells and rectangles of a packed map."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from fastgen.kernels.jit import helper, inlined
+from fastgen.kernels.words import ONE, ONES, Word, low_bits
+from fastgen.packing import Bits
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count_ones(context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@inlined
+def first_one(word: Word) -> int:
+    return count_ones(~word & word - ONE)
+
+
+@inlined
+def dig_cell(bits: Bits, x: int, y: int) -> None:
+    bits[np.uint64(y), np.uint64(x >> 6)] &= ~(ONE << np.uint64(x & 63))
+
+
+@inlined
+def span(word: int, start: int, stop: int) -> Word:
+    """The cells from `start` up to `stop` that lie in a row's `word`."""
+    return low_bits(stop - 64 * word) & ~low_bits(start - 64 * word)
+
+
+@helper
+def dig(bits: Bits, x: int, y: int, width: int, height: int) -> None:
+    """Make floor of a rectangle, as far as it lies in `bits`."""
+    for word in range(max(x >> 6, 0), min((x + width + 63) >> 6, bits.shape[1])):
+        kept = ~span(word, x, x + width)
+        for row in range(max(y, 0), min(y + height, len(bits))):
+            bits[np.uint64(row), np.uint64(word)] &= kept
+
+
+@helper
+def has_floor(bits: Bits, x: int, y: int, width: int, height: int) -> bool:
+    """Whether a rectangle has any, as far as it lies in `bits`."""
+    for word in range(max(x >> 6, 0), min((x + width + 63) >> 6, bits.shape[1])):
+        cells = span(word, x, x + width)
+        for row in range(max(y, 0), min(y + height, len(bits))):
+            if ~bits[row, word] & cells:
+                return True
+    return False
+
+
+@helper
+def fill_solid(bits: Bits, width: int) -> None:
+    for y in range(len(bits)):
+        for word in range(bits.shape[1] - 1):
+            bits[y, word] = ONES
+        bits[y, -1] = span(bits.shape[1] - 1, 0, width)
+
+
+@inlined
+def copy_row(target: Any, source: Any) -> None:
+    for i in range(len(target)):  # faster to run and to compile than numba's slice assignment
+        target[i] = source[i]

@@ -1,0 +1,39 @@
+"""The clean-up keywords that every kind of cave takes."""
+
+from functools import cached_property
+from typing import Annotated
+
+from pydantic import Field
+
+from fastgen.algorithms.cleanup import Cleanup
+from fastgen.geometry import Area
+from fastgen.kernels.blocks import MAX_PASSAGE
+
+MAX_REGION = 10_000  # a window needs surroundings this wide
+
+MinFloor = Annotated[int, Field(ge=0, le=MAX_REGION, description="Fill floor regions of fewer cells.")]
+MinWall = Annotated[int, Field(ge=0, le=MAX_REGION, description="Open wall regions of fewer cells.")]
+Connect = Annotated[bool, Field(description="Dig tunnels until the floor is one region.")]
+Passage = Annotated[int, Field(ge=1, le=MAX_PASSAGE, description="Width of those tunnels.")]
+
+
+class Cleaned:
+    min_floor: int
+    min_wall: int
+    connect: bool
+    passage: int
+
+    @property
+    def _world(self) -> Area:
+        raise NotImplementedError
+
+    @cached_property
+    def _cleanup(self) -> Cleanup:
+        return Cleanup(self._world, self.min_floor, self.min_wall, self.connect, self.passage)
+
+    def __post_init__(self) -> None:
+        if self.connect and min(self._world.width, self._world.height) < self.passage + 2:
+            raise ValueError(
+                f"{self._world.width}x{self._world.height} is too small to connect with passage={self.passage}: "
+                f"both sides should be at least {self.passage + 2}"
+            )

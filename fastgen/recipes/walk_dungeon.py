@@ -1,0 +1,44 @@
+"""Dungeons of repeated random walks."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated
+
+from pydantic import Field
+
+from fastgen import kernels
+from fastgen.algorithms.engines import numba_only
+from fastgen.recipes.base import Part, Recipe, check_size, check_steps
+from fastgen.recipes.fields import Height, Width, recipe
+from fastgen.seeds import keys_of
+
+
+@recipe
+class WalkDungeon(Recipe):
+    """An organic dungeon, dug by random walks that start at the centre."""
+
+    command = "walk"
+
+    width: Width
+    height: Height
+    _: KW_ONLY
+    walks: Annotated[int | None, Field(ge=1, le=10**7, description="Number of walks.")] = None
+    length: Annotated[int | None, Field(ge=1, le=2**40, description="Steps in each walk.")] = None
+    restart: Annotated[bool, Field(description="Start later walks from a random floor cell, not the centre.")] = True
+
+    def __post_init__(self) -> None:
+        check_size(self, 3, "a ring of wall and a floor cell")
+        walks, length = self._walks
+        check_steps(self, walks * length, f"walks={walks} of length={length}")
+
+    @property
+    def _walks(self) -> tuple[int, int]:
+        across, down = self.width - 2, self.height - 2
+        # A walk of n steps strays about √n cells, and revisits more of its cells the longer it is.
+        steps = across * down * (8 + min(across, down).bit_length()) // 12
+        length = self.length or 20 + min(across, down) ** 2 // 64
+        walks = self.walks or min(max(steps // length, 1), 10**7)
+        return walks, self.length or max(steps // walks, 1)
+
+    def _make(self, part: Part) -> None:
+        numba_only(part.backend, "WalkDungeon")
+        kernels.drunkard.walk_dungeons(part.bits, self.width, keys_of(part.seeds), *self._walks, self.restart)
