@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.case import Process, Race
 
-MODULES = ["caves", "unity", "playable"]
+MODULES = ["caves", "unity", "playable", "huge"]
 CASES = [
     case
     for module in MODULES

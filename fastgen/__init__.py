@@ -12,10 +12,11 @@ from fastgen.algorithms.regions import connect, cull, floor_regions
 from fastgen.algorithms.smoothing import smooth
 from fastgen.algorithms.survey import endpoints, metrics
 from fastgen.algorithms.walks import random_walk, random_walk_corridor
-from fastgen.formats import save
+from fastgen.formats import load, save
 from fastgen.geometry import Point
+from fastgen.jobs import generate_to, to_dask
 from fastgen.maps import Batch, Map
-from fastgen.recipes import Cave, CorridorDungeon, RoomDungeon, UnityCave, WalkDungeon
+from fastgen.recipes import Cave, CorridorDungeon, EndlessCave, RoomDungeon, UnityCave, WalkDungeon
 from fastgen.rules import Rule
 from fastgen.streams import Random
 
@@ -23,6 +24,7 @@ __all__ = [
     "Batch",
     "Cave",
     "CorridorDungeon",
+    "EndlessCave",
     "Map",
     "Point",
     "Random",
@@ -38,11 +40,14 @@ __all__ = [
     "distances",
     "endpoints",
     "floor_regions",
+    "generate_to",
+    "load",
     "metrics",
     "random_walk",
     "random_walk_corridor",
     "reference",
     "save",
     "smooth",
+    "to_dask",
     "unity",
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fastgen.checks import MAX_COORDINATE, MAX_SIDE, brief, switch, whole, wholes
+from fastgen.checks import MAX_COORDINATE, brief, rectangle, switch, whole, wholes
 from fastgen.directions import CARDINAL, DIAGONAL, EIGHT
 from fastgen.geometry import Area
 
@@ -26,7 +26,6 @@ def walk_arguments(start: Any, length: int, directions: Any) -> tuple[int, int, 
 
 
 def partition_arguments(space: Any, min_width: int, min_height: int, cover: bool) -> tuple[Area, int, int]:
-    x, y, width, height = wholes("space", space, "(x, y, width, height)")
-    area = Area(x, y, whole("width", width, 0, MAX_SIDE), whole("height", height, 0, MAX_SIDE))
+    area = rectangle("space", space, 0)
     switch("cover", cover)
     return area, whole("min_width", min_width, 1), whole("min_height", min_height, 1)

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from fastgen.geometry import Area
+
 MAX_SIDE = 2**31 - 1
 MAX_STEPS = 1_000
 MAX_COORDINATE = 2**61
@@ -38,6 +40,11 @@ def wholes(name: str, value: object, form: str) -> tuple[int, ...]:
     if len(parts) != count:
         raise TypeError(f"{name}={brief(value)}: should be {form}")
     return tuple([whole(name, part, -MAX_COORDINATE, MAX_COORDINATE) for part in parts])
+
+
+def rectangle(name: str, value: object, shortest: int) -> Area:
+    x, y, width, height = wholes(name, value, "(x, y, width, height)")
+    return Area(x, y, whole("width", width, shortest, MAX_SIDE), whole("height", height, shortest, MAX_SIDE))
 
 
 def switch(name: str, value: object) -> bool:

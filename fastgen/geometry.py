@@ -62,11 +62,12 @@ class Area(NamedTuple):
             for x in range(self.x, self.right, width):
                 yield Area(x, y, min(width, self.right - x), min(height, self.bottom - y))
 
-    def pieces(self, cells: int, shortest: int) -> list["Area"]:
-        """Even tiles of about `cells` cells, whole words wide, and no thinner than about `shortest`."""
+    def pieces(self, cells: int, shortest: int, unit: int = 1) -> list["Area"]:
+        """Even tiles of about `cells` cells, no thinner than about `shortest`, in whole words and units."""
         height = _even_share(self.height, max(ceil_div(cells, self.width), shortest))
         width = _even_share(self.width, max(ceil_div(cells, height), shortest))
-        return list(self.tiles(64 * ceil_div(width, 64), height))
+        across = max(unit, 64)
+        return list(self.tiles(across * ceil_div(width, across), unit * ceil_div(height, unit)))
 
 
 def ceil_div(total: int, part: int) -> int:

@@ -11,7 +11,7 @@
 import io
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Self, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -53,6 +53,9 @@ class Provenance(NamedTuple):
     origin: tuple[int, int] | None = None
 
 
+_UNKNOWN = Provenance()
+
+
 class _Packed:
     __slots__ = ("_bits", "_floor", "_provenance", "_rooms", "_walls", "_width")
 
@@ -62,19 +65,6 @@ class _Packed:
     _rooms: Rooms | None
     _walls: Cells | None
     _floor: Cells | None
-
-    @classmethod
-    def _wrap(
-        cls,
-        bits: Bits,
-        width: int,
-        provenance: Provenance = Provenance(),  # noqa: B008 (immutable)
-        rooms: Rooms | None = None,
-    ) -> Self:
-        """Take over `bits`, which must be C-ordered with spare bits 0. For use within fastgen."""
-        self = object.__new__(cls)
-        self._hold(bits, width, provenance, rooms)
-        return self
 
     def _hold(self, bits: Bits, width: int, provenance: Provenance, rooms: Rooms | None) -> None:
         bits.setflags(write=False)
@@ -139,7 +129,7 @@ class _Packed:
         return hash((self.shape, self._bits.tobytes()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._wrap, (self._bits, self._width, self._provenance, self._rooms)
+        return wrap, (self._bits, self._width, self._provenance, self._rooms)
 
 
 class Map(_Packed):
@@ -149,10 +139,10 @@ class Map(_Packed):
 
     def __init__(self, grid: "Grid") -> None:
         if isinstance(grid, Map):
-            self._hold(grid.bits, grid.width, Provenance(), None)
+            self._hold(grid.bits, grid.width, _UNKNOWN, None)
         else:
             cells = as_cells(grid)
-            self._hold(pack(cells), cells.shape[1], Provenance(), None)
+            self._hold(pack(cells), cells.shape[1], _UNKNOWN, None)
 
     @property
     def seed(self) -> Seed | None:
@@ -195,7 +185,7 @@ class Batch(_Packed):
 
     def __init__(self, grids: ArrayLike | Sequence[Map]) -> None:
         cells = as_cells(grids, dimensions=3)
-        self._hold(pack(cells), cells.shape[2], Provenance(), None)
+        self._hold(pack(cells), cells.shape[2], _UNKNOWN, None)
 
     @property
     def seeds(self) -> Sequence[Seed] | None:
@@ -213,17 +203,17 @@ class Batch(_Packed):
     def __getitem__(self, index: slice) -> "Batch": ...
     def __getitem__(self, index: int | slice) -> "Map | Batch":
         if isinstance(index, slice):
-            return self._take(Batch, index, np.ascontiguousarray(self._bits[index]))
+            return self._take(index, np.ascontiguousarray(self._bits[index]))
         if not -len(self) <= index < len(self):
             raise IndexError(f"index {index} is outside a batch of {len(self)} maps")
-        return self._take(Map, slice(index, index + 1 or None), self._bits[index])
+        return self._take(slice(index, index + 1 or None), self._bits[index])
 
-    def _take(self, kind: "type[Map | Batch]", chosen: slice, bits: Bits) -> "Map | Batch":
+    def _take(self, chosen: slice, bits: Bits) -> "Map | Batch":
         provenance = Provenance(self.recipe, self.seeds and self.seeds[chosen])
         rooms = None
         if self._rooms and (listed := [self._rooms.of(index) for index in range(len(self))[chosen]]):
             rooms = Rooms.counted(np.concatenate(listed), [len(each) for each in listed])
-        return kind._wrap(bits, self._width, provenance, rooms)
+        return wrap(bits, self._width, provenance, rooms)
 
     def __repr__(self) -> str:
         made = f" from {self.recipe!r}" if self.recipe else ""
@@ -231,6 +221,13 @@ class Batch(_Packed):
 
 
 Grid = Map | ArrayLike
+
+
+def wrap(bits: Bits, width: int, provenance: Provenance = _UNKNOWN, rooms: Rooms | None = None) -> Any:
+    """A Map, or a Batch for 3-D `bits`. It takes them over; they must be C-ordered, with spare bits 0."""
+    maps = object.__new__(Map if bits.ndim == 2 else Batch)
+    maps._hold(bits, width, provenance, rooms)
+    return maps
 
 
 def as_map(grid: Grid) -> Map:
@@ -245,7 +242,7 @@ def as_maps(grids: Grid | Batch) -> Map | Batch:
 
 def same_kind(grid: Grid, bits: Bits, width: int) -> Map | Cells:
     """New cells in the form that the caller gave: a Map for a Map, else a writable bool array."""
-    return Map._wrap(bits, width) if isinstance(grid, Map) else unpack(bits, width)
+    return wrap(bits, width) if isinstance(grid, Map) else unpack(bits, width)
 
 
 def as_cells(grid: Any, dimensions: int = 2) -> Cells:

@@ -10,10 +10,7 @@ from fastgen import Cave
 from fastgen.cli.terminal import _half_blocks
 from tests.support import cli, drawn, run_python
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def test_piped_output_is_plain_text():

@@ -37,11 +37,15 @@ class Cleanup(NamedTuple):
         # A region that stretches this far is too large to cull, whatever lies beyond.
         return self.min_floor + self.min_wall
 
+    def surroundings(self, area: Area) -> Area:
+        """All the uncleaned cells that `area` depends on."""
+        return (floor_needed(area) if self.connect else area).grown(self._halo).within(self.world).word_aligned()
+
     def fill(self, out: Bits, held: Area, raw: Callable[[Area], Bits], keys: Keys, threads: int) -> None:
         """Fill `out`, which holds the area `held` of each map. `raw` gives new, uncleaned cells for any area."""
 
         def clean(piece: Area) -> None:
-            area = (floor_needed(piece) if self.connect else piece).grown(self._halo).within(self.world).word_aligned()
+            area = self.surroundings(piece)
             bits = raw(area)
             if self.culls:
                 kernels.regions.cull(bits, area.width, self.min_floor, self.min_wall)
@@ -50,5 +54,5 @@ class Cleanup(NamedTuple):
                 kernels.tunnels.connect_caves(bits, keys, areas, self.passage)
             paste(out, piece.relative_to(held), bits if area == piece else crop(bits, piece.relative_to(area)))
 
-        cells = task_cells(held.width * held.height, 2**26 if self.connect else 2**24, threads)
-        run_all(clean, held.pieces(cells, self.shortest_piece), threads)
+        cells = task_cells(held.width * held.height, 2**25 if self.connect else 2**24, threads)
+        run_all(clean, held.pieces(cells, self.shortest_piece, BLOCK), threads)

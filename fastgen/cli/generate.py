@@ -1,59 +1,93 @@
-"""One command for each recipe."""
+"""The commands that make maps: one for each recipe."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from fastgen.algorithms.engines import BACKENDS
-from fastgen.cli.options import SEEDS, SIZE, field_options, flag
+from fastgen.checks import fits_in_memory
+from fastgen.cli.options import FORMAT_OPTIONS, SEEDS, WINDOW, Size, field_options, flag, given
 from fastgen.cli.terminal import draw
-from fastgen.formats import save
+from fastgen.extras import import_extra
 from fastgen.jobs import generate_to
-from fastgen.recipes import Cave, UnityCave
+from fastgen.jobs.streaming import in_parts
+from fastgen.recipes import Cave, EndlessCave, UnityCave
 from fastgen.recipes.fields import parameters
-from fastgen.seeds import seed_or_fresh
+from fastgen.recipes.request import Request
+from fastgen.seeds import Seed
 
 # Up to this many cell updates, scipy is done before numba has loaded even a cached kernel.
 _SMALL_JOB = 2**25
 
+JOB_OPTIONS = [
+    click.Option(["--seed"], help="An int or any text.  [default: a fresh one, printed]"),
+    click.Option(["--seeds"], type=SEEDS, help="Make a batch, from seed A up to but not including B."),
+    click.Option(["--window"], type=WINDOW, help="Make only this rectangle of a cave."),
+    click.Option(["-o", "--output"], type=Path, metavar="FILE", help="Save here; {seed} gives a file a map."),
+    *FORMAT_OPTIONS,
+    click.Option(["--backend"], type=click.Choice(BACKENDS), default="auto", help="All give the same map."),
+    click.Option(["--threads"], type=int, help="[default: all cores]"),
+    click.Option(["--scheduler"], metavar="ADDRESS", help="Run on this Dask cluster."),
+]
+
 
 def recipe_command(kind: Any) -> click.Command:
-    @click.command(kind.command, help=kind.__doc__, params=[*field_options(kind)])
-    @click.argument("size", type=SIZE)
-    @click.option("--seed", help="An int or any text.  [default: a fresh one, printed]")
-    @click.option("--seeds", type=SEEDS, help="Make a batch, from seed A up to but not including B.")
-    @click.option("-o", "--output", type=Path, metavar="FILE", help="Save here instead of drawing.")
-    @click.option("--backend", type=click.Choice(BACKENDS), default="auto", help="All give the same map.")
-    @click.option("--threads", type=int, help="[default: all cores]")
-    def command(size: Any, seed: Any, seeds: Any, output: Any, backend: str, threads: Any, **fields: Any) -> None:
-        recipe = _recipe(kind, size, fields)
-        if seed is not None and seeds:
-            raise ValueError("give --seed or --seeds, not both")
-        if (
-            backend == "auto"
-            and isinstance(recipe, Cave)
-            and len(seeds or [0]) * recipe.width * recipe.height * (recipe.steps + 1) <= _SMALL_JOB
-        ):
-            backend = "scipy"
-        if seeds and output:
-            return generate_to(output, recipe, seeds=seeds, backend=backend, threads=threads, progress=True)
-        for each in seeds or [seed_or_fresh(seed)]:
-            level = recipe.generate(each, backend=backend, threads=threads)
-            save(output, level) if output else draw(level)
-        if seed is None and not seeds:
-            click.echo(f"seed: {level.seed}", err=True)
+    def run(size: dict[str, int], **options: Any) -> None:
+        options = given(options)
+        chosen = UnityCave if options.pop("unity", False) else kind if size else EndlessCave
+        if chosen is UnityCave and not size:
+            raise ValueError("--unity needs a size: the script's caves cannot be endless")
+        fields = {name: options.pop(name) for name in parameters(kind) if name in options}
+        if unknown := fields.keys() - parameters(chosen).keys():
+            raise ValueError(f"--{flag(min(unknown))} does not apply to {chosen.__name__}")
+        run_job(chosen(**size, **fields), options)
 
+    options = [click.Argument(["size"], type=Size(endless=kind is Cave), metavar="SIZE"), *field_options(kind)]
     if kind is Cave:
-        command.params.insert(0, click.Option(["--unity"], is_flag=True, help=UnityCave.__doc__))
-    return command
+        options.append(click.Option(["--unity"], is_flag=True, help=UnityCave.__doc__))
+    text = f"{kind.__doc__}\n\nSIZE is WIDTHxHEIGHT{', or endless with --window' if kind is Cave else ''}."
+    return click.Command(kind.command, callback=run, params=[*options, *JOB_OPTIONS], help=text)
 
 
-def _recipe(kind: Any, size: dict[str, int], options: dict[str, Any]) -> Any:
-    kind = UnityCave if options.pop("unity", False) else kind
-    source = click.get_current_context().get_parameter_source
-    given = {name: value for name, value in options.items() if source(name) is not ParameterSource.DEFAULT}
-    if unknown := given.keys() - parameters(kind).keys():
-        raise ValueError(f"--{flag(min(unknown))} does not apply to {kind.__name__}")
-    return kind(**size, **given)
+def run_job(recipe: Any, options: dict[str, Any]) -> None:
+    """`options` are those of `JOB_OPTIONS` that were given."""
+    wanted = {name: options.pop(name, None) for name in ("seed", "seeds", "window")}
+    request = Request.checked(recipe, **wanted)
+    if options.get("backend", "auto") == "auto" and _is_small_cave(request):
+        options["backend"] = "scipy"
+    if output := options.pop("output", None):
+        with _cluster(options.pop("scheduler", None)) as cluster:
+            seed = generate_to(output, recipe, progress=True, **wanted, **options, **cluster)
+    else:
+        seed = _draw_all(request, options)
+    if wanted["seed"] is None and not request.is_batch:
+        click.echo(f"seed: {seed}", err=True)
+
+
+def _is_small_cave(request: Request) -> bool:
+    if not isinstance(request.recipe, Cave | EndlessCave):
+        return False
+    return len(request.seeds) * request.recipe._cell_updates(request.area) <= _SMALL_JOB
+
+
+def _draw_all(request: Request, options: dict[str, Any]) -> Seed:
+    if idle := options.keys() - {"backend", "threads"}:
+        raise ValueError(f"--{flag(min(idle))} needs a file: add -o FILE")
+    fits_in_memory(math.prod(request.shape[-2:]), "drawing this map, not saving it with -o,")
+    for part in in_parts(request) if request.is_batch else [request]:
+        draw(part.make(**options))
+    return request.seeds[0]
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[dict[str, Any]]:
+    if not address:
+        yield {}
+        return
+    with import_extra("distributed", "dask").Client(address, timeout=10, set_as_default=False) as client:
+        in_flight = max(2 * sum(client.nthreads().values()), 32)
+        yield {"executor": client.get_executor(pure=False), "in_flight": in_flight}

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from fastgen.geometry import Area
 from fastgen.recipes.fields import parameters
 
 _TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
@@ -16,6 +18,9 @@ class Numbers(click.ParamType):  # type: ignore[type-arg]
 
     def __init__(self, name: str, example: str, build: Callable[..., Any]) -> None:
         self.name, self.example, self.build = name, example, build
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         pattern = re.sub(r"\d+", r"\\s*(-?[0-9][0-9_]*)\\s*", self.example)
@@ -30,8 +35,30 @@ def _seed_range(start: int, stop: int) -> range:
     return range(start, stop)
 
 
-SIZE = Numbers("WIDTHxHEIGHT", "120x40", lambda width, height: {"width": width, "height": height})
+class Size(Numbers):
+    """Gives a recipe's size keywords, which an endless one has none of."""
+
+    def __init__(self, endless: bool) -> None:
+        super().__init__("WIDTHxHEIGHT", "120x40", lambda width, height: {"width": width, "height": height})
+        self.endless = endless
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return {} if self.endless and value.lower() == "endless" else super().convert(value, param, ctx)
+
+
 SEEDS = Numbers("A:B", "0:1000", _seed_range)
+WINDOW = Numbers("X,Y,WxH", "0,0,120x40", Area)
+
+FORMAT_OPTIONS = [
+    click.Option(["--packed/--no-packed"], default=True, help=".zarr: eight cells a byte, not one."),
+    click.Option(["--overwrite"], is_flag=True, help=".zarr: replace a store that holds another job."),
+]
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user typed."""
+    source = click.get_current_context().get_parameter_source
+    return {name: value for name, value in options.items() if source(name) is not ParameterSource.DEFAULT}
 
 
 def field_options(kind: type) -> list[click.Option]:

@@ -6,19 +6,23 @@ import click
 import numpy as np
 
 from fastgen.formats.stream import Stream
-from fastgen.maps import Map
+from fastgen.maps import Batch, Map
 from fastgen.packing import to_text
 
 _HALF_BLOCKS = np.array(list(" ▀▄█"))
 
 
-def draw(level: Map) -> None:
+def draw(maps: Map | Batch) -> None:
     """Square cells on a terminal that can show them, and plain `#` and `.` elsewhere."""
-    if sys.stdout.isatty() and sys.stdout.encoding.lower().startswith("utf"):
-        click.echo(_half_blocks(level))
+    if isinstance(maps, Batch):
+        for each in maps:
+            draw(each)
+            click.echo()
+    elif sys.stdout.isatty() and sys.stdout.encoding.lower().startswith("utf"):
+        click.echo(_half_blocks(maps))
     else:
-        for rows in Stream.of(level).rows():
-            click.echo(to_text(rows, level.width), nl=False)
+        for rows in Stream.of(maps).rows():
+            click.echo(to_text(rows, maps.width), nl=False)
 
 
 def _half_blocks(level: Map) -> str:

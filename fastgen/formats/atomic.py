@@ -8,13 +8,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 
-def check_target(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise ValueError(f"{path}: the folder {str(path.parent)!r} does not exist")
-    if path.is_dir():
-        raise ValueError(f"{path}: is a folder")
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` if the block ends well, and else vanishes."""

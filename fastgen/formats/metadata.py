@@ -1,10 +1,17 @@
 """The record of how a map was made, as every format stores it."""
 
+import zlib
+from collections.abc import Sequence
 from typing import Any
 
+from fastgen.checks import brief, whole, wholes
+from fastgen.geometry import Area
 from fastgen.maps import Provenance
-from fastgen.recipes.fields import to_dict
-from fastgen.seeds import seed_text
+from fastgen.packing import Bits
+from fastgen.recipes.cave import Grown
+from fastgen.recipes.fields import from_dict, to_dict
+from fastgen.recipes.request import Request
+from fastgen.seeds import Seed, as_seed, as_seeds, seed_text
 
 FORMAT_VERSION = 1
 
@@ -22,3 +29,51 @@ def describe(provenance: Provenance) -> dict[str, Any]:
     if origin:
         record["origin"] = list(origin)
     return record
+
+
+def verified(record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise ValueError(f"its fastgen record is {brief(record)}, not a table")
+    if whole("format_version", record.get("format_version"), 1) > FORMAT_VERSION:
+        raise ValueError(f"has format version {record['format_version']}, which needs a newer fastgen")
+    return record
+
+
+def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
+    """What made cells of this shape, according to `record`."""
+    if "recipe" not in verified(record):
+        return Provenance()
+    recipe, seeds = from_dict(record["recipe"]), seeds_from(record)
+    if not seeds and len(shape) == 2:
+        raise ValueError("its fastgen record has a recipe but no seed")
+    window = (*wholes("origin", record["origin"], "(x, y)"), shape[-1], shape[-2]) if "origin" in record else None
+    if len(shape) == 2:
+        request = Request.checked(recipe, seeds[0], None, window)
+    else:
+        request = Request.checked(recipe, None, seeds, window)
+    if request.shape != shape:
+        raise ValueError(f"its recipe makes shape {request.shape}, but it holds shape {shape}")
+    return request.provenance
+
+
+def narrowed(provenance: Provenance, window: Area | None, shape: tuple[int, ...]) -> Provenance:
+    """What makes just `window` of those cells, if anything can."""
+    if window is None:
+        return provenance
+    if len(shape) == 3 or not isinstance(provenance.recipe, Grown):
+        return Provenance()
+    x, y = provenance.origin or (0, 0)
+    return provenance._replace(origin=(x + window.x, y + window.y))
+
+
+def seeds_from(record: dict[str, Any]) -> Sequence[Seed]:
+    seeds = record.get("seeds", ())
+    if isinstance(seeds, dict):
+        ends: list[Any] = [as_seed(seeds.get(name)) for name in ("start", "stop", "step")]
+        seeds = range(*ends)
+    return as_seeds(seeds)
+
+
+def checksum(bits: Bits, so_far: int = 0) -> int:
+    """Stored where other programs can change the cells and keep the record, which then no longer holds."""
+    return zlib.crc32(bits.ravel().data, so_far)

@@ -1,10 +1,14 @@
 """What a writer is given: a map or a batch that may arrive in parts."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fastgen.maps import Batch, Map, Provenance
-from fastgen.packing import Bits
+import numpy as np
+
+from fastgen.checks import fits_in_memory
+from fastgen.maps import Batch, Map, Provenance, Rooms, wrap
+from fastgen.packing import Bits, word_count
 
 _CELLS_AT_ONCE = 2**22
 
@@ -29,6 +33,16 @@ class Stream(NamedTuple):
     @property
     def height(self) -> int:
         return self.shape[-2]
+
+    def whole(self) -> Map | Batch:
+        """All the parts as one, for a format that cannot stream."""
+        fits_in_memory(math.prod(self.shape) // 4, "writing a format that cannot stream")
+        parts = list(self.parts)
+        bits = np.concatenate(
+            [np.empty((0, *self.shape[1:-1], word_count(self.width)), np.uint64), *(part.bits for part in parts)]
+        )
+        rooms = [part._rooms for part in parts if part._rooms]
+        return wrap(bits, self.width, self.provenance, Rooms.joined(rooms) if rooms else None)
 
     def rows(self) -> Iterator[Bits]:
         """All rows in order, few enough at a time to unpack within the cache."""

@@ -1,49 +1,75 @@
 """The one table of suffixes."""
 
+import inspect
 import math
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fastgen.formats import npy, png, text
-from fastgen.formats.atomic import check_target
+from fastgen.checks import rectangle, suggestion
+from fastgen.formats import npy, png, store, text
+from fastgen.formats.reading import blaming
 from fastgen.formats.stream import Stream
-from fastgen.maps import Batch, Grid, as_maps
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Grid, Map, as_maps
 
 PathLike = str | os.PathLike[str]
 
 
 class Format(NamedTuple):
-    write: Callable[..., None]
+    write: Callable[..., None]  # (path, stream, **options)
+    read: Callable[[Path, Area | None], Map | Batch]
     least_bits: float  # on disk for each cell
     holds_batch: bool = False
 
 
 FORMATS = {
-    ".npy": Format(npy.write, 8, holds_batch=True),
-    ".png": Format(png.write, 1 / 8),
-    ".txt": Format(text.write, 8),
+    ".npy": Format(npy.write, None, 8, holds_batch=True),
+    ".png": Format(png.write, None, 1 / 8),
+    ".txt": Format(text.write, None, 8),
+    ".zarr": Format(store.write, store.read, 1 / 64, holds_batch=True),
 }
 
 
-def save(path: PathLike, maps: Grid | Batch) -> None:
+def save(path: PathLike, maps: Grid | Batch, **format_options: Any) -> None:
     """Write a map or a batch. If that fails, an older file of the same name stays whole."""
-    write(Path(path), Stream.of(as_maps(maps)))
+    write(Path(path), Stream.of(as_maps(maps)), format_options)
 
 
-def write(path: Path, stream: Stream) -> None:
-    """Refuse what cannot work before the first part is asked for, then write."""
+def load(path: PathLike, *, window: Iterable[int] | None = None) -> Map | Batch:
+    """Read a map or a batch, or just the rectangle `window=(x, y, width, height)` of it."""
+    path, area = Path(path), None if window is None else rectangle("window", window, 1)
+    read = format_of(path).read
+    path.stat()  # a missing file is the system's error, whatever the format
+    with blaming(path):
+        return read(path, area)
+
+
+def write(path: Path, stream: Stream, options: dict[str, Any]) -> None:
+    check(path, stream.shape, options)
+    format_of(path).write(path, stream, **options)
+
+
+def check(path: Path, shape: tuple[int, ...], options: Iterable[str], space: bool = True) -> None:
+    """Refuse what cannot work, before any map is made."""
     chosen = format_of(path)
-    check_target(path)
-    if stream.is_batch and not chosen.holds_batch:
+    if not path.parent.is_dir():
+        raise ValueError(f"{path}: the folder {str(path.parent)!r} does not exist")
+    if path.is_dir() and chosen.write is not store.write:
+        raise ValueError(f"{path}: is a folder")
+    if len(shape) == 3 and not chosen.holds_batch:
         able = ", ".join(suffix for suffix, each in FORMATS.items() if each.holds_batch)
-        raise ValueError(f"{path}: this format holds one map; save a batch as {able}")
-    size, free = math.prod(stream.shape) * chosen.least_bits / 8, shutil.disk_usage(path.parent).free
-    if size > free:
+        raise ValueError(f"{path}: this format holds one map; save a batch as {able}, or put {{seed}} in the name")
+    for option in options:
+        if option not in (known := _options_of(chosen)):
+            hint = suggestion(option, known) if known else "it has none"
+            raise TypeError(f"{path}: {path.suffix} has no option {option!r}; {hint}")
+    size = math.prod(shape) * chosen.least_bits / 8
+    if space and size > 2**20 and size > (free := shutil.disk_usage(path.parent).free):
         raise ValueError(f"{path}: needs at least {size / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free")
-    chosen.write(path, stream)
 
 
 def format_of(path: Path) -> Format:
@@ -51,3 +77,8 @@ def format_of(path: Path) -> Format:
         return FORMATS[path.suffix.lower()]
     except KeyError:
         raise ValueError(f"{path}: unknown suffix {path.suffix!r}; use one of {', '.join(FORMATS)}") from None
+
+
+@cache
+def _options_of(chosen: Format) -> list[str]:
+    return list(inspect.signature(chosen.write).parameters)[2:]

@@ -1,35 +1,120 @@
 """Making maps a part at a time, straight into a file."""
 
+import math
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from tqdm import tqdm
-
+from fastgen.algorithms.engines import BACKENDS
+from fastgen.checks import one_of, switch, whole
+from fastgen.formats import store, table
+from fastgen.formats.metadata import describe, seeds_from
 from fastgen.formats.stream import Stream
-from fastgen.formats.table import PathLike, write
-from fastgen.maps import Batch, Provenance
-from fastgen.recipes import Recipe
-from fastgen.seeds import Seed, as_seeds
+from fastgen.jobs.naming import PLACEHOLDER, path_for
+from fastgen.jobs.running import Runner, Task
+from fastgen.maps import Batch, Map
+from fastgen.recipes.request import Request
+from fastgen.seeds import Seed
+from fastgen.threads import thread_count
 
 _PART_CELLS = 2**26
+_WIDEST_BAND_CELLS = 2**30
+_FILES_PER_TASK = 64
 
 
 def generate_to(
-    path: PathLike,
-    recipe: Recipe,
+    path: table.PathLike,
+    recipe: Any,
     *,
-    seeds: Iterable[Seed],
+    seed: Seed | None = None,
+    seeds: Iterable[Seed] | None = None,
+    window: Iterable[int] | None = None,
+    overwrite: bool = False,
+    packed: bool = True,
     backend: str = "auto",
     threads: int | None = None,
+    executor: Executor | None = None,
+    in_flight: int = 32,
     progress: bool = False,
-) -> None:
-    listed = as_seeds(seeds)
-    count = max(_PART_CELLS // (recipe.width * recipe.height), 1)
+    **format_options: Any,
+) -> Seed | None:
+    """Write a map, a window or a batch without holding it in memory. Returns a single map's seed.
 
-    def parts() -> Iterator[Batch]:
-        with tqdm(total=len(listed), unit="map", delay=1, disable=not progress) as bar:
-            for start in range(0, len(listed), count):
-                yield (part := recipe.batch(listed[start : start + count], backend=backend, threads=threads))
-                bar.update(len(part))
+    `{seed}` in `path` gives a file for each map. A `.zarr` store resumes when the same job is run again, and
+    another job replaces it only with `overwrite`. `executor` runs at most `in_flight` tasks at a time.
+    """
+    from tqdm import tqdm
 
-    write(Path(path), Stream((len(listed), recipe.height, recipe.width), Provenance(recipe, listed), parts()))
+    path, is_store = Path(path), table.format_of(Path(path)).write is store.write
+    one_of("backend", backend, BACKENDS)
+    thread_count(threads)
+    if is_store:
+        format_options |= {"packed": packed, "overwrite": overwrite}
+        if seed is None and seeds is None and not switch("overwrite", overwrite):
+            seed = next(iter(seeds_from(store.stored_record(path) or {}) or ()), None)
+    request = Request.checked(recipe, seed, seeds, window)
+    with tqdm(total=math.prod(request.shape), unit="cell", unit_scale=True, delay=1, disable=not progress) as bar:
+        runner = Runner(backend, threads, executor, whole("in_flight", in_flight, 1), bar.update)
+        if PLACEHOLDER in str(path) and request.is_batch:
+            _to_files(path, request, runner, format_options)
+        else:
+            (_to_store if is_store else _to_file)(_prepared(path, request.seeds), request, runner, format_options)
+    return None if request.is_batch else request.seeds[0]
+
+
+def in_parts(request: Request) -> Iterator[Request]:
+    """A batch's slices or a cave's bands, each small enough to hold."""
+    height, width = request.shape[-2:]
+    row = max(width, 64)
+    if request.has_windows:
+        step = min(
+            request.shortest_band * max(_PART_CELLS // (row * request.shortest_band), 1), _WIDEST_BAND_CELLS // row
+        )
+    else:
+        step = _PART_CELLS // (row * height)
+    return (part for _, part in request.parts((max(step, 1), width)))
+
+
+def _to_file(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
+    parts = runner.in_order(map(Task, in_parts(request)))
+    table.write(path, Stream(request.shape, request.provenance, parts), options)
+
+
+def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
+    table.check(path, request.shape, options, space=not path.exists())
+    target = store.Store.begin(path, request.shape, describe(request.provenance), **options)
+    mending = target.is_complete  # a finished store is run again only to check it
+
+    def missing() -> Iterator[Task]:
+        for corner, part in request.parts(target.chunk):
+            if target.has(corner, part.shape, verify=mending):
+                runner.advance(math.prod(part.shape))
+            else:
+                yield Task(part, partial(target.write, corner))
+
+    runner.complete(missing())
+    target.finish()
+
+
+def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
+    table.check(_prepared(pattern, request.seeds), request.shape[1:], options)
+    count = min(max(_PART_CELLS // 16 // math.prod(request.shape[1:]), 1), _FILES_PER_TASK)
+    save_each = partial(save_maps, pattern.absolute(), options)
+    runner.complete(Task(part, save_each) for _, part in request.parts((count,)))
+
+
+def save_maps(pattern: Path, options: dict[str, Any], batch: Batch) -> None:
+    level: Map
+    for level, seed in zip(batch, batch.seeds or range(len(batch)), strict=True):
+        table.save(_prepared(pattern, [seed]), level, **options)
+
+
+def _prepared(pattern: Path, seeds: Any) -> Path:
+    """The first seed's path. A pattern's folder is made, since nothing else tells where it should be."""
+    if PLACEHOLDER not in str(pattern):
+        return pattern
+    path = path_for(pattern, seeds[0] if seeds else 0)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from fastgen.algorithms.engines import BACKENDS, batch_slices
 from fastgen.checks import brief, fits_in_memory, one_of
-from fastgen.maps import Batch, Map, Provenance, Rooms
+from fastgen.maps import Batch, Map, Provenance, Rooms, wrap
 from fastgen.packing import Bits, unpack, word_count
 from fastgen.seeds import Seed, as_seeds, seed_or_fresh
 from fastgen.threads import run_all, thread_count
+
+# Goes up if any recipe and seed ever give another map, so that a resumed job cannot mix two worlds.
+GENERATOR_VERSION = 1
 
 
 class Part(NamedTuple):
@@ -43,7 +46,7 @@ class Recipe:
         seeds = (seed_or_fresh(seed),)
         bits = allocate(1, self.width, self.height)
         rooms = self._make(Part(bits, seeds, backend, thread_count(threads)))
-        return Map._wrap(bits[0], self.width, Provenance(self, seeds), rooms)
+        return wrap(bits[0], self.width, Provenance(self, seeds), rooms)
 
     def batch(
         self,
@@ -70,7 +73,7 @@ class Recipe:
             return rooms
 
         rooms = [each for each in run_all(make, slices, threads) if each]
-        return Batch._wrap(bits, self.width, Provenance(self, seeds), Rooms.joined(rooms) if rooms else None)
+        return wrap(bits, self.width, Provenance(self, seeds), Rooms.joined(rooms) if rooms else None)
 
     def _storage(self, count: int, out: NDArray[Any] | None) -> tuple[Bits, NDArray[Any] | None]:
         """Where the kernels write, and the caller's array if that is another one."""

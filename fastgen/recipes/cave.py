@@ -7,16 +7,17 @@ from typing import Annotated
 from pydantic import Field, PlainValidator, WithJsonSchema
 
 from fastgen.algorithms.engines import call_cells, engine_for, pieces_for
-from fastgen.checks import MAX_STEPS
+from fastgen.checks import MAX_STEPS, rectangle
 from fastgen.geometry import Area
 from fastgen.kernels.passes import Passes
-from fastgen.packing import Bits
+from fastgen.maps import Map, Provenance, wrap
+from fastgen.packing import Bits, crop
 from fastgen.recipes.base import Part, Recipe, allocate
 from fastgen.recipes.cleaned import Cleaned, Connect, MinFloor, MinWall, Passage
 from fastgen.recipes.fields import Height, Share, Width, recipe
 from fastgen.rules import DEFAULT_RULE, Rule, as_rule
-from fastgen.seeds import keys_of
-from fastgen.threads import run_all
+from fastgen.seeds import Seed, as_seed, keys_of
+from fastgen.threads import run_all, thread_count
 
 
 def _one_spelling(given: object) -> str | Rule:
@@ -33,6 +34,8 @@ RuleField = Annotated[
     Field(description="Counts of wall neighbours at which a wall is Born and Survives."),
 ]
 
+_ENDLESS_WINDOWS = Area(0, 0, 0, 0).grown(2**52)
+
 
 class Grown(Cleaned):
     """The stages of a cave, for any area of its world."""
@@ -40,6 +43,24 @@ class Grown(Cleaned):
     fill: float
     steps: int
     rule: str | Rule
+
+    def window(
+        self, x: int, y: int, width: int, height: int, *, seed: Seed, backend: str = "auto", threads: int | None = None
+    ) -> Map:
+        """Just this rectangle of the cave for `seed`, at a cost that follows the rectangle."""
+        area, seeds = self._window_area((x, y, width, height)), (as_seed(seed),)
+        held = area.word_aligned()
+        bits = allocate(1, held.width, held.height)
+        self._make_area(Part(bits, seeds, backend, thread_count(threads)), held)
+        cells = bits[0] if held == area else crop(bits[0], area.relative_to(held))
+        return wrap(cells, area.width, Provenance(self, seeds, (area.x, area.y)))
+
+    def _window_area(self, window: object) -> Area:
+        area, world = rectangle("window", window, 1), self._world
+        if area.within(world.within(_ENDLESS_WINDOWS)) != area:
+            limit = f"the {world.width}x{world.height} map" if world.x == 0 else "±2**52"
+            raise ValueError(f"window={tuple(area)}: should lie within {limit}")
+        return area
 
     def _make_area(self, part: Part, held: Area) -> None:
         keys, passes = keys_of(part.seeds), self._passes
@@ -57,6 +78,14 @@ class Grown(Cleaned):
             self._cleanup.fill(part.bits, held, raw, keys, part.threads)
         else:
             grow(part.bits, held, part.threads)
+
+    def _cell_updates(self, area: Area) -> int:
+        grown = self._cleanup.surroundings(area).grown(self._passes.halo).within(self._world)
+        return grown.width * grown.height * (self.steps + 1)
+
+    @property
+    def _shortest_band(self) -> int:
+        return max(8 * self._passes.halo, self._cleanup.shortest_piece if self._cleanup.is_needed else 64)
 
     @cached_property
     def _passes(self) -> Passes:
@@ -89,3 +118,23 @@ class Cave(Grown, Recipe):
     @cached_property
     def _world(self) -> Area:
         return Area(0, 0, self.width, self.height)
+
+
+@recipe
+class EndlessCave(Grown):
+    """A cave without edges. Any window of it can be made, and all of them fit together."""
+
+    command = "cave endless"
+
+    _: KW_ONLY
+    fill: Fill = 0.45
+    steps: Steps = 5
+    rule: RuleField = DEFAULT_RULE
+    min_floor: MinFloor = 0
+    min_wall: MinWall = 0
+    connect: Connect = False
+    passage: Passage = 1
+
+    @property
+    def _world(self) -> Area:
+        return _ENDLESS_WINDOWS.grown(2**52)  # its edge is beyond the reach of any window

@@ -1,0 +1,89 @@
+"""A recipe with its seeds and window: all that it takes to make a map or a batch."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from fastgen.checks import brief
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map, Provenance
+from fastgen.recipes.base import Recipe
+from fastgen.recipes.cave import Grown
+from fastgen.seeds import Seed, as_seeds, seed_or_fresh
+
+
+class Request(NamedTuple):
+    recipe: Any
+    seeds: Sequence[Seed]  # just one, unless it is a batch
+    is_batch: bool = False
+    window: Area | None = None
+
+    @staticmethod
+    def checked(recipe: object, seed: object = None, seeds: object = None, window: Any = None) -> "Request":
+        """From a caller's arguments. With no seed at all, a fresh one is drawn."""
+        if not isinstance(recipe, Recipe | Grown):
+            raise TypeError(f"recipe={brief(recipe)}: should be a recipe, such as Cave(64, 64)")
+        name = type(recipe).__name__
+        if seeds is not None and (seed is not None or window is not None):
+            raise ValueError(f"give seeds or a {'window' if seed is None else 'seed'}, not both")
+        if window is not None:
+            if not isinstance(recipe, Grown):
+                raise ValueError(f"{name} has no windows: only Cave and EndlessCave can be made in part")
+            window = recipe._window_area(window)
+        elif not isinstance(recipe, Recipe):
+            raise ValueError(f"{name} has no size: give a window")
+        if seeds is None:
+            return Request(recipe, (seed_or_fresh(seed),), False, window)
+        return Request(recipe, as_seeds(seeds), True)
+
+    @staticmethod
+    def behind(maps: Map | Batch) -> "Request | None":
+        """What makes `maps` again, if that is known."""
+        recipe, seeds, origin = maps._provenance
+        if not recipe or seeds is None:
+            return None
+        return Request(recipe, seeds, isinstance(maps, Batch), origin and Area(*origin, maps.width, maps.height))
+
+    @property
+    def area(self) -> Area:
+        return self.window or Area(0, 0, self.recipe.width, self.recipe.height)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        size = self.area.height, self.area.width
+        return (len(self.seeds), *size) if self.is_batch else size
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance(self.recipe, self.seeds, self.window and self.window[:2])
+
+    @property
+    def has_windows(self) -> bool:
+        return isinstance(self.recipe, Grown) and not self.is_batch
+
+    @property
+    def shortest_band(self) -> int:
+        """A thinner window would spend more on its surroundings than on itself."""
+        return self.recipe._shortest_band
+
+    def part(self, corner: Sequence[int], steps: Sequence[int]) -> "Request":
+        """What lies within `steps` of `corner`, along those axes of `shape` that can be cut."""
+        if self.is_batch:
+            return self._replace(seeds=self.seeds[corner[0] : corner[0] + steps[0]])
+        if self.has_windows:
+            tile = Area(self.area.x + corner[1], self.area.y + corner[0], steps[1], steps[0])
+            return self._replace(window=tile.within(self.area))
+        return self
+
+    def parts(self, steps: Sequence[int]) -> "Iterator[tuple[tuple[int, ...], Request]]":
+        """All the parts in order, each after its corner."""
+        for first in range(0, self.shape[0], steps[0]) if self.is_batch or self.has_windows else [0]:
+            for second in range(0, self.shape[1], steps[1]) if self.has_windows else [0]:
+                corner = (first, second, 0)[: len(self.shape)]
+                yield corner, self.part(corner, steps)
+
+    def make(self, backend: str = "auto", threads: int | None = None) -> Map | Batch:
+        if self.is_batch:
+            return self.recipe.batch(self.seeds, backend=backend, threads=threads)
+        if self.window:
+            return self.recipe.window(*self.window, seed=self.seeds[0], backend=backend, threads=threads)
+        return self.recipe.generate(self.seeds[0], backend=backend, threads=threads)
