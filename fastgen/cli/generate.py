@@ -38,7 +38,7 @@ JOB_OPTIONS = [
 def recipe_command(kind: Any) -> click.Command:
     def run(size: dict[str, int], **options: Any) -> None:
         options = given(options)
-        chosen = UnityCave if options.pop("unity", False) else kind if size else EndlessCave
+        chosen: Any = UnityCave if options.pop("unity", False) else kind if size else EndlessCave
         if chosen is UnityCave and not size:
             raise ValueError("--unity needs a size: the script's caves cannot be endless")
         fields = {name: options.pop(name) for name in parameters(kind) if name in options}

@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+DRAFT = ".fastgen-{}.part"
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` if the block ends well, and else vanishes."""
     target = path.resolve()  # through a link, as open() would go
-    draft = target.with_name(f".fastgen-{secrets.token_hex(8)}.part")
+    draft = target.with_name(DRAFT.format(secrets.token_hex(8)))
     try:
         with draft.open("xb") as file:
             yield file

@@ -13,6 +13,7 @@ import numpy as np
 
 from fastgen.checks import fits_in_memory, switch
 from fastgen.extras import import_extra
+from fastgen.formats.atomic import DRAFT, replacing
 from fastgen.formats.metadata import checksum, describe, narrowed, provenance_from, verified
 from fastgen.formats.reading import window_of
 from fastgen.formats.stream import Stream
@@ -24,6 +25,9 @@ from fastgen.recipes.base import GENERATOR_VERSION
 CHUNK_SIDE = 4096
 
 Corner = tuple[int, ...]
+
+_ZSTD = {"level": 1, "checksum": True}
+_BLOSC = {"cname": "zstd", "clevel": 1}
 
 
 class Store(NamedTuple):
@@ -53,7 +57,7 @@ class Store(NamedTuple):
         elif path.exists() and (path.is_file() or any(each.suffix != ".partial" for each in path.iterdir())):
             raise ValueError(f"{path}: exists and is not a fastgen store, so it is left alone")
         codecs = zarr.codecs
-        compressor = codecs.ZstdCodec(level=1, checksum=True) if packed else codecs.BloscCodec(shuffle="bitshuffle")
+        compressor = codecs.ZstdCodec(**_ZSTD) if packed else codecs.BloscCodec(**_BLOSC, shuffle="bitshuffle")
         zarr.create_array(
             store.path,
             shape=store._in_elements(shape),
@@ -70,17 +74,23 @@ class Store(NamedTuple):
 
     def write(self, corner: Corner, maps: Map | Batch) -> None:
         """Fill whole chunks, from `corner` on."""
-        array = self._array("r+").with_config({"write_empty_chunks": True})  # else all-floor would look missing
         for start in self._chunks(corner, maps.shape):
             y, x = start[-2] - corner[-2], start[-1] - corner[-1]
             area = Area(x, y, self.chunk[-1], self.chunk[-2]).within(Area(0, 0, maps.width, maps.height))
             bits = maps.bits[start[0] - corner[0] :][: self.chunk[0]] if isinstance(maps, Batch) else maps.bits
             bits = bits[..., y : area.bottom, x // 64 : ceil_div(area.right, 64)]
-            cells = to_bytes(bits, area.width) if self.packed else unpack(bits, area.width)
-            try:
-                array[self._index(start, (*bits.shape[:-1], area.width))] = cells
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, str(self._file(start))) from None
+            self._write_chunk(start, to_bytes(bits, area.width) if self.packed else unpack(bits, area.width))
+
+    def _write_chunk(self, start: Corner, cells: Any) -> None:
+        """Encoded here, since zarr's own event loop would halve the speed of a job on two threads."""
+        codecs, full = import_extra("numcodecs", "zarr"), self._in_elements(self.chunk)
+        if cells.shape != full:
+            cells = np.pad(cells, [(0, missing) for missing in np.subtract(full, cells.shape)])
+        compressor = codecs.Zstd(**_ZSTD) if self.packed else codecs.Blosc(**_BLOSC, shuffle=codecs.Blosc.BITSHUFFLE)
+        data = codecs.CRC32C(location="end").encode(compressor.encode(np.ascontiguousarray(cells)))
+        self._file(start).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self._file(start)) as file:
+            file.write(data)
 
     def has(self, corner: Corner, shape: tuple[int, ...], verify: bool) -> bool:
         """Whether these cells are written. A chunk gets its name only when it is whole."""
@@ -104,7 +114,7 @@ class Store(NamedTuple):
     def finish(self) -> None:
         if not self.has((0,) * len(self.shape), self.shape, verify=False):
             raise ValueError(f"{self.path}: chunks are missing; every worker should see this folder at this path")
-        for abandoned in self.path.glob("c/**/*.partial"):
+        for abandoned in self.path.glob(f"c/**/{DRAFT.format('*')}"):
             abandoned.unlink(missing_ok=True)
         self._array("r+").attrs["complete"] = True
 

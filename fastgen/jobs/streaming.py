@@ -53,7 +53,7 @@ def generate_to(
     if is_store:
         format_options |= {"packed": packed, "overwrite": overwrite}
         if seed is None and seeds is None and not switch("overwrite", overwrite):
-            seed = next(iter(seeds_from(store.stored_record(path) or {}) or ()), None)
+            seed = _stored_seed(path)
     request = Request.checked(recipe, seed, seeds, window)
     with tqdm(total=math.prod(request.shape), unit="cell", unit_scale=True, delay=1, disable=not progress) as bar:
         runner = Runner(backend, threads, executor, whole("in_flight", in_flight, 1), bar.update)
@@ -62,6 +62,11 @@ def generate_to(
         else:
             (_to_store if is_store else _to_file)(_prepared(path, request.seeds), request, runner, format_options)
     return None if request.is_batch else request.seeds[0]
+
+
+def _stored_seed(path: Path) -> Seed | None:
+    seeds = seeds_from(store.stored_record(path) or {})
+    return seeds[0] if len(seeds) == 1 else None
 
 
 def in_parts(request: Request) -> Iterator[Request]:
