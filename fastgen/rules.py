@@ -4,9 +4,11 @@
 True
 """
 
+import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -43,6 +45,10 @@ class Rule:
     @staticmethod
     @lru_cache
     def parse(text: str) -> "Rule":
+        """The opposite of `str`: B/S notation, or for a custom kernel a JSON object of the three arguments."""
+        with suppress(json.JSONDecodeError):
+            if isinstance(arguments := json.loads(text), dict):
+                return Rule(**arguments)
         match = re.fullmatch(r"B([0-8]*)/S([0-8]*)", text.strip().upper())
         if not match:
             raise ValueError(f"rule={brief(text)}: should look like {DEFAULT_RULE!r}, with counts from 0 to 8")
@@ -61,7 +67,7 @@ class Rule:
 
     def __str__(self) -> str:
         if self.kernel:
-            return repr(self)
+            return json.dumps(asdict(self), separators=(",", ":"))
         return f"B{''.join(map(str, self.born))}/S{''.join(map(str, self.survive))}"
 
 

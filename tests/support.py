@@ -1,6 +1,7 @@
 """Strategies and helpers that several test modules use."""
 
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -58,3 +59,15 @@ def run_python(code, cwd=None, **environment):
     )
     assert done.returncode == 0, done.stderr
     return done
+
+
+def needs_program(name):
+    """Skips where the program is absent, except in CI."""
+    return pytest.mark.skipif(not shutil.which(name) and not os.environ.get("CI"), reason=f"needs {name}")
+
+
+def mistake(*arguments):
+    """The one line that a wrong command gets."""
+    done = cli(*arguments)
+    assert (done.exit_code, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.output
+    return done.stderr

@@ -9,7 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import ndimage, sparse
 
-from fastgen import Cave, Map, Point, autotile, distances, endpoints, metrics
+from fastgen import Cave, Point, autotile, distances, endpoints, load, metrics
 from fastgen.algorithms.autotile import TILE_MASKS
 from tests.support import MOVINGAI, grids, needs_movingai, noise
 
@@ -45,7 +45,7 @@ def test_a_wide_front():
 @pytest.mark.parametrize("scenarios", ["Boston_0_256.map.scen", "random-32-32-10-random-1.scen"])
 def test_published_lengths(scenarios):
     rows = [line.split() for line in (MOVINGAI / scenarios).read_text().splitlines()[1:] if line.strip()]
-    level = Map([[cell != "." for cell in line] for line in (MOVINGAI / rows[0][1]).read_text().split()[7:]])
+    level = load(MOVINGAI / rows[0][1])
     for *_, x, y, to_x, to_y, length in rows:
         found = distances(level, (int(x), int(y)), metric="octile")[int(to_y), int(to_x)]
         assert found == pytest.approx(float(length), abs=1e-5)

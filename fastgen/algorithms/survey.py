@@ -44,6 +44,10 @@ def metrics(grid: Grid | Batch, *, threads: int | None = None) -> dict[str, Any]
     return figures if isinstance(maps, Batch) else {name: each.item() for name, each in figures.items()}
 
 
+def has_floor(level: Map) -> bool:
+    return int(np.bitwise_count(level.bits).sum()) < level.width * level.height
+
+
 def _survey(maps: Map | Batch, threads: int) -> NDArray[np.int64]:
     check_whole_map(maps.width, maps.height, 6, "measuring")
     bits = maps.bits if isinstance(maps, Batch) else maps.bits[None]

@@ -1,4 +1,4 @@
-"""The commands that make maps: one for each recipe."""
+"""The commands that make maps: one for each recipe, and `run` for a recipe file."""
 
 import math
 from collections.abc import Iterator
@@ -10,14 +10,16 @@ import click
 
 from fastgen.algorithms.engines import BACKENDS
 from fastgen.checks import fits_in_memory
-from fastgen.cli.options import FORMAT_OPTIONS, SEEDS, WINDOW, Size, field_options, flag, given
+from fastgen.cli.options import FORMAT_OPTIONS, SEEDS, WINDOW, Size, field_options, given
 from fastgen.cli.terminal import draw
 from fastgen.extras import import_extra
+from fastgen.formats import recipe_file
 from fastgen.jobs import generate_to
 from fastgen.jobs.streaming import in_parts
 from fastgen.recipes import Cave, EndlessCave, UnityCave
 from fastgen.recipes.fields import parameters
 from fastgen.recipes.request import Request
+from fastgen.recipes.spelling import flag
 from fastgen.seeds import Seed
 
 # Up to this many cell updates, scipy is done before numba has loaded even a cached kernel.
@@ -51,6 +53,15 @@ def recipe_command(kind: Any) -> click.Command:
         options.append(click.Option(["--unity"], is_flag=True, help=UnityCave.__doc__))
     text = f"{kind.__doc__}\n\nSIZE is WIDTHxHEIGHT{', or endless with --window' if kind is Cave else ''}."
     return click.Command(kind.command, callback=run, params=[*options, *JOB_OPTIONS], help=text)
+
+
+@click.command("run", params=[click.Argument(["file"], type=Path), *JOB_OPTIONS])
+def run_file(file: Path, **options: Any) -> None:
+    """Make what a .toml or .json recipe file describes."""
+    (recipe, choices), options = recipe_file.read(file), given(options)
+    if options.keys() & {"seed", "seeds"}:  # either one replaces both of the file's
+        choices = {"window": choices.get("window")}
+    run_job(recipe, choices | options)
 
 
 def run_job(recipe: Any, options: dict[str, Any]) -> None:

@@ -7,8 +7,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from fastgen.formats.pictures import COLOURINGS
 from fastgen.geometry import Area
 from fastgen.recipes.fields import parameters
+from fastgen.recipes.spelling import flag
 
 _TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
 
@@ -50,6 +52,11 @@ SEEDS = Numbers("A:B", "0:1000", _seed_range)
 WINDOW = Numbers("X,Y,WxH", "0,0,120x40", Area)
 
 FORMAT_OPTIONS = [
+    click.Option(["--scale"], default=1, help=".png: pixels along the side of a cell."),
+    click.Option(["--colour", "--color"], type=click.Choice(COLOURINGS), help=".png: colour the floor."),
+    click.Option(["--marks"], is_flag=True, help=".png: mark the start green and the exit red."),
+    click.Option(["--scenarios"], type=int, metavar="N", help=".map: also write N problems to FILE.scen."),
+    click.Option(["--scenario-seed"], default="0", help=".map: the seed of those problems."),
     click.Option(["--packed/--no-packed"], default=True, help=".zarr: eight cells a byte, not one."),
     click.Option(["--overwrite"], is_flag=True, help=".zarr: replace a store that holds another job."),
 ]
@@ -64,10 +71,6 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 def field_options(kind: type) -> list[click.Option]:
     """An option for each of a recipe's keywords. The recipe itself checks the values."""
     return [_option(name, schema) for name, schema in parameters(kind).items() if "default" in schema]
-
-
-def flag(name: str) -> str:
-    return name.replace("_", "-")
 
 
 def _option(name: str, schema: dict[str, Any]) -> click.Option:

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastgen.checks import brief, whole, wholes
 from fastgen.geometry import Area
-from fastgen.maps import Provenance
+from fastgen.maps import Batch, Map, Provenance, wrap
 from fastgen.packing import Bits
 from fastgen.recipes.cave import Grown
 from fastgen.recipes.fields import from_dict, to_dict
@@ -54,6 +54,13 @@ def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
     if request.shape != shape:
         raise ValueError(f"its recipe makes shape {request.shape}, but it holds shape {shape}")
     return request.provenance
+
+
+def unless_edited(maps: Map | Batch, record: Any) -> Map | Batch:
+    """`maps` with the provenance in `record`, if they are still the cells that it was saved with."""
+    if verified(record).get("crc32") != checksum(maps.bits):
+        return maps
+    return wrap(maps.bits, maps.width, provenance_from(record, maps.shape), maps._rooms)
 
 
 def narrowed(provenance: Provenance, window: Area | None, shape: tuple[int, ...]) -> Provenance:

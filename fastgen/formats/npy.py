@@ -1,29 +1,74 @@
 """`.npy`: a bool array, with the recipe and seeds in `NAME.npy.json` beside it."""
 
 import json
-import zlib
+import math
 from pathlib import Path
+from typing import IO, Any
 
+import numpy as np
 from numpy.lib import format as npy_format
+from numpy.typing import DTypeLike, NDArray
 
+from fastgen.checks import MAX_SIDE, fits_in_memory
 from fastgen.formats.atomic import replacing
-from fastgen.formats.metadata import describe
+from fastgen.formats.metadata import checksum, describe, unless_edited
+from fastgen.formats.reading import blaming, window_of
 from fastgen.formats.stream import Stream
-from fastgen.packing import unpack
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map, as_cells, wrap
+from fastgen.packing import pack, unpack, word_count
+
+_CELLS_AT_ONCE = 2**22
 
 
 def write(path: Path, stream: Stream) -> None:
-    checksum = 0
+    crc32 = 0
     with replacing(path) as file:
-        npy_format.write_array_header_1_0(file, {"descr": "|b1", "fortran_order": False, "shape": stream.shape})
+        write_header(file, stream.shape, np.bool_)
         for rows in stream.rows():
             file.write(unpack(rows, stream.width).data)
-            checksum = zlib.crc32(rows.data, checksum)
+            crc32 = checksum(rows, crc32)
     if stream.provenance.recipe:
-        # The checksum tells whether the record still belongs to the array beside it.
-        record = describe(stream.provenance) | {"crc32": checksum}
         with replacing(_sidecar(path)) as file:
-            file.write(json.dumps(record, indent=2).encode())
+            file.write(json.dumps(describe(stream.provenance) | {"crc32": crc32}, indent=2).encode())
+
+
+def read(path: Path, window: Area | None) -> Map | Batch:
+    with path.open("rb") as file:
+        check_header(file, path.stat().st_size)
+    maps = packed(np.load(path, mmap_mode="r"), window)
+    if window or not _sidecar(path).is_file():
+        return maps
+    with blaming(_sidecar(path)):
+        record = json.loads(_sidecar(path).read_bytes())
+        return unless_edited(maps, record) if "format_version" in record else maps
+
+
+def packed(grids: NDArray[Any], window: Area | None = None) -> Map | Batch:
+    """A slice at a time, since a memory map may be larger than memory."""
+    if grids.ndim not in (2, 3) or not all(0 < side <= MAX_SIDE for side in grids.shape[-2:]):
+        raise ValueError(f"has shape {grids.shape}: should be (height, width), or (maps, height, width)")
+    grids = grids[..., *window_of(grids.shape, window).slices()]
+    shape = (*grids.shape[:-1], word_count(grids.shape[-1]))
+    fits_in_memory(8 * math.prod(shape), "reading it with no smaller window")
+    bits, step = np.empty(shape, np.uint64), max(_CELLS_AT_ONCE // math.prod(grids.shape[1:]), 1)
+    for start in range(0, len(grids), step):
+        bits[start : start + step] = pack(as_cells(grids[start : start + step], grids.ndim))
+    return wrap(bits, grids.shape[-1])
+
+
+def write_header(file: IO[bytes], shape: tuple[int, ...], dtype: DTypeLike) -> None:
+    npy_format.write_array_header_1_0(file, {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape})
+
+
+def check_header(file: IO[bytes], size: int) -> None:
+    """Refuse an array that is pickled or is not `size` bytes long, which numpy would first allocate."""
+    is_short = npy_format.read_magic(file) == (1, 0)
+    shape, _, dtype = (npy_format.read_array_header_1_0 if is_short else npy_format.read_array_header_2_0)(file)
+    if dtype.hasobject:
+        raise ValueError("holds pickled objects, which fastgen never reads")
+    if math.prod(shape) * dtype.itemsize != size - file.tell():
+        raise ValueError(f"is cut short or damaged: its header claims {shape} of {dtype}, and it ends at byte {size:,}")
 
 
 def _sidecar(path: Path) -> Path:

@@ -1,41 +1,132 @@
-"""`.png`: one bit a pixel, walls black. It streams, which Pillow cannot, at any size."""
+"""`.png`: one bit a pixel, walls black. It streams, which Pillow cannot, at any size. Pillow reads all others."""
 
+import itertools
 import json
-import struct
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from fastgen.checks import MAX_SIDE, fits_in_memory, one_of, switch, whole
+from fastgen.formats import pictures
 from fastgen.formats.atomic import replacing
-from fastgen.formats.metadata import describe
+from fastgen.formats.metadata import describe, narrowed, provenance_from, verified
+from fastgen.formats.png_chunks import SIGNATURE, Header, read_chunks, write_chunk
+from fastgen.formats.reading import DEFLATE_RATIO, cut, inflated, window_of
 from fastgen.formats.stream import Stream
-from fastgen.packing import Bits, to_bytes
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map, wrap
+from fastgen.packing import Bits, crop, from_bytes, pack, to_bytes, unpack, word_count
 
-_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+MAX_SCALE = 256
+
+_KEYWORD = b"fastgen\0"
+
+# By its name this chunk is private and unsafe to copy, so an editor drops it even if it keeps the text.
+_UNEDITED = b"fgEN"
 
 # PNG puts the first pixel in a byte's top bit, and 0 is black. The table is its own inverse.
 _FLIP = bytes(int(f"{byte:08b}"[::-1], 2) ^ 0xFF for byte in range(256))
 
+_PIECE = 2**16  # of compressed data, which bounds what one step can inflate to
 
-def write(path: Path, stream: Stream) -> None:
-    deflate = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)  # caves have no repeats worth searching for
+
+def write(path: Path, stream: Stream, *, scale: int = 1, colour: str | None = None, marks: bool = False) -> None:
+    scale = whole("scale", scale, 1, min(MAX_SCALE, MAX_SIDE // max(stream.width, stream.height)))
+    if colour is not None:
+        one_of("colour", colour, pictures.COLOURINGS)
+    record = describe(stream.provenance) | {"scale": scale}
     with replacing(path) as file:
-        file.write(_SIGNATURE)
-        _write_chunk(file, b"IHDR", struct.pack(">IIBBBBB", stream.width, stream.height, 1, 0, 0, 0, 0))
-        _write_chunk(file, b"tEXt", b"fastgen\0" + json.dumps(describe(stream.provenance)).encode())
-        for rows in stream.rows():
-            _write_chunk(file, b"IDAT", deflate.compress(_scanlines(rows, stream.width)))
-        _write_chunk(file, b"IDAT", deflate.flush())
-        _write_chunk(file, b"IEND", b"")
+        if switch("marks", marks) or colour or stream.is_batch:
+            text = json.dumps(record | {"picture": "a contact sheet" if stream.is_batch else "an overlay"})
+            pictures.write_png(file, pictures.draw(stream, pictures.Style(scale, colour, marks)), text)
+        else:
+            _write_plain(file, stream, scale, json.dumps(record | {"shape": stream.shape}))
 
 
-def _scanlines(rows: Bits, width: int) -> bytes:
-    cells = to_bytes(rows, width)
-    no_filter = np.full((len(cells), 1), _FLIP[0], np.uint8)
-    return np.hstack([no_filter, cells]).tobytes().translate(_FLIP)
+def _write_plain(file: BinaryIO, stream: Stream, scale: int, text: str) -> None:
+    fits_in_memory(stream.width * scale**2, "a row at this scale")
+    # Unless they are enlarged, caves have no repeats worth searching for.
+    deflate = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY) if scale == 1 else zlib.compressobj(level=3)
+    file.write(SIGNATURE)
+    write_chunk(file, b"IHDR", Header(stream.width * scale, stream.height * scale).to_bytes())
+    write_chunk(file, b"tEXt", _KEYWORD + text.encode())
+    write_chunk(file, _UNEDITED, b"")
+    for rows in stream.rows(growth=scale**2):
+        if scale > 1:
+            rows = pack(unpack(rows, stream.width).repeat(scale, axis=1)).repeat(scale, axis=0)
+        no_filter = np.full((len(rows), 1), _FLIP[0], np.uint8)
+        scanlines = np.hstack([no_filter, to_bytes(rows, stream.width * scale)]).tobytes().translate(_FLIP)
+        write_chunk(file, b"IDAT", deflate.compress(scanlines))
+    write_chunk(file, b"IDAT", deflate.flush())
+    write_chunk(file, b"IEND", b"")
 
 
-def _write_chunk(file: BinaryIO, kind: bytes, data: bytes) -> None:
-    file.writelines([len(data).to_bytes(4), kind, data, zlib.crc32(data, zlib.crc32(kind)).to_bytes(4)])
+def read(path: Path, window: Area | None) -> Map | Batch:
+    with path.open("rb") as file:
+        front = list(itertools.takewhile(lambda chunk: chunk[0] != b"IDAT", read_chunks(file)))
+        header = Header.parse(dict(front).get(b"IHDR", b""))
+        if header.data_size > DEFLATE_RATIO * path.stat().st_size:
+            raise ValueError(f"its header claims {header.width}x{header.height} pixels, more than the file can hold")
+        file.seek(0)
+        scanlines = inflated(zlib.decompressobj(), _compressed(file), header.data_size)
+        texts = [data.removeprefix(_KEYWORD) for kind, data in front if kind == b"tEXt" and data.startswith(_KEYWORD)]
+        if texts and _UNEDITED in dict(front) and header == Header(header.width, header.height):
+            return _read_plain(scanlines, header, _record(texts[0]), window)
+        fits_in_memory(14 * header.width * header.height, "reading it")
+        for _ in scanlines:  # Pillow would fill missing rows with black, and ignore extra ones
+            pass
+    walls, text = pictures.read_dark_pixels(path)
+    if text and (scale := _scale(_record(text), header)):
+        walls = walls[scale // 2 :: scale, scale // 2 :: scale]
+    return cut(Map(walls), window)
+
+
+def _compressed(file: BinaryIO) -> Iterator[bytes]:
+    for kind, data in read_chunks(file):
+        if kind == b"IDAT":
+            yield from (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+
+
+def _record(text: str | bytes) -> dict[str, Any]:
+    record = verified(json.loads(text))
+    if "picture" in record:
+        raise ValueError(f"is {record['picture']}, drawn for people; save one map without colour or marks to load it")
+    return record
+
+
+def _scale(record: dict[str, Any], header: Header) -> int | None:
+    """None if the picture has been resized since."""
+    scale = whole("scale", record.get("scale"), 1, MAX_SCALE)
+    return scale if record.get("shape") == [header.height / scale, header.width / scale] else None
+
+
+def _read_plain(scanlines: Iterable[bytes], header: Header, record: dict[str, Any], window: Area | None) -> Map:
+    if not (scale := _scale(record, header)):
+        raise ValueError(f"is damaged: its record does not describe {header.width}x{header.height} pixels")
+    shape = header.height // scale, header.width // scale
+    area = window_of(shape, window)
+    fits_in_memory(8 * area.height * word_count(area.width), "reading it with no smaller window")
+    bits, top = np.empty((area.height, word_count(area.width)), np.uint64), 0
+    for rows in _bands(scanlines, header, scale):
+        band = Area(0, top, shape[1], len(rows))
+        if (part := area.within(band)).height:
+            bits[part.y - area.y : part.bottom - area.y] = crop(rows, part.relative_to(band))
+        top = band.bottom
+    return wrap(bits, area.width, narrowed(provenance_from(record, shape), window, shape))
+
+
+def _bands(scanlines: Iterable[bytes], header: Header, scale: int) -> Iterator[Bits]:
+    """Rows of cells, as soon as their pixels are all there."""
+    stride, held = header.data_size // header.height, bytearray()
+    for data in scanlines:
+        held += data
+        if ready := len(held) - len(held) % (stride * scale):
+            lines = np.frombuffer(held[:ready].translate(_FLIP), np.uint8).reshape(-1, stride)[::scale]
+            del held[:ready]
+            if (lines[:, 0] != _FLIP[0]).any():
+                raise ValueError("is damaged: it is marked as fastgen's own, but its rows are filtered")
+            pixels = from_bytes(lines[:, 1:])
+            yield pixels if scale == 1 else pack(unpack(pixels, header.width)[:, ::scale])

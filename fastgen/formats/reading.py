@@ -1,10 +1,16 @@
 """What all readers share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from fastgen.formats.metadata import narrowed
 from fastgen.geometry import Area
+from fastgen.maps import Batch, Map, wrap
+from fastgen.packing import crop
+
+DEFLATE_RATIO = 1032  # the most that deflate can expand
 
 
 @contextmanager
@@ -12,8 +18,10 @@ def blaming(path: Path) -> Iterator[None]:
     """Turn whatever a bad file makes a parser raise into one ValueError that names the file."""
     try:
         yield
-    except (MemoryError, ImportError):
+    except ImportError:
         raise
+    except MemoryError as error:
+        raise MemoryError(f"{path}: {error}") from None
     except Exception as error:
         if isinstance(error, OSError) and error.filename:
             raise
@@ -28,3 +36,24 @@ def window_of(shape: tuple[int, ...], window: Area | None) -> Area:
     if window and window.within(whole) != window:
         raise ValueError(f"window={tuple(window)}: should lie within the {whole.width}x{whole.height} map")
     return window or whole
+
+
+def cut(maps: Map | Batch, window: Area | None) -> Map | Batch:
+    """Just `window` of maps that were read whole."""
+    if window is None:
+        return maps
+    bits = crop(maps.bits, window_of(maps.shape, window))
+    return wrap(bits, window.width, narrowed(maps._provenance, window, maps.shape))
+
+
+def inflated(decompressor: Any, pieces: Iterable[bytes], size: int) -> Iterator[bytes]:
+    """Exactly `size` bytes, a little at a time. Inflating stops at the first byte too many."""
+    left = size
+    for piece in pieces:
+        if not decompressor.eof:
+            data = decompressor.decompress(piece, left + 1)
+            if (left := left - len(data)) < 0:
+                raise ValueError(f"its data inflates past the {size:,} bytes that its header claims")
+            yield data
+    if left or not decompressor.eof:
+        raise ValueError(f"its data is cut short, after {size - left:,} of {size:,} bytes")

@@ -189,7 +189,7 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     area = window_of(store.shape, window)
     held = area.word_aligned()
     shape = (*store.shape[:-2], held.height, held.width)
-    fits_in_memory(math.prod(shape) // (2 if store.packed else 1), f"reading {path} with no smaller window")
+    fits_in_memory(math.prod(shape) // (2 if store.packed else 1), "reading it with no smaller window")
     cells = store.read((0, held.y, held.x)[-len(shape) :], shape)
     bits = from_bytes(cells) if store.packed else pack(cells)
     return wrap(crop(bits, area.relative_to(held)), area.width, narrowed(provenance, window, shape))

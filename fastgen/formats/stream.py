@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -44,9 +44,12 @@ class Stream(NamedTuple):
         rooms = [part._rooms for part in parts if part._rooms]
         return wrap(bits, self.width, self.provenance, Rooms.joined(rooms) if rooms else None)
 
-    def rows(self) -> Iterator[Bits]:
-        """All rows in order, few enough at a time to unpack within the cache."""
-        count = max(_CELLS_AT_ONCE // self.width, 1)
+    def whole_map(self) -> Map:
+        return cast(Map, self.whole())
+
+    def rows(self, growth: int = 1) -> Iterator[Bits]:
+        """All rows in order, few enough at a time to unpack, and grow by `growth`, within the cache."""
+        count = max(_CELLS_AT_ONCE // (self.width * growth), 1)
         for part in self.parts:
             rows = part.bits.reshape(-1, part.bits.shape[-1])
             for start in range(0, len(rows), count):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastgen.checks import rectangle, suggestion
-from fastgen.formats import npy, png, store, text
+from fastgen.formats import movingai, npy, npz, png, store, text, tmj, tmx
 from fastgen.formats.reading import blaming
 from fastgen.formats.stream import Stream
 from fastgen.geometry import Area
@@ -27,9 +27,13 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    ".npy": Format(npy.write, None, 8, holds_batch=True),
-    ".png": Format(png.write, None, 1 / 8),
-    ".txt": Format(text.write, None, 8),
+    ".png": Format(png.write, png.read, 1 / 8, holds_batch=True),
+    ".txt": Format(text.write, text.read, 8),
+    ".npy": Format(npy.write, npy.read, 8, holds_batch=True),
+    ".npz": Format(npz.write, npz.read, 1, holds_batch=True),
+    ".tmx": Format(tmx.write, tmx.read, 1 / 32),
+    ".tmj": Format(tmj.write, tmj.read, 1 / 32),
+    ".map": Format(movingai.write, movingai.read, 8),
     ".zarr": Format(store.write, store.read, 1 / 64, holds_batch=True),
 }
 
@@ -58,7 +62,7 @@ def check(path: Path, shape: tuple[int, ...], options: Iterable[str], space: boo
     chosen = format_of(path)
     if not path.parent.is_dir():
         raise ValueError(f"{path}: the folder {str(path.parent)!r} does not exist")
-    if path.is_dir() and chosen.write is not store.write:
+    if path.is_dir() and not is_store(path):
         raise ValueError(f"{path}: is a folder")
     if len(shape) == 3 and not chosen.holds_batch:
         able = ", ".join(suffix for suffix, each in FORMATS.items() if each.holds_batch)
@@ -77,6 +81,10 @@ def format_of(path: Path) -> Format:
         return FORMATS[path.suffix.lower()]
     except KeyError:
         raise ValueError(f"{path}: unknown suffix {path.suffix!r}; use one of {', '.join(FORMATS)}") from None
+
+
+def is_store(path: Path) -> bool:
+    return format_of(path).write is store.write
 
 
 @cache

@@ -1,12 +1,82 @@
-"""`.txt`: rows of `#` for wall and `.` for floor."""
+"""`.txt`: rows of `#` for wall and `.` for floor. Rows of 1 and 0 are read too, with or without separators."""
 
+import re
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from fastgen.checks import fits_in_memory
 from fastgen.formats.atomic import replacing
+from fastgen.formats.reading import cut
 from fastgen.formats.stream import Stream
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map
 from fastgen.packing import to_text
+
+_SEPARATORS = " \t,;"
+_FLOOR, _WALL, _SEPARATOR, _UNKNOWN = range(4)
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
 
 
 def write(path: Path, stream: Stream) -> None:
     with replacing(path) as file:
         file.writelines(to_text(rows, stream.width) for rows in stream.rows())
+
+
+def read(path: Path, window: Area | None) -> Map | Batch:
+    lines = read_lines(path)
+    walls, floors = ("1", "0") if lines[0].text.lstrip()[0].isdigit() else ("#", ".")
+    return cut(parse_rows(lines, walls, floors), window)
+
+
+def read_lines(path: Path) -> list[Line]:
+    """Those that are not blank."""
+    fits_in_memory(4 * path.stat().st_size, "reading it")
+    text = path.read_text("utf-8-sig")
+    lines = [Line(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip(_SEPARATORS)]
+    if not lines:
+        raise ValueError("is empty")
+    return lines
+
+
+def parse_rows(lines: list[Line], walls: str, floors: str) -> Map:
+    kinds = np.full(256, _UNKNOWN, np.uint8)
+    for characters, kind in ((floors, _FLOOR), (walls, _WALL), (_SEPARATORS, _SEPARATOR)):
+        kinds[list(characters.encode() + characters.lower().encode())] = kind
+    table = kinds.tobytes()
+    rows = [line.text.strip(_SEPARATORS).encode("ascii", "replace").translate(table) for line in lines]
+    for line, row in zip(lines, rows, strict=True):
+        if _UNKNOWN in row:
+            raise ValueError(
+                f"{_place(line, row.index(_UNKNOWN))} is neither a wall ({' '.join(walls)}) "
+                f"nor floor ({' '.join(floors)})"
+            )
+    if any(_SEPARATOR in row for row in rows):
+        rows = [_without_separators(line, row) for line, row in zip(lines, rows, strict=True)]
+    for line, row in zip(lines, rows, strict=True):
+        if len(row) != len(rows[0]):
+            raise ValueError(f"line {line.number} has {len(row)} cells, and line {lines[0].number} has {len(rows[0])}")
+    return Map(np.frombuffer(b"".join(rows), np.bool_).reshape(len(rows), -1))
+
+
+def _without_separators(line: Line, row: bytes) -> bytes:
+    """Every cell must stand alone, or a space drawn as floor, or the number 10, would be misread."""
+    is_cell = np.frombuffer(row, np.uint8) != _SEPARATOR
+    if (joined := is_cell[:-1] & is_cell[1:]).any():
+        raise ValueError(
+            f"{_place(line, int(joined.argmax()) + 1)} touches the cell before it, while others are set apart; "
+            "a space or a comma is never a cell"
+        )
+    if empty := ("," in line.text or ";" in line.text) and re.search(r"[,;][ \t]*[,;]", line.text.rstrip(_SEPARATORS)):
+        raise ValueError(f"line {line.number}, column {empty.end()}: a cell is empty")
+    return row.translate(None, bytes([_SEPARATOR]))
+
+
+def _place(line: Line, index: int) -> str:
+    index += len(line.text) - len(line.text.lstrip(_SEPARATORS))
+    return f"line {line.number}, column {index + 1}: {line.text[index]!r}"

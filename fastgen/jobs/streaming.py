@@ -14,7 +14,7 @@ from fastgen.formats.metadata import describe, seeds_from
 from fastgen.formats.stream import Stream
 from fastgen.jobs.naming import PLACEHOLDER, path_for
 from fastgen.jobs.running import Runner, Task
-from fastgen.maps import Batch, Map
+from fastgen.maps import Map
 from fastgen.recipes.request import Request
 from fastgen.seeds import Seed
 from fastgen.threads import thread_count
@@ -47,7 +47,7 @@ def generate_to(
     """
     from tqdm import tqdm
 
-    path, is_store = Path(path), table.format_of(Path(path)).write is store.write
+    path, is_store = Path(path), table.is_store(Path(path))
     one_of("backend", backend, BACKENDS)
     thread_count(threads)
     if is_store:
@@ -106,13 +106,12 @@ def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, A
 def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
     table.check(_prepared(pattern, request.seeds), request.shape[1:], options)
     count = min(max(_PART_CELLS // 16 // math.prod(request.shape[1:]), 1), _FILES_PER_TASK)
-    save_each = partial(save_maps, pattern.absolute(), options)
-    runner.complete(Task(part, save_each) for _, part in request.parts((count,)))
+    finish = partial(save_each, pattern.absolute(), options)
+    runner.complete(Task(part, partial(finish, seeds=part.seeds)) for _, part in request.parts((count,)))
 
 
-def save_maps(pattern: Path, options: dict[str, Any], batch: Batch) -> None:
-    level: Map
-    for level, seed in zip(batch, batch.seeds or range(len(batch)), strict=True):
+def save_each(pattern: Path, options: dict[str, Any], maps: Iterable[Map], seeds: Iterable[Seed]) -> None:
+    for level, seed in zip(maps, seeds, strict=True):
         table.save(_prepared(pattern, [seed]), level, **options)
 
 

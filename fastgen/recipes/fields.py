@@ -54,10 +54,15 @@ def to_dict(made: Any) -> dict[str, Any]:
 
 def from_dict(data: Mapping[str, Any]) -> Any:
     fields = dict(data)
-    name = fields.pop("recipe", None)
-    if not isinstance(name, str) or name not in RECIPES:
-        raise ValueError(f"recipe={brief(name)}: {suggestion(str(name), RECIPES)}")
-    return RECIPES[name](**fields)
+    return kind_named(fields.pop("recipe", None))(**fields)
+
+
+def kind_named(name: object) -> Any:
+    """A recipe class by its name or its command's, in any letter case."""
+    for kind in RECIPES.values():
+        if isinstance(name, str) and name.lower() in (kind.__name__.lower(), kind.command):
+            return kind
+    raise ValueError(f"recipe={brief(name)}: {suggestion(str(name), RECIPES)}")
 
 
 def _plain(value: Any) -> Any:

@@ -36,12 +36,12 @@ class Request(NamedTuple):
         return Request(recipe, as_seeds(seeds), True)
 
     @staticmethod
-    def behind(maps: Map | Batch) -> "Request | None":
-        """What makes `maps` again, if that is known."""
-        recipe, seeds, origin = maps._provenance
+    def behind(provenance: Provenance, shape: tuple[int, ...]) -> "Request | None":
+        """What makes cells of this provenance and shape again, if that is known."""
+        recipe, seeds, origin = provenance
         if not recipe or seeds is None:
             return None
-        return Request(recipe, seeds, isinstance(maps, Batch), origin and Area(*origin, maps.width, maps.height))
+        return Request(recipe, seeds, len(shape) == 3, origin and Area(*origin, shape[-1], shape[-2]))
 
     @property
     def area(self) -> Area:

@@ -1,0 +1,72 @@
+"""`fastgen info`: what a saved map is like, and how to make it again."""
+
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from fastgen import metrics
+from fastgen.cli.options import WINDOW
+from fastgen.formats.metadata import describe
+from fastgen.formats.saved import Saved, open_saved
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map
+from fastgen.recipes.request import Request
+from fastgen.recipes.spelling import command_line, python_line
+
+_MOST_MEASURED = 2**28  # cells in a map
+
+
+@click.command()
+@click.argument("file", type=Path)
+@click.option("--window", type=WINDOW, help="Measure only this rectangle.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the figures of every map of a batch.")
+def info(file: Path, window: Area | None, as_json: bool) -> None:
+    """Show a saved map's size and metrics, and the command that makes it again."""
+    facts = _facts(open_saved(file), window)
+    if facts["metrics"] is None:
+        click.echo(f"Metrics take at most {_MOST_MEASURED:,} cells: choose some with --window.", err=True)
+    click.echo(json.dumps(facts) if as_json else "\n".join(f"{name:<14} {text}" for name, text in _summary(facts)))
+
+
+def _facts(saved: Saved, window: Area | None) -> dict[str, Any]:
+    request, record = Request.behind(saved.provenance, saved.shape), describe(saved.provenance)
+    facts: dict[str, Any] = {"width": saved.shape[-1], "height": saved.shape[-2], "recipe": record.get("recipe")}
+    if len(saved.shape) == 3:
+        facts |= {"maps": saved.shape[0], "seeds": record.get("seeds")}
+    else:
+        facts |= {"seed": record.get("seeds", [None])[0], "origin": record.get("origin")}
+    can_measure = math.prod(window[2:] if window else saved.shape[-2:]) <= _MOST_MEASURED
+    return facts | {
+        "metrics": _figures(saved.read(window)) if can_measure else None,
+        "command": request and command_line(request),
+        "python": request and python_line(request),
+    }
+
+
+def _figures(maps: Map | Batch) -> dict[str, Any]:
+    figures = {name: np.asarray(each).tolist() for name, each in metrics(maps).items()}
+    digest = figures["digest"]  # as text, since many JSON readers round large numbers
+    return figures | {"digest": [f"{each:016x}" for each in digest] if isinstance(maps, Batch) else f"{digest:016x}"}
+
+
+def _summary(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "size", f"{facts['width']}x{facts['height']}"
+    if "maps" in facts:
+        yield "maps", f"{facts['maps']:,}"
+    if facts["recipe"]:
+        yield "recipe", facts["recipe"]["recipe"]
+    if (seed := facts.get("seed")) is not None:
+        yield "seed", seed if seed.isprintable() else repr(seed)
+    for name, value in (facts["metrics"] or {}).items():
+        if not isinstance(value, list):
+            yield name, f"{value:.4f}" if isinstance(value, float) else str(value)
+        elif name == "digest":
+            yield "distinct", f"{len(set(value)):,}"
+        elif value:
+            yield name, f"mean {np.mean(value):.4g}, from {min(value):.4g} to {max(value):.4g}"
+    yield from ((name, facts[name]) for name in ("command", "python") if facts[name])

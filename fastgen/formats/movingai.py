@@ -1,0 +1,62 @@
+"""MovingAI `.map`, and on request `NAME.map.scen` with problems for a pathfinder."""
+
+import itertools
+import re
+from pathlib import Path
+
+from fastgen.algorithms.scenarios import MAX_SCENARIOS, draw_scenarios
+from fastgen.checks import brief, whole
+from fastgen.formats.atomic import replacing
+from fastgen.formats.reading import cut
+from fastgen.formats.stream import Stream
+from fastgen.formats.text import parse_rows, read_lines
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map
+from fastgen.packing import to_text
+from fastgen.seeds import Seed, as_seed
+
+_HEADER_LINE = re.compile(r"\s*(?:(type)\s+(\w+)|(height|width)\s+([0-9]{1,20}))\s*")
+
+
+def write(path: Path, stream: Stream, *, scenarios: int = 0, scenario_seed: Seed = 0) -> None:
+    count, seed, problems = whole("scenarios", scenarios, 0, MAX_SCENARIOS), as_seed(scenario_seed), b""
+    if count:
+        level = stream.whole_map()
+        stream, problems = Stream.of(level), _scenario_text(path.name, level, count, seed)
+    with replacing(path) as file:
+        file.write(f"type octile\nheight {stream.height}\nwidth {stream.width}\nmap\n".encode())
+        file.writelines(to_text(rows, stream.width, "@", ".") for rows in stream.rows())
+        if problems:
+            file.flush()  # a full disk shows now, before either file is replaced
+            with replacing(path.with_name(f"{path.name}.scen")) as beside:
+                beside.write(problems)
+
+
+def _scenario_text(name: str, level: Map, count: int, seed: Seed) -> bytes:
+    if not name.isprintable():
+        raise ValueError(f"{name!r}: a scenario file cannot hold a map name with tabs or line breaks")
+    lines = [
+        f"{int(length // 4)}\t{name}\t{level.width}\t{level.height}\t{x}\t{y}\t{to_x}\t{to_y}\t{length:.8f}\n"
+        for length, (x, y), (to_x, to_y) in draw_scenarios(level, count, seed)
+    ]
+    return "".join(["version 1\n", *lines]).encode()
+
+
+def read(path: Path, window: Area | None) -> Map | Batch:
+    lines = read_lines(path)
+    header = list(itertools.takewhile(lambda line: line.text.strip().lower() != "map", lines))
+    fields = {}
+    for line in header:
+        if not (match := _HEADER_LINE.fullmatch(line.text.lower())):
+            raise ValueError(f"line {line.number}: {brief(line.text)} should be type octile, height H, width W or map")
+        fields[match[1] or match[3]] = match[2] or match[4]
+    rows = lines[len(header) + 1 :]
+    if not rows or not {"height", "width"} <= fields.keys():
+        raise ValueError(f"ends at line {lines[-1].number} without a height, a width and rows after the line 'map'")
+    level = parse_rows(rows, walls="@OTW", floors=".GS")
+    if level.shape != (int(fields["height"]), int(fields["width"])):
+        raise ValueError(
+            f"its header claims {fields['width']}x{fields['height']} cells, "
+            f"and lines {rows[0].number} to {rows[-1].number} hold {level.width}x{level.height}"
+        )
+    return cut(level, window)

@@ -1,0 +1,84 @@
+"""`.npz`: all of a Map or a Batch, as plain arrays: `bits`, `width`, `rooms`, `room_starts` and JSON `metadata`."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import NDArray
+
+from fastgen.checks import MAX_SIDE, fits_in_memory, whole
+from fastgen.formats import npy
+from fastgen.formats.atomic import replacing
+from fastgen.formats.metadata import checksum, describe, unless_edited, verified
+from fastgen.formats.reading import DEFLATE_RATIO, cut
+from fastgen.formats.stream import Stream
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map, Rooms, wrap
+from fastgen.packing import word_count
+
+_ARRAYS = ("bits", "width", "rooms", "room_starts", "metadata")
+_MOST_EXPANSION = {ZIP_STORED: 1, ZIP_DEFLATED: DEFLATE_RATIO}
+
+
+def write(path: Path, stream: Stream) -> None:
+    crc32, rooms = 0, []
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+        with archive.open("bits.npy", "w", force_zip64=True) as member:
+            npy.write_header(member, (*stream.shape[:-1], word_count(stream.width)), np.uint64)
+            for part in stream.parts:
+                member.write(part.bits.ravel().data)
+                crc32 = checksum(part.bits, crc32)
+                rooms += [part._rooms] if part._rooms else []
+        none = Rooms(np.empty((0, 4), np.int64), np.empty(0, np.int64))
+        metadata = json.dumps(describe(stream.provenance) | {"crc32": crc32})
+        values = stream.width, *(Rooms.joined(rooms) if rooms else none), metadata
+        for name, value in zip(_ARRAYS[1:], values, strict=True):
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                npy_format.write_array(member, np.asarray(value), allow_pickle=False)
+
+
+def read(path: Path, window: Area | None) -> Map | Batch:
+    with ZipFile(path) as archive:
+        members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+        if len(members) == 1:  # a grid that numpy.savez wrote
+            return npy.packed(_array(archive, archive.infolist()[0], path), window)
+        if missing := [name for name in _ARRAYS if name not in members]:
+            raise ValueError(f"has no array {missing[0]!r}: should hold one grid, or {', '.join(_ARRAYS)}")
+        record = verified(json.loads(_array(archive, members["metadata"], path).item()))
+        bits, width, *rooms = (_array(archive, members[name], path) for name in _ARRAYS[:-1])
+    return cut(unless_edited(_checked(bits, width.item(), Rooms(*rooms)), record), window)
+
+
+def _array(archive: ZipFile, member: ZipInfo, path: Path) -> NDArray[Any]:
+    if member.file_size > path.stat().st_size * _MOST_EXPANSION.get(member.compress_type, 0):
+        raise ValueError(f"{member.filename!r} claims {member.file_size:,} bytes, more than the file can hold")
+    fits_in_memory(member.file_size, "reading it")
+    with archive.open(member) as file:
+        npy.check_header(file, member.file_size)
+        file.seek(0)
+        return npy_format.read_array(file, allow_pickle=False)
+
+
+def _checked(bits: NDArray[Any], width: int, rooms: Rooms) -> Map | Batch:
+    words = word_count(whole("width", width, 1, MAX_SIDE))
+    if bits.dtype != np.uint64 or bits.ndim not in (2, 3) or bits.shape[-1] != words or not bits.shape[-2]:
+        raise ValueError(f"bits is {bits.shape} of {bits.dtype}: should be rows of {words} uint64 for width {width}")
+    if width % 64 and (bits[..., -1] >> width % 64).any():
+        raise ValueError(f"bits has cells beyond width {width}")
+    if rooms.starts.size and not _are_sound(rooms, math.prod(bits.shape[:-2])):
+        raise ValueError("rooms and room_starts should be int64, and list (x, y, width, height) rows for each map")
+    return wrap(np.ascontiguousarray(bits), width, rooms=rooms if rooms.starts.size else None)
+
+
+def _are_sound(rooms: Rooms, maps: int) -> bool:
+    rectangles, starts = rooms
+    return (
+        rectangles.dtype == starts.dtype == np.int64
+        and starts.shape == (maps + 1,)
+        and rectangles.shape == (starts[-1], 4)
+        and bool((np.diff(starts, prepend=0) >= 0).all())
+    )

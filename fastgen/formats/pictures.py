@@ -1,0 +1,134 @@
+"""Pictures for people, in colour, and the walls in other programs' pictures. Pillow loads on first use."""
+
+import colorsys
+import math
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen.algorithms.paths import distances
+from fastgen.algorithms.regions import floor_regions
+from fastgen.algorithms.survey import endpoints, has_floor
+from fastgen.checks import fits_in_memory
+from fastgen.formats.stream import Stream
+from fastgen.geometry import ceil_div
+from fastgen.maps import Batch, Map
+from fastgen.packing import Cells
+
+COLOURINGS = ("regions", "distance")
+MAX_SHEET = 10_000  # maps
+
+# Places in the palette.
+FLOOR, WALL, GUTTER, START, EXIT, UNREACHED, WAY = range(7)
+_REGIONS, _DISTANCES = range(8, 72), range(72, 256)
+
+
+class Style(NamedTuple):
+    scale: int = 1
+    colour: str | None = None
+    marks: bool = False
+
+
+@cache
+def palette() -> NDArray[np.uint8]:
+    colours = np.zeros((256, 3))
+    colours[: WAY + 1] = [
+        list(bytes.fromhex(each)) for each in ["ffffff", "000000", "8a8f98", "00a651", "e5202e", "c9ccd1", "ff8a00"]
+    ]
+    # Steps of the golden ratio keep the hues of neighbouring regions apart.
+    hues = (0.12 + np.arange(len(_REGIONS)) * 0.618) % 1
+    colours[_REGIONS] = [colorsys.hsv_to_rgb(hue, 0.7 if i else 0.15, 250) for i, hue in enumerate(hues)]
+    stops = np.array([[255, 247, 174], [127, 211, 170], [64, 156, 204], [112, 72, 190]])
+    steps = np.linspace(0, len(stops) - 1, len(_DISTANCES))
+    colours[_DISTANCES] = np.transpose([np.interp(steps, range(len(stops)), channel) for channel in stops.T])
+    return colours.astype(np.uint8)
+
+
+def paint(level: Map, colour: str | None) -> NDArray[np.uint8]:
+    """Each cell's place in the palette."""
+    if colour is None or not has_floor(level):
+        return level.walls.astype(np.uint8)
+    if colour == "regions":
+        labels, count = floor_regions(level)
+        places = (_REGIONS.start + 1 + np.arange(count + 1) % (len(_REGIONS) - 1)).astype(np.uint8)
+        places[0], places[np.bincount(labels.ravel())[1:].argmax() + 1] = WALL, _REGIONS.start
+        return places[labels]
+    lengths = distances(level, endpoints(level)[0])
+    reached = lengths < np.inf
+    places = np.where(level.walls, np.uint8(WALL), np.uint8(UNREACHED))
+    lengths *= (len(_DISTANCES) - 1) / lengths.max(initial=1, where=reached)
+    np.add(lengths, _DISTANCES.start, out=places, where=reached, casting="unsafe")
+    return places
+
+
+def draw(stream: Stream, style: Style) -> Any:
+    """A map, or a batch as a contact sheet in reading order."""
+    count = stream.shape[0] if stream.is_batch else 1
+    if not 0 < count <= MAX_SHEET:
+        raise ValueError(
+            f"a contact sheet takes 1 to {MAX_SHEET:,} maps, not {count:,}; put {{seed}} in the name for a file a map"
+        )
+    cells = stream.width * stream.height
+    fits_in_memory(20 * cells + 3 * count * cells * style.scale**2, "this picture")
+    maps = stream.whole()
+    return _sheet(maps, style) if isinstance(maps, Batch) else _picture(maps, style)
+
+
+def image_of(places: NDArray[np.uint8]) -> Any:
+    from PIL import Image
+
+    image = Image.fromarray(places)
+    image.putpalette(palette().tobytes())
+    return image
+
+
+def _picture(level: Map, style: Style) -> Any:
+    from PIL import Image, ImageDraw
+
+    size = level.width * style.scale, level.height * style.scale
+    image = image_of(paint(level, style.colour)).resize(size, Image.Resampling.NEAREST)
+    if style.marks and has_floor(level):
+        spill = max(max(size) // 64 - style.scale, 0) // 2  # so that a mark shows on a large map
+        for (x, y), place in zip(endpoints(level), (START, EXIT), strict=True):
+            left, top, side = x * style.scale - spill, y * style.scale - spill, style.scale + 2 * spill - 1
+            ImageDraw.Draw(image).rectangle((left, top, left + side, top + side), place)
+    return image
+
+
+def _sheet(batch: Batch, style: Style) -> Any:
+    gap = max(2 * style.scale, max(batch.width, batch.height) * style.scale // 40)
+    across, down = batch.width * style.scale + gap, batch.height * style.scale + gap
+    rows = min(max(round(math.sqrt(len(batch) * across / down / 1.5)), 1), len(batch))
+    columns = ceil_div(len(batch), rows)
+    sheet = image_of(np.full((ceil_div(len(batch), columns) * down + gap, columns * across + gap), GUTTER, np.uint8))
+    for index, level in enumerate(batch):
+        sheet.paste(_picture(level, style), (gap + index % columns * across, gap + index // columns * down))
+    return sheet
+
+
+def write_png(file: BinaryIO, image: Any, record: str) -> None:
+    from PIL.PngImagePlugin import PngInfo
+
+    text = PngInfo()
+    text.add_text("fastgen", record)
+    image.save(file, "png", pnginfo=text, compress_level=2)
+
+
+def read_dark_pixels(path: Path) -> tuple[Cells, str | None]:
+    """Where a PNG, laid on white, is darker than mid grey; and fastgen's record, if it has one."""
+    from PIL import Image
+    from PIL.PngImagePlugin import PngImageFile
+
+    with PngImageFile(path) as image:  # Image.open would refuse large pictures that fit in memory
+        if image.mode.startswith("I"):  # converting 16 bits to 8 would clip, not scale
+            grey = np.asarray(image)
+            dark = (grey < 2**15) & (grey != image.info.get("transparency", -1))
+        elif image.has_transparency_data:
+            on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+            dark = np.asarray(on_white.convert("L")) < 128
+        else:
+            dark = np.asarray(image.convert("L")) < 128
+        return dark, image.text.get("fastgen")

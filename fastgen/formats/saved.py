@@ -1,0 +1,25 @@
+"""A saved map, opened to be looked at. A store's cells stay on disk until they are asked for."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from fastgen.formats import store, table
+from fastgen.formats.reading import blaming, cut
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map, Provenance
+
+
+class Saved(NamedTuple):
+    shape: tuple[int, ...]
+    provenance: Provenance
+    read: Callable[[Area | None], Map | Batch]
+
+
+def open_saved(path: Path) -> Saved:
+    if table.is_store(path) and path.exists():
+        with blaming(path):
+            found, provenance = store.inspect(path)
+        return Saved(found.shape, provenance, lambda window: table.load(path, window=window))
+    maps = table.load(path)
+    return Saved(maps.shape, maps._provenance, lambda window: cut(maps, window))
