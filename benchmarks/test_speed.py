@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.case import Process, Race
 
-MODULES = ["caves", "unity", "playable", "huge"]
+MODULES = ["caves", "unity", "playable", "huge", "files"]
 CASES = [
     case
     for module in MODULES

@@ -12,7 +12,8 @@ CATALOGUE = [json.loads(line) for line in (Path(__file__).parent / "data/catalog
 
 
 def digest(entry):
-    level = from_dict(entry["fields"]).generate(entry["seed"])
+    recipe, seed = from_dict(entry["fields"]), entry["seed"]
+    level = recipe.window(*entry["window"], seed=seed) if "window" in entry else recipe.generate(seed)
     return hashlib.sha256(level.walls.tobytes() + level.rooms.astype("<i8").tobytes()).hexdigest()[:32]
 
 

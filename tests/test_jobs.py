@@ -227,10 +227,12 @@ def test_a_cluster_survives_a_killed_worker(cluster):
 
 def test_lazy_arrays():
     world = Cave(10**6, 10**6, connect=True)
-    assert np.array_equal(to_dask(world, seed=7)[4000:4200, -100:], world.window(10**6 - 100, 4000, 100, 200, seed=7))
+    assert np.array_equal(
+        to_dask(world, seed=7)[4000:4200, -100:].compute(), world.window(10**6 - 100, 4000, 100, 200, seed=7)
+    )
     rooms = RoomDungeon(64, 64)
-    assert np.array_equal(to_dask(rooms, seeds=range(10**6))[4095:4097], rooms.batch([4095, 4096]))
-    assert np.array_equal(to_dask(rooms, seed="a"), rooms.generate("a"))
+    assert np.array_equal(to_dask(rooms, seeds=range(10**6))[4095:4097].compute(), rooms.batch([4095, 4096]))
+    assert np.array_equal(to_dask(rooms, seed="a").compute(), rooms.generate("a"))
     assert (to_dask(rooms, seed=1) != to_dask(rooms, seed=2)).any().compute()
     with pytest.raises(TypeError, match="needs seed"):
         to_dask(world)

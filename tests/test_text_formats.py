@@ -31,6 +31,7 @@ def loaded(name, text):
         "1 0 1\n0 0 1",
         "1\t0\t1\n0\t0\t1",
         "1;0;1\n0;0;1",
+        "1.000e+00 0.000e+00 1.000e+00\n0.0 0.0 1.0",
         "# . #\n. . #",
     ],
 )
@@ -53,7 +54,7 @@ def test_movingai_as_people_save_it(text):
         ("a.txt", "###\n\n##\n", "line 3 has 2 cells, and line 1 has 3"),
         ("a.txt", "###\n #é#\n", "line 2, column 3: 'é' is neither"),
         ("a.txt", "1,0\n2,1", "line 2, column 1: '2'"),
-        ("a.txt", "1.0 0.0", "line 1, column 2: '.'"),
+        ("a.txt", "1.5 0.0", "line 1, column 2: '.'"),
         ("a.txt", "10,1\n10,1", "line 1, column 2: '0' touches"),
         ("a.txt", "####\n#  #\n####", "a space or a comma is never a cell"),
         ("a.txt", "1,,0\n1,,0", "line 1, column 3: a cell is empty"),

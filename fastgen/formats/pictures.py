@@ -40,7 +40,7 @@ def palette() -> NDArray[np.uint8]:
     ]
     # Steps of the golden ratio keep the hues of neighbouring regions apart.
     hues = (0.12 + np.arange(len(_REGIONS)) * 0.618) % 1
-    colours[_REGIONS] = [colorsys.hsv_to_rgb(hue, 0.7 if i else 0.15, 250) for i, hue in enumerate(hues)]
+    colours[_REGIONS] = [colorsys.hsv_to_rgb(hue, 0.55 if i else 0.15, 250) for i, hue in enumerate(hues)]
     stops = np.array([[255, 247, 174], [127, 211, 170], [64, 156, 204], [112, 72, 190]])
     steps = np.linspace(0, len(stops) - 1, len(_DISTANCES))
     colours[_DISTANCES] = np.transpose([np.interp(steps, range(len(stops)), channel) for channel in stops.T])

@@ -15,6 +15,7 @@ from fastgen.maps import Batch, Map
 from fastgen.packing import to_text
 
 _SEPARATORS = " \t,;"
+_FLOAT_ENDING = re.compile(r"(?<=[01])\.0+(e\+00)?\b")  # as numpy and pandas write 0 and 1
 _FLOOR, _WALL, _SEPARATOR, _UNKNOWN = range(4)
 
 
@@ -30,8 +31,10 @@ def write(path: Path, stream: Stream) -> None:
 
 def read(path: Path, window: Area | None) -> Map | Batch:
     lines = read_lines(path)
-    walls, floors = ("1", "0") if lines[0].text.lstrip()[0].isdigit() else ("#", ".")
-    return cut(parse_rows(lines, walls, floors), window)
+    if not lines[0].text.lstrip(_SEPARATORS)[0].isdigit():
+        return cut(parse_rows(lines, walls="#", floors="."), window)
+    lines = [Line(number, _FLOAT_ENDING.sub("", text) if "." in text else text) for number, text in lines]
+    return cut(parse_rows(lines, walls="1", floors="0"), window)
 
 
 def read_lines(path: Path) -> list[Line]:
