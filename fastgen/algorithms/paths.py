@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fastgen import kernels
 from fastgen.checks import fits_in_memory, one_of, wholes
-from fastgen.geometry import ceil_div
+from fastgen.geometry import Point, ceil_div
 from fastgen.maps import Grid, as_map
 
 
@@ -34,3 +34,12 @@ def distances(grid: Grid, source: Iterable[int], *, metric: str = "cardinal") ->
     out = np.empty(level.shape)
     kernels.paths.join_strips(out, strips)
     return out
+
+
+def shortest_way(grid: Grid, start: Point, end: Point) -> NDArray[np.int64]:
+    """The `(x, y)` of each cell on a shortest cardinal way between two cells of one region."""
+    lengths = distances(grid, start)
+    way = np.empty((int(lengths[end.yx]) + 1, 2), np.int64)
+    way[0], way[-1] = (*start,), (*end,)
+    kernels.paths.trace_back(way, lengths)
+    return way

@@ -2,7 +2,7 @@
 
 import click
 
-from fastgen.cli import convert, info
+from fastgen.cli import convert, info, view
 from fastgen.cli.generate import recipe_command, run_file
 from fastgen.cli.messages import OneLineErrors, announce_compiling
 from fastgen.recipes.fields import RECIPES
@@ -15,7 +15,7 @@ def main() -> None:
     announce_compiling()
 
 
-for _command in (run_file, convert.convert, info.info):
+for _command in (run_file, convert.convert, info.info, view.view):
     main.add_command(_command)
 for _kind in RECIPES.values():
     if " " not in _kind.command:  # the others are a flag or a size of another command

@@ -15,7 +15,6 @@ from fastgen.formats.metadata import describe
 from fastgen.formats.saved import Saved, open_saved
 from fastgen.geometry import Area
 from fastgen.maps import Batch, Map
-from fastgen.recipes.request import Request
 from fastgen.recipes.spelling import command_line, python_line
 
 _MOST_MEASURED = 2**28  # cells in a map
@@ -34,7 +33,7 @@ def info(file: Path, window: Area | None, as_json: bool) -> None:
 
 
 def _facts(saved: Saved, window: Area | None) -> dict[str, Any]:
-    request, record = Request.behind(saved.provenance, saved.shape), describe(saved.provenance)
+    request, record = saved.request, describe(saved.provenance)
     facts: dict[str, Any] = {"width": saved.shape[-1], "height": saved.shape[-2], "recipe": record.get("recipe")}
     if len(saved.shape) == 3:
         facts |= {"maps": saved.shape[0], "seeds": record.get("seeds")}

@@ -9,10 +9,8 @@ from click.core import ParameterSource
 
 from fastgen.formats.pictures import COLOURINGS
 from fastgen.geometry import Area
-from fastgen.recipes.fields import parameters
+from fastgen.recipes.fields import PYTHON_TYPES, parameters
 from fastgen.recipes.spelling import flag
-
-_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
 
 
 class Numbers(click.ParamType):  # type: ignore[type-arg]
@@ -77,7 +75,7 @@ def _option(name: str, schema: dict[str, Any]) -> click.Option:
     switch = schema["type"] == "boolean"
     return click.Option(
         [f"--{flag(name)}/--no-{flag(name)}" if switch else f"--{flag(name)}"],
-        type=click.Choice(schema["enum"]) if "enum" in schema else _TYPES[schema["type"]],
+        type=click.Choice(schema["enum"]) if "enum" in schema else PYTHON_TYPES[schema["type"]],
         default=schema["default"],
         help=schema["description"],
     )

@@ -22,7 +22,8 @@ COLOURINGS = ("regions", "distance")
 MAX_SHEET = 10_000  # maps
 
 # Places in the palette.
-FLOOR, WALL, GUTTER, START, EXIT, UNREACHED, WAY = range(7)
+FLOOR, WALL, GUTTER, START, EXIT, UNREACHED = range(6)
+_FIXED_COLOURS = bytes.fromhex("ffffff 000000 8a8f98 00a651 e5202e c9ccd1")
 _REGIONS, _DISTANCES = range(8, 72), range(72, 256)
 
 
@@ -35,9 +36,7 @@ class Style(NamedTuple):
 @cache
 def palette() -> NDArray[np.uint8]:
     colours = np.zeros((256, 3))
-    colours[: WAY + 1] = [
-        list(bytes.fromhex(each)) for each in ["ffffff", "000000", "8a8f98", "00a651", "e5202e", "c9ccd1", "ff8a00"]
-    ]
+    colours.flat[: len(_FIXED_COLOURS)] = list(_FIXED_COLOURS)
     # Steps of the golden ratio keep the hues of neighbouring regions apart.
     hues = (0.12 + np.arange(len(_REGIONS)) * 0.618) % 1
     colours[_REGIONS] = [colorsys.hsv_to_rgb(hue, 0.55 if i else 0.15, 250) for i, hue in enumerate(hues)]

@@ -1,19 +1,25 @@
 """A saved map, opened to be looked at. A store's cells stay on disk until they are asked for."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from fastgen.formats import store, table
 from fastgen.formats.reading import blaming, cut
 from fastgen.geometry import Area
 from fastgen.maps import Batch, Map, Provenance
+from fastgen.recipes.request import Request
 
 
-class Saved(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Saved:
     shape: tuple[int, ...]
     provenance: Provenance
     read: Callable[[Area | None], Map | Batch]
+
+    @property
+    def request(self) -> Request | None:
+        return Request.behind(self.provenance, self.shape)
 
 
 def open_saved(path: Path) -> Saved:

@@ -136,3 +136,16 @@ def join_strips(out: Floats, strips: Floats) -> None:
         for strip in range(len(strips)):
             for y in range(top, min(top + 32, len(out))):
                 copy_row(out[y, strip * STRIP : (strip + 1) * STRIP], strips[strip, y])
+
+
+@kernel
+def trace_back(way: Table, lengths: Floats) -> None:
+    """Fill in the cells between the two ends of `way`. Of equal steps, the one that heads for the start is taken."""
+    for step in range(len(way) - 2, 0, -1):
+        nearest = math.inf
+        for dx, dy in _AROUND[::2]:
+            x, y = way[step + 1, 0] + dx, way[step + 1, 1] + dy
+            if 0 <= x < lengths.shape[1] and 0 <= y < len(lengths) and lengths[y, x] == step:
+                straight = math.hypot(x - way[0, 0], y - way[0, 1])
+                if straight < nearest:
+                    nearest, way[step, 0], way[step, 1] = straight, x, y

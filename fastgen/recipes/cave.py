@@ -14,7 +14,7 @@ from fastgen.maps import Map, Provenance, wrap
 from fastgen.packing import Bits, crop
 from fastgen.recipes.base import Part, Recipe, allocate
 from fastgen.recipes.cleaned import Cleaned, Connect, MinFloor, MinWall, Passage
-from fastgen.recipes.fields import Height, Share, Width, recipe
+from fastgen.recipes.fields import Height, Share, Width, recipe, usually_up_to
 from fastgen.rules import DEFAULT_RULE, Rule, as_rule
 from fastgen.seeds import Seed, as_seed, keys_of
 from fastgen.threads import run_all, thread_count
@@ -26,7 +26,7 @@ def _one_spelling(given: object) -> str | Rule:
 
 
 Fill = Annotated[Share, Field(description="Share of walls in the noise.")]
-Steps = Annotated[int, Field(ge=0, le=MAX_STEPS, description="Smoothing passes.")]
+Steps = Annotated[int, Field(ge=0, le=MAX_STEPS, description="Smoothing passes."), usually_up_to(20)]
 RuleField = Annotated[
     str | Rule,
     PlainValidator(_one_spelling),
@@ -55,9 +55,13 @@ class Grown(Cleaned):
         cells = bits[0] if held == area else crop(bits[0], area.relative_to(held))
         return wrap(cells, area.width, Provenance(self, seeds, (area.x, area.y)))
 
+    @property
+    def _windows(self) -> Area:
+        return self._world.within(_ENDLESS_WINDOWS)
+
     def _window_area(self, window: object) -> Area:
         area, world = rectangle("window", window, 1), self._world
-        if area.within(world.within(_ENDLESS_WINDOWS)) != area:
+        if area.within(self._windows) != area:
             limit = f"the {world.width}x{world.height} map" if world.x == 0 else "±2**52"
             raise ValueError(f"window={tuple(area)}: should lie within {limit}")
         return area

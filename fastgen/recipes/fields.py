@@ -18,8 +18,14 @@ Height = Annotated[int, Field(ge=1, le=MAX_SIDE, description="Cells down.")]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 RECIPES: dict[str, Any] = {}
+PYTHON_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
 
 _CONFIG = pydantic.ConfigDict(strict=True, extra="forbid")
+
+
+def usually_up_to(most: int) -> Any:
+    """Where a field's slider ends. Larger values can be typed."""
+    return Field(json_schema_extra={"usual_maximum": most})
 
 
 @dataclass_transform(frozen_default=True)

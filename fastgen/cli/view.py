@@ -1,0 +1,24 @@
+"""`fastgen view`."""
+
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from fastgen.viewer import Viewer
+
+
+@click.command()
+@click.argument("file", type=Path, required=False)
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, help="0 takes any free one.")
+@click.option("--browser/--no-browser", default=True, help="Open the page.")
+def view(file: Path | None, port: int, browser: bool) -> None:
+    """Tune a recipe by eye, or look at a saved map, in a local web page."""
+    viewer = Viewer(file, port)
+    click.echo(f"The viewer is at {viewer.address} until you press Ctrl-C.", err=True)
+    if browser:  # some browsers hold their caller until they close
+        threading.Thread(target=webbrowser.open, args=[viewer.address], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        viewer.serve()

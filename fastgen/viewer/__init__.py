@@ -1,0 +1,27 @@
+"""The local web page of `fastgen view`. Its server needs the `view` extra, and loads on first use."""
+
+import socket
+from pathlib import Path
+
+from fastgen.extras import import_extra
+
+HOST = "127.0.0.1"
+
+
+class Viewer:
+    """Holds its port from the start, so that the address works as soon as it is known."""
+
+    def __init__(self, file: Path | None, port: int) -> None:
+        uvicorn, _ = import_extra("uvicorn", "view"), import_extra("starlette", "view")
+        from fastgen.viewer.app import build_app
+
+        self.server = uvicorn.Server(uvicorn.Config(build_app(file), log_level="warning", lifespan="off", ws="none"))
+        try:
+            self.listener = socket.create_server((HOST, port))
+        except OSError as error:
+            raise ValueError(f"--port {port}: {error.strerror}; try --port 0, for any free one") from None
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or small replies wait 40 ms
+        self.address = f"http://{HOST}:{self.listener.getsockname()[1]}/"
+
+    def serve(self) -> None:
+        self.server.run([self.listener])

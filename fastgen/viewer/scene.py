@@ -1,0 +1,102 @@
+"""The cells that the page's state stands for, within limits on the work that one request can ask for."""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from fastgen.checks import whole
+from fastgen.formats.reading import cut
+from fastgen.formats.saved import Saved
+from fastgen.geometry import Area
+from fastgen.maps import Batch, Map
+from fastgen.recipes.cave import Grown
+from fastgen.recipes.fields import PYTHON_TYPES, kind_named, parameters
+from fastgen.recipes.request import Request
+from fastgen.seeds import Seed, as_seed
+
+MOST_CELLS = 2**24  # for one reply
+_MOST_SURROUNDINGS = 2**26
+_MOST_UPDATES = 2**34
+_WEIGHT_COST = 32  # scipy spends about this many packed cell updates on each weight of a custom kernel
+
+
+class Scene(NamedTuple):
+    bounds: Area
+    read: Callable[[Area], Any]  # gives a Map
+    request: Request | None  # what makes all of it, if that is known
+
+    @property
+    def is_huge(self) -> bool:
+        return self.bounds.width * self.bounds.height > MOST_CELLS
+
+    def cells(self, area: Area) -> Map:
+        if area.within(self.bounds) != area:
+            raise ValueError(f"area={tuple(area)}: should lie within the map")
+        if _held_cells(area) > 2 * MOST_CELLS:
+            raise ValueError(f"area={tuple(area)}: is too large for one request")
+        return self.read(area)
+
+    def request_for(self, area: Area) -> Request | None:
+        """An endless cave is only ever made in part."""
+        return self.request._replace(window=area) if self.request and self.bounds.x < 0 else self.request
+
+
+def from_recipe(state: Mapping[str, str]) -> Scene:
+    kind = kind_named(state.get("recipe"))
+    fields = {name: _typed(state[name], schema) for name, schema in parameters(kind).items() if state.get(name)}
+    return _recipe_scene(kind(**fields), as_seed(state.get("seed", "0")))
+
+
+@lru_cache(maxsize=4)
+def from_file(saved: Saved, index: int) -> Scene:
+    bounds = Area(0, 0, saved.shape[-1], saved.shape[-2])
+    if len(saved.shape) == 2:
+        return Scene(bounds, lambda area: saved.read(None if area == bounds else area), saved.request)
+    level = _batch(saved)[whole("map", index, 0, saved.shape[0] - 1)]
+    return Scene(bounds, partial(_part, lambda: level), Request.behind(level._provenance, level.shape))
+
+
+@lru_cache(maxsize=4)
+def _recipe_scene(recipe: Any, seed: Seed) -> Scene:
+    request = Request(recipe, (seed,))
+    if isinstance(recipe, Grown):
+        return Scene(recipe._windows, partial(_window, recipe, seed), request)
+    if _held_cells(request.area) > MOST_CELLS:
+        name, side = "width" if recipe.width >= recipe.height else "height", math.isqrt(MOST_CELLS)
+        raise ValueError(f"{name}={getattr(recipe, name)}: the viewer makes such a map up to {side}x{side} cells")
+    return Scene(request.area, partial(_part, lru_cache(request.make)), request)
+
+
+def _window(cave: Any, seed: Seed, area: Area) -> Map:
+    if _held_cells(cave._cleanup.surroundings(area)) > _MOST_SURROUNDINGS:
+        name = "min_floor" if cave.min_floor >= cave.min_wall else "min_wall"
+        raise ValueError(f"{name}={getattr(cave, name)}: is too much for the viewer on a map this large")
+    kernel = cave._passes.rule.kernel
+    if cave._cell_updates(area) * (len(kernel) * len(kernel[0]) * _WEIGHT_COST if kernel else 1) > _MOST_UPDATES:
+        raise ValueError(f"steps={cave.steps}: is too much for the viewer with this rule and this many cells")
+    return cave.generate(seed) if area == cave._world else cave.window(*area, seed=seed)
+
+
+def _part(whole_map: Callable[[], Any], area: Area) -> Map | Batch:
+    level = whole_map()
+    return level if area[2:] == (level.width, level.height) else cut(level, area)
+
+
+@lru_cache(maxsize=1)
+def _batch(saved: Saved) -> Any:
+    return saved.read(None)
+
+
+def _held_cells(area: Area) -> int:
+    return max(area.width, 64) * area.height
+
+
+def _typed(text: str, schema: dict[str, Any]) -> object:
+    """Text that will not convert stays text, for the recipe to refuse in its own words."""
+    if schema["type"] == "boolean":
+        return {"true": True, "false": False}.get(text, text)
+    with suppress(ValueError):
+        return PYTHON_TYPES[schema["type"]](text)
+    return text

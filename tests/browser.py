@@ -1,0 +1,32 @@
+"""A running viewer, and the system's Chromium to look at it with. The benchmarks use both too."""
+
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+@contextmanager
+def serving(*arguments):
+    """The address of `fastgen view`."""
+    command = [sys.executable, "-m", "fastgen", "view", "--port", "0", "--no-browser", *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stderr.readline())[0]
+        finally:
+            server.kill()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+
+
+def settle(page):
+    page.wait_for_selector("main[aria-busy=false]", timeout=120_000)  # a kernel may have to compile
