@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.case import Process, Race
 
-MODULES = ["caves", "unity", "playable", "huge", "files"]
+MODULES = ["caves", "unity", "playable", "huge", "files", "cuda", "viewer"]
 CASES = [
     case
     for module in MODULES

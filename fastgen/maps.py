@@ -10,7 +10,7 @@
 
 import io
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -98,7 +98,7 @@ class _Packed:
 
     @property
     def height(self) -> int:
-        return self._bits.shape[-2]
+        return self.shape[-2]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -192,7 +192,7 @@ class Batch(_Packed):
         return self._provenance.seeds
 
     def __len__(self) -> int:
-        return len(self._bits)
+        return self.shape[0]
 
     def __iter__(self) -> Iterator[Map]:
         return (self[index] for index in range(len(self)))
@@ -218,6 +218,26 @@ class Batch(_Packed):
     def __repr__(self) -> str:
         made = f" from {self.recipe!r}" if self.recipe else ""
         return f"<Batch of {len(self)} maps, {self.width}x{self.height}{made}>"
+
+
+class DeferredBatch(Batch):
+    """A batch that went into a device array. The host gets a copy of the cells only if they are read."""
+
+    __slots__ = ("_make", "_shape")
+
+    def __init__(self, shape: tuple[int, ...], provenance: Provenance, make: Callable[[], Batch]) -> None:
+        self._shape, self._make = shape, make
+        self._width, self._provenance, self._rooms, self._walls, self._floor = shape[-1], provenance, None, None, None
+
+    def __getattr__(self, name: str) -> Bits:
+        if name != "_bits":
+            raise AttributeError(name)
+        self._bits = self._make().bits
+        return self._bits
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
 
 
 Grid = Map | ArrayLike

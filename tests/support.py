@@ -57,7 +57,7 @@ def run_python(code, cwd=None, **environment):
         text=True,
         timeout=300,
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     return done
 
 

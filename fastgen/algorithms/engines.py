@@ -4,13 +4,14 @@ from typing import Protocol
 
 from fastgen import kernels
 from fastgen.checks import one_of
+from fastgen.extras import import_extra
 from fastgen.geometry import Area, ceil_div
 from fastgen.kernels.passes import Passes
 from fastgen.packing import Bits
 from fastgen.rules import Rule
 from fastgen.seeds import Keys
 
-BACKENDS = ("auto", "numba", "scipy")
+BACKENDS = ("auto", "numba", "scipy", "cuda")
 
 # Below this many cells, waking another thread costs more than it saves.
 THREAD_CELLS = 2**20
@@ -29,7 +30,14 @@ def engine_for(backend: str, rule: Rule) -> Engine:
         return kernels.convolution
     if rule.kernel:
         raise ValueError(f"backend={backend!r} cannot run a custom kernel: use 'auto' or 'scipy'")
-    return kernels.automaton
+    return cuda_engine() if backend == "cuda" else kernels.automaton
+
+
+def cuda_engine() -> Engine:
+    import_extra("numba_cuda", "cuda")
+    if not kernels.cuda.is_available():
+        raise ValueError("backend='cuda' found no NVIDIA GPU with a working driver: 'auto' gives the same maps")
+    return kernels.cuda
 
 
 def numba_only(backend: str, job: str) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fastgen.kernels import bridges as bridges
     from fastgen.kernels import convolution as convolution
     from fastgen.kernels import corridors as corridors
+    from fastgen.kernels import cuda as cuda
     from fastgen.kernels import dotnet as dotnet
     from fastgen.kernels import drunkard as drunkard
     from fastgen.kernels import partition as partition

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fastgen.algorithms.engines import BACKENDS, batch_slices
 from fastgen.checks import brief, fits_in_memory, one_of
-from fastgen.maps import Batch, Map, Provenance, Rooms, wrap
+from fastgen.maps import Batch, DeferredBatch, Map, Provenance, Rooms, wrap
 from fastgen.packing import Bits, unpack, word_count
 from fastgen.seeds import Seed, as_seeds, seed_or_fresh
 from fastgen.threads import run_all, thread_count
@@ -41,6 +41,9 @@ class Recipe:
         """About the most cells for one slice of a batch."""
         return 2**22
 
+    def _fill_device(self, out: Any, seeds: Sequence[Seed], threads: int) -> None:
+        raise ValueError(f"backend='cuda' cannot make {type(self).__name__}: it makes only Cave")
+
     def generate(self, seed: Seed | None = None, *, backend: str = "auto", threads: int | None = None) -> Map:
         """The map for `seed`. Without one, a fresh seed is drawn and kept in `Map.seed`."""
         seeds = (seed_or_fresh(seed),)
@@ -54,14 +57,22 @@ class Recipe:
         *,
         backend: str = "auto",
         threads: int | None = None,
-        out: NDArray[Any] | None = None,
+        out: Any = None,
     ) -> Batch:
         """One map for each seed.
 
         `out` is an array or memory map to fill: bool or uint8 shaped like `walls`, or uint64 like `bits`.
+        With `backend="cuda"` it may be a device array, such as CuPy's or PyTorch's.
         """
         seeds, threads = as_seeds(seeds), thread_count(threads)
         one_of("backend", backend, BACKENDS)
+        if hasattr(out, "__cuda_array_interface__"):
+            if backend != "cuda":
+                raise ValueError(f"out is a device array: it needs backend='cuda', not {backend!r}")
+            shape = len(seeds), self.height, self.width
+            check_out(out, shape)
+            self._fill_device(out, seeds, threads)
+            return DeferredBatch(shape, Provenance(self, seeds), lambda: self.batch(seeds, backend=backend))
         bits, copy = self._storage(len(seeds), out)
         slices = batch_slices(bits, self._slice_cells(backend), threads)
         threads_each = max(threads // max(len(slices), 1), 1)
@@ -92,13 +103,18 @@ def allocate(count: int, width: int, height: int) -> Bits:
 
 
 def check_out(out: Any, shape: tuple[int, int, int]) -> None:
-    if not isinstance(out, np.ndarray) or out.dtype not in (np.bool_, np.uint8, np.uint64):
-        given = f"of {out.dtype}" if isinstance(out, np.ndarray) else brief(out)
-        raise TypeError(f"out is {given}: should be a numpy array of bool, uint8 or uint64")
-    wanted = (*shape[:2], word_count(shape[2])) if out.dtype == np.uint64 else shape
-    if out.shape != wanted:
-        raise ValueError(f"out has shape {out.shape}: should be {wanted} for {out.dtype}")
-    if not out.flags.writeable:
+    if not isinstance(out, np.ndarray) and not hasattr(out, "__cuda_array_interface__"):
+        raise TypeError(f"out is {brief(out)}: should be a numpy array of bool, uint8 or uint64")
+    is_host = isinstance(out, np.ndarray)
+    interface = out.__array_interface__ if is_host else out.__cuda_array_interface__
+    dtype, (_, is_read_only) = np.dtype(interface["typestr"]), interface["data"]
+    is_packed = dtype == np.uint64 or (dtype == np.int64 and not is_host)  # PyTorch can do little with uint64
+    if not is_packed and dtype not in (np.bool_, np.uint8):
+        raise TypeError(f"out is of {dtype}: should be an array of bool, uint8 or uint64")
+    wanted = (*shape[:2], word_count(shape[2])) if is_packed else shape
+    if tuple(interface["shape"]) != wanted:
+        raise ValueError(f"out has shape {tuple(interface['shape'])}: should be {wanted} for {dtype}")
+    if is_read_only:
         raise ValueError("out is read-only: should be writable")
 
 

@@ -1,11 +1,13 @@
 """Cellular-automata caves."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, WithJsonSchema
 
+from fastgen import kernels
 from fastgen.algorithms.engines import call_cells, engine_for, pieces_for
 from fastgen.checks import MAX_STEPS, rectangle
 from fastgen.geometry import Area
@@ -118,6 +120,15 @@ class Cave(Grown, Recipe):
 
     def _slice_cells(self, backend: str) -> int:
         return call_cells(engine_for(backend, self._passes.rule), self.steps)
+
+    def _fill_device(self, out: Any, seeds: Sequence[Seed], threads: int) -> None:
+        count = max(self._slice_cells("cuda") // (max(self.width, 64) * self.height), 1)
+        target = kernels.cuda.adopt(out)
+        for chosen in (slice(start, start + count) for start in range(0, len(seeds), count)):
+            if self._cleanup.is_needed:
+                kernels.cuda.copy_into(target[chosen], self.batch(seeds[chosen], backend="cuda", threads=threads).bits)
+            else:
+                kernels.cuda.grow_into(target[chosen], self._world, keys_of(seeds[chosen]), self.fill, self._passes)
 
     @cached_property
     def _world(self) -> Area:
