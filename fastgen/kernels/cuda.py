@@ -5,10 +5,14 @@ column of words and walks down it, so that it adds up each row only once.
 """
 
 import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import cuda
+from numba import cuda, uint64
 
 from fastgen.geometry import Area, ceil_div
 from fastgen.kernels import words
@@ -28,16 +32,25 @@ _TILE_WORDS = 3072  # two copies fill the 48 KiB of shared memory that every GPU
 _THREADS = 256
 _ROWS_PER_THREAD = 4  # at least
 
-_turn = threading.Lock()  # one job at a time bounds the memory in use
+_lock = threading.Lock()
 
 
+@cache
 def is_available() -> bool:
     return bool(cuda.is_available())
 
 
+@contextmanager
+def _turn() -> Iterator[None]:
+    """One job at a time, which bounds the memory in use. A small one need not fill the GPU."""
+    with _lock, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*Grid size")
+        yield
+
+
 def grow(out: Bits, held: Area, piece: Area, keys: Keys, fill: float, passes: Passes) -> None:
     """Make `piece` of one cave for each key. `out` holds the area `held` of each."""
-    with _turn:
+    with _turn():
         made = _allocate(len(keys), piece)
         _run((made, piece), None, (keys, fill), passes)
         paste(out, piece.relative_to(held), made.copy_to_host())
@@ -46,7 +59,7 @@ def grow(out: Bits, held: Area, piece: Area, keys: Keys, fill: float, passes: Pa
 def smooth(out: Bits, piece: Area, source: Bits, passes: Passes) -> None:
     """Smooth `piece` of `source`, which holds the area `passes.free`."""
     area = _needed(piece, passes.steps, passes.free)
-    with _turn:
+    with _turn():
         made = _allocate(1, piece)
         _run((made, piece), (cuda.to_device(crop(source[None], area)), area), (np.zeros(1, np.int64), 0), passes)
         paste(out[None], piece, made.copy_to_host())
@@ -54,14 +67,14 @@ def smooth(out: Bits, piece: Area, source: Bits, passes: Passes) -> None:
 
 def grow_into(out: OnDevice, area: Area, keys: Keys, fill: float, passes: Passes) -> None:
     """Make caves in a caller's device array, packed or a byte a cell."""
-    with _turn:
+    with _turn():
         made = out if out.dtype == np.uint64 else _allocate(len(keys), area)
         _run((made, area), None, (keys, fill), passes)
         _deliver(out, made)
 
 
 def copy_into(out: OnDevice, bits: Bits) -> None:
-    with _turn:
+    with _turn():
         _deliver(out, cuda.to_device(bits.copy()))
 
 
@@ -137,7 +150,7 @@ def _axis(total: int, most: int, halo: int, is_walled_in: bool) -> Axis:
 @cuda.jit  # type: ignore[untyped-decorator]
 def _run_tiles(out: OnDevice, source: OnDevice, keys: OnDevice, noise: Any, passes: Any, layout: Any) -> None:
     (from_noise, fill), (table, is_majority, steps), (area, source_area, free, across, down) = noise, passes, layout
-    cells = cuda.shared.array(0, np.uint64)  # two copies of the tile: a pass reads one and writes the other
+    cells = cuda.shared.array(0, uint64)  # two copies of the tile: a pass reads one and writes the other
     pitch, rows = across[1] + 2 * across[2], down[1] + 2 * down[2]
     block, column, share = cuda.blockIdx.x, cuda.threadIdx.x, (rows + cuda.blockDim.y - 1) // cuda.blockDim.y
     first, last = cuda.threadIdx.y * share, min((cuda.threadIdx.y + 1) * share, rows)
