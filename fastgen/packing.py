@@ -21,7 +21,17 @@ def pack(cells: Cells) -> Bits:
     if cells.shape[-1] % 64 == 0 and cells.flags.c_contiguous:  # one long row spares numpy its per-row cost
         shape = (*cells.shape[:-1], cells.shape[-1] // 64)
         return np.packbits(cells, bitorder="little").view(np.uint64).reshape(shape)
+    if cells.size > 2**16 and abs(cells.strides[-1]) >= 64 and cells.ndim == 2:
+        return from_bytes(_pack_columns(cells.T).T)
     return from_bytes(np.packbits(cells, axis=-1, bitorder="little"))
+
+
+def _pack_columns(columns: Cells) -> NDArray[np.uint8]:
+    """For a transposed array, in which each cell of a row lies in a cache line of its own."""
+    packed = np.zeros(((len(columns) + 7) // 8, columns.shape[1]), np.uint8)
+    for bit in range(8):
+        packed[: len(columns[bit::8])] |= columns[bit::8] * np.uint8(1 << bit)
+    return packed
 
 
 def unpack(bits: Bits, width: int) -> Cells:

@@ -7,7 +7,7 @@ from hypothesis import given
 from PIL import Image
 
 from fastgen import Batch, Cave, Map
-from tests.support import grids
+from tests.support import grids, noise
 
 
 @given(grids())
@@ -56,3 +56,10 @@ def test_batch_indexing():
 def test_a_notebook_gets_a_picture():
     level = Cave(64, 32).generate(1)
     assert np.array_equal(np.array(Image.open(io.BytesIO(level._repr_png_())))[::8, ::8], level.floor)
+
+
+@pytest.mark.parametrize("width", [5, 300, 1027])
+def test_a_large_transposed_array(width):
+    grid = np.asfortranarray(noise(width, 70_000 // width))
+    assert np.array_equal(Map(grid).walls, grid)
+    assert np.array_equal(Map(grid[::-1, ::-1]).walls, grid[::-1, ::-1])

@@ -64,14 +64,14 @@ def script_lines(width: int, height: int, seed: np.int32, percent: int, steps: i
     if width > 2 and height > 2:
         _random_fill(lines[2:-2, 1:-1], height, seed, np.int32(-(-percent * LARGEST // 100)))
     for _ in range(steps):
-        sweep(lines, height, majority, True)
+        sweep(lines, height, majority, np.bool_(True))
     return lines
 
 
 @kernel
 def script_caves(out: Bits, width: int, seeds: Ints, percent: int, majority: Bits) -> None:
     for index, seed in enumerate(seeds):
-        from_lines(out[index], script_lines(width, out.shape[1], seed, percent, SCRIPT_STEPS, majority))
+        from_lines(out[index], script_lines(width, out.shape[1], seed, percent, np.int64(SCRIPT_STEPS), majority))
 
 
 @allocating

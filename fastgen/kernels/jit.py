@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from llvmlite.binding import get_host_cpu_name
 from numba.core import event
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
 
 from fastgen import streams
@@ -20,9 +22,13 @@ _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, release the GIL, and keep the machine code on disk."""
+    """Compile on first call, release the GIL, and keep the machine code on disk.
+
+    Call a kernel with one set of types, and from another kernel with no literals, which are types of their own:
+    processes that compile two versions at once can leave one's code under the other's name.
+    """
     # numba names its cache files after the function, and notices neither a changed callee in another file
-    # nor bounds checks. The fingerprint in the name covers both.
+    # nor bounds checks. The fingerprint in the name covers both, and parts unlike CPUs that share a disk.
     function.__qualname__ += f"_{_FINGERPRINT}"
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
@@ -47,7 +53,8 @@ def inlined(function: Function) -> Function:
 
 def _fingerprint() -> str:
     package = Path(__file__).parent.parent
-    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
+    target = numba.config.BOUNDSCHECK, numba.config.CPU_NAME or get_host_cpu_name(), get_host_cpu_features()
+    digest = hashlib.sha256(repr(target).encode())
     for source in sorted([*package.glob("*.py"), *package.glob("kernels/*.py")]):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastgen.kernels.jit import inlined, kernel
+from fastgen.kernels.jit import allocating, inlined, kernel
 from fastgen.kernels.passes import Rectangle
 from fastgen.streams import State, below, coin
 
@@ -14,6 +14,11 @@ Rectangles = NDArray[np.int64]
 def partition(
     rooms: Rectangles, state: State, space: Rectangle, least: tuple[int, int], cover: bool
 ) -> tuple[int, State]:
+    return split(rooms, state, space, least, cover)
+
+
+@allocating
+def split(rooms: Rectangles, state: State, space: Rectangle, least: tuple[int, int], cover: bool) -> tuple[int, State]:
     """Fill `rooms`, which has a row for each smallest room that could fit, and count them."""
     left, top, width, height = space
     min_width, min_height = least

@@ -7,7 +7,7 @@ from fastgen.kernels.bitwise import dig, dig_cell, fill_solid
 from fastgen.kernels.drunkard import wander
 from fastgen.kernels.forest import Ints, Table, spanning_tree
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.partition import partition
+from fastgen.kernels.partition import split
 from fastgen.kernels.passes import Rectangle
 from fastgen.packing import Bits
 from fastgen.seeds import Keys
@@ -25,9 +25,7 @@ def room_dungeons(maps: Bits, space: Rectangle, keys: Keys, plan: Plan, out: tup
     for index in range(len(maps)):
         bits = maps[index]
         fill_solid(bits, space[2] + 2 * space[0])
-        count, _ = partition(
-            pieces, first_state(words.stage_key(keys[index], words.LAYOUT)), space, (piece, piece), True
-        )
+        count, _ = split(pieces, first_state(words.stage_key(keys[index], words.LAYOUT)), space, (piece, piece), True)
         rooms, total, counts[index] = all_rooms[total : total + count], total + count, count
         owners = _sample_pieces(rooms, pieces[:count], space, piece)
         state = _shrink_to_rooms(rooms, first_state(words.stage_key(keys[index], words.ROOMS)), min_room, margin)
