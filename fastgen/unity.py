@@ -17,9 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen import kernels
-from fastgen.algorithms.script import script_columns, string_hashes
-from fastgen.algorithms.smoothing import smooth
+from fastgen.algorithms.script import script_columns, script_pass, string_hashes
 from fastgen.checks import INT32, MAX_SIDE, fits_in_memory, switch, whole
+from fastgen.maps import as_cells
 from fastgen.packing import Cells
 from fastgen.seeds import Seed, as_seed, seed_or_fresh
 from fastgen.streams import UnityRandom as Random
@@ -53,7 +53,7 @@ class MapGenerator:
     def smooth_map(self) -> None:
         """One pass over `map`, in place."""
         cells = self._made_map()
-        cells[...] = np.transpose(smooth(cells.T, 1, update="sequential"))
+        cells[...] = script_pass(as_cells(cells))
 
     def get_surrounding_wall_count(self, x: int, y: int) -> int:
         """Walls among the eight neighbours. Those outside the map count."""

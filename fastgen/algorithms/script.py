@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fastgen import kernels
 from fastgen.kernels.words import rule_words
-from fastgen.packing import Bits, Cells, unpack
+from fastgen.packing import Bits, Cells, pack, unpack
 from fastgen.rules import DEFAULT_RULE, Rule
 from fastgen.seeds import Seed, seed_text
 
@@ -30,6 +30,15 @@ def string_hashes(seeds: Sequence[Seed]) -> NDArray[np.int32]:
 def script_columns(width: int, height: int, seed: Seed, percent: int, steps: int) -> Cells:
     """One cave as `[x, y]`."""
     lines = kernels.dotnet.script_lines(width, height, string_hashes([seed])[0], percent, steps, _MAJORITY)
+    return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
+
+
+def script_pass(columns: Cells) -> Cells:
+    """One pass over `[x, y]` cells, which already lie as a sweep's lines do."""
+    width, height = columns.shape
+    lines = kernels.sweep.framed(width, height)
+    lines[1:-1, 1:-1] = ~pack(~columns)  # so that the spare bits are wall
+    kernels.sweep.sweep(lines, height, _MAJORITY, True)
     return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
 
 

@@ -58,7 +58,7 @@ def _difference(a: int, b: int) -> np.int32:
 
 
 @kernel
-def script_lines(width: int, height: int, seed: np.int32, percent: int, steps: int, majority: Bits) -> Bits:
+def script_lines(width: int, height: int, seed: np.int32, percent: int, steps: int | np.int64, majority: Bits) -> Bits:
     """The script's cave, as the lines of a sweep."""
     lines = framed(width, height)
     if width > 2 and height > 2:

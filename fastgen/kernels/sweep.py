@@ -60,7 +60,7 @@ def _transpose_block(block: Bits) -> None:
 
 
 @kernel
-def sweep(lines: Bits, height: int, table: Bits, is_majority: bool) -> None:
+def sweep(lines: Bits, height: int, table: Bits, is_majority: bool | np.bool_) -> None:
     """One pass. Work out each cell for both states of the cell before it, then solve that chain."""
     outcomes = to_fixed_tuple(table, 20)
     spare = ~words.low_bits(height - 64 * (lines.shape[1] - 3))

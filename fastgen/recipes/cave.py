@@ -16,7 +16,7 @@ from fastgen.maps import Map, Provenance, wrap
 from fastgen.packing import Bits, crop
 from fastgen.recipes.base import Part, Recipe, allocate
 from fastgen.recipes.cleaned import Cleaned, Connect, MinFloor, MinWall, Passage
-from fastgen.recipes.fields import Height, Share, Width, recipe, usually_up_to
+from fastgen.recipes.fields import Height, Share, Width, count, recipe
 from fastgen.rules import DEFAULT_RULE, Rule, as_rule
 from fastgen.seeds import Seed, as_seed, keys_of
 from fastgen.threads import run_all, thread_count
@@ -28,7 +28,7 @@ def _one_spelling(given: object) -> str | Rule:
 
 
 Fill = Annotated[Share, Field(description="Share of walls in the noise.")]
-Steps = Annotated[int, Field(ge=0, le=MAX_STEPS, description="Smoothing passes."), usually_up_to(20)]
+Steps = Annotated[int, count("Smoothing passes.", 0, MAX_STEPS, usual=20)]
 RuleField = Annotated[
     str | Rule,
     PlainValidator(_one_spelling),
@@ -122,9 +122,9 @@ class Cave(Grown, Recipe):
         return call_cells(engine_for(backend, self._passes.rule), self.steps)
 
     def _fill_device(self, out: Any, seeds: Sequence[Seed], threads: int) -> None:
-        count = max(self._slice_cells("cuda") // (max(self.width, 64) * self.height), 1)
+        step = max(self._slice_cells("cuda") // (max(self.width, 64) * self.height), 1)
         target = kernels.cuda.adopt(out)
-        for chosen in (slice(start, start + count) for start in range(0, len(seeds), count)):
+        for chosen in (slice(start, start + step) for start in range(0, len(seeds), step)):
             if self._cleanup.is_needed:
                 kernels.cuda.copy_into(target[chosen], self.batch(seeds[chosen], backend="cuda", threads=threads).bits)
             else:

@@ -8,18 +8,14 @@ from pydantic import Field
 from fastgen.algorithms.cleanup import Cleanup
 from fastgen.geometry import Area
 from fastgen.kernels.blocks import MAX_PASSAGE
-from fastgen.recipes.fields import usually_up_to
+from fastgen.recipes.fields import count
 
 MAX_REGION = 10_000  # a window needs surroundings this wide
 
-MinFloor = Annotated[
-    int, Field(ge=0, le=MAX_REGION, description="Fill floor regions of fewer cells."), usually_up_to(200)
-]
-MinWall = Annotated[
-    int, Field(ge=0, le=MAX_REGION, description="Open wall regions of fewer cells."), usually_up_to(200)
-]
+MinFloor = Annotated[int, count("Fill floor regions of fewer cells.", 0, MAX_REGION, usual=200)]
+MinWall = Annotated[int, count("Open wall regions of fewer cells.", 0, MAX_REGION, usual=200)]
 Connect = Annotated[bool, Field(description="Dig tunnels until the floor is one region.")]
-Passage = Annotated[int, Field(ge=1, le=MAX_PASSAGE, description="Width of those tunnels."), usually_up_to(8)]
+Passage = Annotated[int, count("Width of those tunnels.", 1, MAX_PASSAGE, usual=8)]
 
 
 class Cleaned:

@@ -10,7 +10,7 @@ from fastgen import kernels
 from fastgen.algorithms.engines import numba_only
 from fastgen.checks import MAX_SIDE
 from fastgen.recipes.base import Part, Recipe, check_size, check_steps
-from fastgen.recipes.fields import Height, Share, Width, recipe, usually_up_to
+from fastgen.recipes.fields import Height, Share, Width, count, recipe
 from fastgen.seeds import keys_of
 
 
@@ -23,16 +23,10 @@ class CorridorDungeon(Recipe):
     width: Width
     height: Height
     _: KW_ONLY
-    corridors: Annotated[int | None, Field(ge=1, le=10**9, description="Number of corridors."), usually_up_to(500)] = (
-        None
-    )
-    length: Annotated[
-        int | None, Field(ge=1, le=MAX_SIDE, description="Steps in each corridor."), usually_up_to(60)
-    ] = None
+    corridors: Annotated[int | None, count("Number of corridors.", 1, 10**9, usual=500)] = None
+    length: Annotated[int | None, count("Steps in each corridor.", 1, MAX_SIDE, usual=60)] = None
     room_share: Annotated[Share, Field(description="Share of corridor ends that get a room.")] = 0.5
-    room_steps: Annotated[
-        int | None, Field(ge=0, le=10**9, description="Steps walked in each room."), usually_up_to(1000)
-    ] = None
+    room_steps: Annotated[int | None, count("Steps walked in each room.", 0, 10**9, usual=1000)] = None
 
     def __post_init__(self) -> None:
         check_size(self, 3, "a ring of wall and a floor cell")

@@ -23,9 +23,9 @@ PYTHON_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
 _CONFIG = pydantic.ConfigDict(strict=True, extra="forbid")
 
 
-def usually_up_to(most: int) -> Any:
-    """Where a field's slider ends. Larger values can be typed."""
-    return Field(json_schema_extra={"usual_maximum": most})
+def count(description: str, least: int, most: int, *, usual: int) -> Any:
+    """A whole-number field. Its slider ends at `usual`; larger values can be typed."""
+    return Field(ge=least, le=most, description=description, json_schema_extra={"usual_maximum": usual})
 
 
 @dataclass_transform(frozen_default=True)

@@ -12,7 +12,7 @@ from fastgen.checks import MAX_SIDE, fits_in_memory
 from fastgen.geometry import Area
 from fastgen.maps import Rooms
 from fastgen.recipes.base import Part, Recipe, check_size
-from fastgen.recipes.fields import Height, Share, Width, recipe, usually_up_to
+from fastgen.recipes.fields import Height, Share, Width, count, recipe
 from fastgen.seeds import keys_of
 
 
@@ -25,8 +25,8 @@ class RoomDungeon(Recipe):
     width: Width
     height: Height
     _: KW_ONLY
-    min_room: Annotated[int, Field(ge=1, le=MAX_SIDE, description="Shortest side of a room."), usually_up_to(30)] = 5
-    margin: Annotated[int, Field(ge=0, le=MAX_SIDE, description="Wall kept around each room."), usually_up_to(8)] = 1
+    min_room: Annotated[int, count("Shortest side of a room.", 1, MAX_SIDE, usual=30)] = 5
+    margin: Annotated[int, count("Wall kept around each room.", 0, MAX_SIDE, usual=8)] = 1
     shape: Annotated[Literal["rectangle", "walk"], Field(description="How rooms are dug.")] = "rectangle"
     loops: Annotated[Share, Field(description="Share of the other neighbours that get a corridor too.")] = 0.1
 

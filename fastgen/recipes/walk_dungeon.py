@@ -8,7 +8,7 @@ from pydantic import Field
 from fastgen import kernels
 from fastgen.algorithms.engines import numba_only
 from fastgen.recipes.base import Part, Recipe, check_size, check_steps
-from fastgen.recipes.fields import Height, Width, recipe, usually_up_to
+from fastgen.recipes.fields import Height, Width, count, recipe
 from fastgen.seeds import keys_of
 
 
@@ -21,8 +21,8 @@ class WalkDungeon(Recipe):
     width: Width
     height: Height
     _: KW_ONLY
-    walks: Annotated[int | None, Field(ge=1, le=10**7, description="Number of walks."), usually_up_to(500)] = None
-    length: Annotated[int | None, Field(ge=1, le=2**40, description="Steps in each walk."), usually_up_to(2000)] = None
+    walks: Annotated[int | None, count("Number of walks.", 1, 10**7, usual=500)] = None
+    length: Annotated[int | None, count("Steps in each walk.", 1, 2**40, usual=2000)] = None
     restart: Annotated[bool, Field(description="Start later walks from a random floor cell, not the centre.")] = True
 
     def __post_init__(self) -> None:
