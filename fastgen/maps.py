@@ -44,6 +44,12 @@ class Rooms(NamedTuple):
     def of(self, index: int) -> Rectangles:
         return self.rectangles[self.starts[index] : self.starts[index + 1]]
 
+    def taken(self, maps: range) -> "Rooms":
+        if maps.step == 1 and maps:
+            starts = self.starts[maps.start : maps.stop + 1]
+            return Rooms(self.rectangles[starts[0] : starts[-1]], starts - starts[0])
+        return Rooms.counted(np.concatenate([self.rectangles[:0], *map(self.of, maps)]), np.diff(self.starts)[maps])
+
 
 class Provenance(NamedTuple):
     """What makes a Map or a Batch again. A Map has one seed."""
@@ -210,10 +216,7 @@ class Batch(_Packed):
 
     def _take(self, chosen: slice, bits: Bits) -> "Map | Batch":
         provenance = Provenance(self.recipe, self.seeds and self.seeds[chosen])
-        rooms = None
-        if self._rooms and (listed := [self._rooms.of(index) for index in range(len(self))[chosen]]):
-            rooms = Rooms.counted(np.concatenate(listed), [len(each) for each in listed])
-        return wrap(bits, self._width, provenance, rooms)
+        return wrap(bits, self._width, provenance, self._rooms and self._rooms.taken(range(len(self))[chosen]))
 
     def __repr__(self) -> str:
         made = f" from {self.recipe!r}" if self.recipe else ""

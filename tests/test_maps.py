@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from PIL import Image
 
-from fastgen import Batch, Cave, Map
+from fastgen import Batch, Cave, Map, RoomDungeon
 from tests.support import grids, noise
 
 
@@ -63,3 +63,10 @@ def test_a_large_transposed_array(width):
     grid = np.asfortranarray(noise(width, 70_000 // width))
     assert np.array_equal(Map(grid).walls, grid)
     assert np.array_equal(Map(grid[::-1, ::-1]).walls, grid[::-1, ::-1])
+
+
+@pytest.mark.parametrize("chosen", [slice(1, 4), slice(None, None, -2), slice(3, 1)])
+def test_a_slice_of_a_batch_keeps_its_rooms(chosen):
+    recipe = RoomDungeon(40, 30)
+    rooms = [level.rooms.tolist() for level in recipe.batch(range(5))[chosen]]
+    assert rooms == [recipe.generate(seed).rooms.tolist() for seed in range(5)[chosen]]

@@ -1,0 +1,61 @@
+"""Redraws docs/images. The last two need Tiled and Chromium."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+
+from fastgen import Cave, CorridorDungeon, RoomDungeon, WalkDungeon, save, smooth
+
+IMAGES = Path(__file__).parent / "images"
+GALLERY = {
+    "cave": Cave,
+    "connected": partial(Cave, fill=0.55, min_floor=20, connect=True),
+    "walk": WalkDungeon,
+    "corridors": CorridorDungeon,
+    "rooms": RoomDungeon,
+    "walked-rooms": partial(RoomDungeon, shape="walk"),
+}
+
+
+def gallery():
+    for name, kind in GALLERY.items():
+        strip = Image.new("1", (3 * 410 - 10, 250), 1)
+        for place, scale in enumerate((10, 5, 1)):
+            floor = kind(400 // scale, 250 // scale).generate(7).floor
+            strip.paste(Image.fromarray(floor.repeat(scale, 0).repeat(scale, 1)), (410 * place, 0))
+        strip.save(IMAGES / f"gallery-{name}.png")
+
+
+def caves():
+    wide = Cave(320, 70, fill=0.49, min_floor=12, connect=True, passage=2).generate(7)
+    save(IMAGES / "cave.png", wide, colour="distance", scale=3)
+    noise = Cave(128, 72, steps=0).generate(7)
+    for update in ("sequential", "synchronous"):
+        save(IMAGES / f"{update}.png", smooth(noise, update=update), scale=3)
+
+
+def tiled():
+    with tempfile.TemporaryDirectory() as folder:
+        save(path := Path(folder, "a.tmx"), Cave(56, 22, fill=0.46, connect=True).generate(3))
+        offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+        subprocess.run(["tmxrasterizer", "--no-smoothing", path, IMAGES / "tiled.png"], env=offscreen, check=True)
+
+
+def viewer():
+    sys.path.append(str(IMAGES.parent.parent))
+    from tests.browser import chromium, serving, settle
+
+    with serving() as address, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 760})
+        page.goto(f"{address}?recipe=Cave&width=184&height=134&seed=7&fill=0.49&min_floor=20&connect=true&way=true")
+        settle(page)
+        page.screenshot(path=IMAGES / "viewer.png")
+
+
+for draw in (gallery, caves, tiled, viewer):
+    draw()
