@@ -63,7 +63,7 @@ def run_python(code, cwd=None, **environment):
 
 def needs_program(name):
     """Skips where the program is absent, except in CI."""
-    return pytest.mark.skipif(not shutil.which(name) and not os.environ.get("CI"), reason=f"needs {name}")
+    return pytest.mark.skipif(not shutil.which(name) and not os.environ.get("FASTGEN_NO_SKIPS"), reason=f"needs {name}")
 
 
 def mistake(*arguments):

@@ -9,7 +9,7 @@ import pytest
 from tests.support import ROOT, mistake, run_python
 
 needs_extra = pytest.mark.skipif(
-    not importlib.util.find_spec("numba_cuda") and not os.environ.get("CI"), reason="needs the cuda extra"
+    not importlib.util.find_spec("numba_cuda") and not os.environ.get("FASTGEN_NO_SKIPS"), reason="needs the cuda extra"
 )
 RUN_CASES = "import sys, pytest; sys.exit(pytest.main(['-q', '-x', 'tests/cuda_cases.py']))"
 

@@ -11,6 +11,7 @@ jobs:
     container: python:3.11-bookworm
     steps:
       - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "*"  # the install check clones the checkout
       - run: bash .ci/run
       - uses: actions/upload-artifact@v4
         if: always()
