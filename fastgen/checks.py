@@ -44,7 +44,11 @@ def wholes(name: str, value: object, form: str) -> tuple[int, ...]:
 
 def rectangle(name: str, value: object, shortest: int) -> Area:
     x, y, width, height = wholes(name, value, "(x, y, width, height)")
-    return Area(x, y, whole("width", width, shortest, MAX_SIDE), whole("height", height, shortest, MAX_SIDE))
+    width, height = (
+        whole(f"{name} width", width, shortest, MAX_SIDE),
+        whole(f"{name} height", height, shortest, MAX_SIDE),
+    )
+    return Area(x, y, width, height)
 
 
 def switch(name: str, value: object) -> bool:

@@ -224,7 +224,7 @@ class Batch(_Packed):
 
 
 class DeferredBatch(Batch):
-    """A batch that went into a device array. The host gets a copy of the cells only if they are read."""
+    """A batch that went into a device array. Its cells are made again for the host only if they are read."""
 
     __slots__ = ("_make", "_shape")
 

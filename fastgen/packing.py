@@ -17,6 +17,11 @@ def word_count(width: int) -> int:
     return (width + 63) >> 6
 
 
+def held_cells(width: int, height: int) -> int:
+    """With the spare bits, which are most of a narrow map."""
+    return 64 * word_count(width) * height
+
+
 def pack(cells: Cells) -> Bits:
     if cells.shape[-1] % 64 == 0 and cells.flags.c_contiguous:  # one long row spares numpy its per-row cost
         shape = (*cells.shape[:-1], cells.shape[-1] // 64)

@@ -72,6 +72,7 @@ def test_a_batch(tmp_path):
         ("cave 100000000x100000000", "GiB"),
         ("cave 100000000x100000000 -o a.png", "GiB"),
         ("cave 64x64 --seeds 0:10000000000000 -o a.npy", "GiB"),
+        ("cave 9x9 -o a.zarr --scheduler 127.0.0.1:abc", "should be an address"),
         ("--nonsense", "--nonsense"),
     ],
 )

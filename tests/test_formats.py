@@ -63,7 +63,7 @@ def test_batches_come_back(suffix, seeds):
 
 
 def test_npz_streams_and_opens_in_plain_numpy(monkeypatch):
-    monkeypatch.setattr("fastgen.jobs.streaming._PART_CELLS", 5000)
+    monkeypatch.setattr("fastgen.jobs.streaming.PART_CELLS", 5000)
     generate_to("a.npz", DUNGEON.recipe, seeds=range(9))
     with np.load("a.npz", allow_pickle=False) as arrays:
         walls = np.unpackbits(arrays["bits"].view(np.uint8), axis=-1, count=arrays["width"], bitorder="little")
@@ -107,6 +107,44 @@ def test_a_failed_save_leaves_the_old_file(suffix):
     with pytest.raises(OSError, match="full"):
         table.write(path, Stream.of(DUNGEON)._replace(parts=failing()), {})
     assert {each: each.read_bytes() for each in Path().iterdir()} == before
+
+
+def test_a_failed_save_leaves_the_old_store(monkeypatch):
+    save("a.zarr", DUNGEON)
+    with monkeypatch.context() as patch:
+        patch.setattr("fastgen.formats.store.Store._write_chunk", lambda *_: Path("missing").read_bytes())
+        with pytest.raises(FileNotFoundError):
+            save("a.zarr", noise(5, 5), overwrite=True)
+    with pytest.raises(ValueError, match="cannot make RoomDungeon"):
+        generate_to("a.zarr", DUNGEON.recipe, overwrite=True, backend="scipy")
+    assert load("a.zarr") == DUNGEON
+    save("a.zarr", noise(5, 5), overwrite=True)
+    assert (load("a.zarr"), sorted(each.name for each in Path("a.zarr").iterdir())) == (
+        Map(noise(5, 5)),
+        ["c", "zarr.json"],
+    )
+
+
+def test_the_file_beside_an_array_is_used_only_if_it_belongs():
+    save("a.npy", batch := Cave(64, 8).batch(range(3)))
+    save("a.npy", batch.walls.reshape(-1, 64))
+    assert load("a.npy").recipe is None
+    Path("a.npy.json").write_text("my labels")
+    with pytest.raises(ValueError, match="is not fastgen's"):
+        save("a.npy", batch)
+    assert (load("a.npy").height, Path("a.npy.json").read_text()) == (24, "my labels")
+
+
+@pytest.mark.parametrize("name", ["a.npy", "a.npz", "a.zarr", "{seed}.png", "{seed}.zarr"])
+def test_a_batch_of_large_caves_streams_in_windows(name, monkeypatch):
+    expected = Cave(300, 200).batch([3, "b"])
+    for limit in ("recipes.request.PART_CELLS", "jobs.streaming.PART_CELLS"):
+        monkeypatch.setattr(f"fastgen.{limit}", 1000)
+    monkeypatch.setattr("fastgen.formats.store.CHUNK_SIDE", 128)
+    monkeypatch.setattr(Cave, "_make", None)
+    generate_to(name, expected.recipe, seeds=expected.seeds)
+    made = [load(name.format(seed=seed)) for seed in expected.seeds] if "{" in name else list(load(name))
+    assert (made, [level.seed for level in made]) == (list(expected), [3, "b"])
 
 
 def test_pickles_are_never_read():

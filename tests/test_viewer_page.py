@@ -112,6 +112,12 @@ def test_every_recipe_has_its_controls(page, address):
         assert kind is EndlessCave or shows(page, kind(90, 50).generate(7))
 
 
+def test_shared_keywords_survive_a_change_of_recipe(page, address):
+    visit(page, address, **SMALL, fill=0.5, steps=2)
+    page.select_option("#recipe", "UnityCave")
+    assert state_of(page) == {"recipe": "UnityCave", "width": "90", "height": "50", "seed": "7", "fill": "0.5"}
+
+
 def test_flying_over_an_endless_cave(page, address):
     def window(*area):
         return EndlessCave(connect=True).window(*area, seed=7)

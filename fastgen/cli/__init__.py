@@ -1,5 +1,8 @@
 """The `fastgen` command. Data goes to stdout or the file, and all else to stderr."""
 
+import signal
+import sys
+
 import click
 
 from fastgen.cli import convert, info, view
@@ -13,6 +16,9 @@ from fastgen.recipes.fields import RECIPES
 def main() -> None:
     """Generate 2D tile maps, fast."""
     announce_compiling()
+    # Unwinding removes a half-written file, which the default action would leave.
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, usual))
 
 
 for _command in (run_file, convert.convert, info.info, view.view):

@@ -35,6 +35,9 @@ def convert(source: Path, target: Path, window: Any, **options: Any) -> None:
     """
     options = given(options)
     changes = {name: options.pop(name) for name in (*_SMOOTHING, *_CULLING, *_CONNECTING) if name in options}
+    if "passage" in changes and not changes.get("connect"):
+        raise ValueError("--passage needs --connect")
+    changes = {name: value for name, value in changes.items() if value is not False}
     format_of(target)
     maps = load(source, window=window)
     seeds = maps._provenance.seeds

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,9 @@ def recipe_command(kind: Any) -> click.Command:
 def run_file(file: Path, **options: Any) -> None:
     """Make what a .toml or .json recipe file describes."""
     (recipe, choices), options = recipe_file.read(file), given(options)
-    if options.keys() & {"seed", "seeds"}:  # either one replaces both of the file's
-        choices = {"window": choices.get("window")}
+    for typed, ruled_out in (("seed", ["seeds"]), ("seeds", ["seed", "window"]), ("window", ["seeds"])):
+        if typed in options:
+            choices = {name: value for name, value in choices.items() if name not in ruled_out}
     run_job(recipe, choices | options)
 
 
@@ -89,7 +91,7 @@ def _draw_all(request: Request, options: dict[str, Any]) -> Seed:
     if idle := options.keys() - {"backend", "threads"}:
         raise ValueError(f"--{flag(min(idle))} needs a file: add -o FILE")
     fits_in_memory(math.prod(request.shape[-2:]), "drawing this map, not saving it with -o,")
-    for part in in_parts(request) if request.is_batch else [request]:
+    for part in [request] if request.has_windows or not request.is_batch else in_parts(request):
         draw(part.make(**options))
     return request.seeds[0]
 
@@ -99,6 +101,14 @@ def _cluster(address: str | None) -> Iterator[dict[str, Any]]:
     if not address:
         yield {}
         return
-    with import_extra("distributed", "dask").Client(address, timeout=10, set_as_default=False) as client:
-        in_flight = max(2 * sum(client.nthreads().values()), 32)
-        yield {"executor": client.get_executor(pure=False), "in_flight": in_flight}
+    distributed = import_extra("distributed", "dask")
+    try:
+        distributed.comm.get_address_host_port(address)  # a client takes long to give up on a malformed one
+    except ValueError:
+        raise ValueError(f"--scheduler {address!r}: should be an address, such as tcp://127.0.0.1:8786") from None
+    try:
+        with distributed.Client(address, timeout=10, set_as_default=False) as client:
+            in_flight = max(2 * sum(client.nthreads().values()), 32)
+            yield {"executor": client.get_executor(pure=False), "in_flight": in_flight}
+    except (CancelledError, distributed.KilledWorker, distributed.client.ClosedClientError):
+        raise ValueError(f"the cluster at {address} stopped working; a .zarr job resumes if run again") from None

@@ -22,26 +22,26 @@ _MOST_MEASURED = 2**28  # cells in a map
 
 @click.command()
 @click.argument("file", type=Path)
-@click.option("--window", type=WINDOW, help="Measure only this rectangle.")
+@click.option("--window", type=WINDOW, help="Describe only this rectangle.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the figures of every map of a batch.")
 def info(file: Path, window: Area | None, as_json: bool) -> None:
     """Show a saved map's size and metrics, and the command that makes it again."""
-    facts = _facts(open_saved(file), window)
+    facts = _facts(open_saved(file, window))
     if facts["metrics"] is None:
         click.echo(f"Metrics take at most {_MOST_MEASURED:,} cells: choose some with --window.", err=True)
     click.echo(json.dumps(facts) if as_json else "\n".join(f"{name:<14} {text}" for name, text in _summary(facts)))
 
 
-def _facts(saved: Saved, window: Area | None) -> dict[str, Any]:
+def _facts(saved: Saved) -> dict[str, Any]:
     request, record = saved.request, describe(saved.provenance)
     facts: dict[str, Any] = {"width": saved.shape[-1], "height": saved.shape[-2], "recipe": record.get("recipe")}
     if len(saved.shape) == 3:
         facts |= {"maps": saved.shape[0], "seeds": record.get("seeds")}
     else:
         facts |= {"seed": record.get("seeds", [None])[0], "origin": record.get("origin")}
-    can_measure = math.prod(window[2:] if window else saved.shape[-2:]) <= _MOST_MEASURED
+    can_measure = math.prod(saved.shape[-2:]) <= _MOST_MEASURED
     return facts | {
-        "metrics": _figures(saved.read(window)) if can_measure else None,
+        "metrics": _figures(saved.read(None)) if can_measure else None,
         "command": request and command_line(request),
         "python": request and python_line(request),
     }

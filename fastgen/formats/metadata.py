@@ -58,7 +58,7 @@ def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
 
 def unless_edited(maps: Map | Batch, record: Any) -> Map | Batch:
     """`maps` with the provenance in `record`, if they are still the cells that it was saved with."""
-    if verified(record).get("crc32") != checksum(maps.bits):
+    if verified(record) | seal(maps.shape, checksum(maps.bits)) != record:
         return maps
     return wrap(maps.bits, maps.width, provenance_from(record, maps.shape), maps._rooms)
 
@@ -81,6 +81,10 @@ def seeds_from(record: dict[str, Any]) -> Sequence[Seed]:
     return as_seeds(seeds)
 
 
+def seal(shape: tuple[int, ...], crc32: int) -> dict[str, Any]:
+    """Joins a record where other programs can change the cells and keep the record, which then no longer holds."""
+    return {"shape": list(shape), "crc32": crc32}
+
+
 def checksum(bits: Bits, so_far: int = 0) -> int:
-    """Stored where other programs can change the cells and keep the record, which then no longer holds."""
     return zlib.crc32(bits.ravel().data, so_far)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,17 +12,17 @@ from numpy.typing import DTypeLike, NDArray
 
 from fastgen.checks import MAX_SIDE, fits_in_memory
 from fastgen.formats.atomic import replacing
-from fastgen.formats.metadata import checksum, describe, unless_edited
-from fastgen.formats.reading import blaming, window_of
-from fastgen.formats.stream import Stream
+from fastgen.formats.metadata import checksum, describe, seal, unless_edited
+from fastgen.formats.reading import window_of
+from fastgen.formats.stream import CELLS_AT_ONCE, Stream
 from fastgen.geometry import Area
 from fastgen.maps import Batch, Map, as_cells, wrap
 from fastgen.packing import pack, unpack, word_count
 
-_CELLS_AT_ONCE = 2**22
-
 
 def write(path: Path, stream: Stream) -> None:
+    if stream.provenance.recipe and _sidecar(path).exists() and not _record(path):
+        raise ValueError(f"{_sidecar(path)}: is not fastgen's, and is where the recipe would go; use another name")
     crc32 = 0
     with replacing(path) as file:
         write_header(file, stream.shape, np.bool_)
@@ -30,18 +31,15 @@ def write(path: Path, stream: Stream) -> None:
             crc32 = checksum(rows, crc32)
     if stream.provenance.recipe:
         with replacing(_sidecar(path)) as file:
-            file.write(json.dumps(describe(stream.provenance) | {"crc32": crc32}, indent=2).encode())
+            file.write(json.dumps(describe(stream.provenance) | seal(stream.shape, crc32), indent=2).encode())
 
 
 def read(path: Path, window: Area | None) -> Map | Batch:
     with path.open("rb") as file:
         check_header(file, path.stat().st_size)
     maps = packed(np.load(path, mmap_mode="r"), window)
-    if window or not _sidecar(path).is_file():
-        return maps
-    with blaming(_sidecar(path)):
-        record = json.loads(_sidecar(path).read_bytes())
-        return unless_edited(maps, record) if "format_version" in record else maps
+    record = None if window else _record(path)
+    return unless_edited(maps, record) if record else maps
 
 
 def packed(grids: NDArray[Any], window: Area | None = None) -> Map | Batch:
@@ -51,7 +49,7 @@ def packed(grids: NDArray[Any], window: Area | None = None) -> Map | Batch:
     grids = grids[..., *window_of(grids.shape, window).slices()]
     shape = (*grids.shape[:-1], word_count(grids.shape[-1]))
     fits_in_memory(8 * math.prod(shape), "reading it with no smaller window")
-    bits, step = np.empty(shape, np.uint64), max(_CELLS_AT_ONCE // math.prod(grids.shape[1:]), 1)
+    bits, step = np.empty(shape, np.uint64), max(CELLS_AT_ONCE // math.prod(grids.shape[1:]), 1)
     for start in range(0, len(grids), step):
         bits[start : start + step] = pack(as_cells(grids[start : start + step], grids.ndim))
     return wrap(bits, grids.shape[-1])
@@ -69,6 +67,14 @@ def check_header(file: IO[bytes], size: int) -> None:
         raise ValueError("holds pickled objects, which fastgen never reads")
     if math.prod(shape) * dtype.itemsize != size - file.tell():
         raise ValueError(f"is cut short or damaged: its header claims {shape} of {dtype}, and it ends at byte {size:,}")
+
+
+def _record(path: Path) -> dict[str, Any] | None:
+    """None if there is no file beside the array, or it is another program's."""
+    with suppress(FileNotFoundError, ValueError):
+        if isinstance(record := json.loads(_sidecar(path).read_bytes()), dict) and {"recipe", "crc32"} <= record.keys():
+            return record
+    return None
 
 
 def _sidecar(path: Path) -> Path:

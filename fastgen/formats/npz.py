@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fastgen.checks import MAX_SIDE, fits_in_memory, whole
 from fastgen.formats import npy
 from fastgen.formats.atomic import replacing
-from fastgen.formats.metadata import checksum, describe, unless_edited, verified
+from fastgen.formats.metadata import checksum, describe, seal, unless_edited, verified
 from fastgen.formats.reading import DEFLATE_RATIO, cut
 from fastgen.formats.stream import Stream
 from fastgen.geometry import Area
@@ -34,7 +34,7 @@ def write(path: Path, stream: Stream) -> None:
                 crc32 = checksum(part.bits, crc32)
                 rooms += [part._rooms] if part._rooms else []
         none = Rooms(np.empty((0, 4), np.int64), np.empty(0, np.int64))
-        metadata = json.dumps(describe(stream.provenance) | {"crc32": crc32})
+        metadata = json.dumps(describe(stream.provenance) | seal(stream.shape, crc32))
         values = stream.width, *(Rooms.joined(rooms) if rooms else none), metadata
         for name, value in zip(_ARRAYS[1:], values, strict=True):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:

@@ -3,16 +3,16 @@
 import json
 import re
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fastgen.checks import rectangle, suggestion
-from fastgen.formats.metadata import seeds_from
+from fastgen.checks import brief, rectangle, suggestion
 from fastgen.formats.reading import blaming
 from fastgen.recipes.fields import from_dict, kind_named, parameters
 from fastgen.recipes.request import Request
 from fastgen.recipes.spelling import chosen_fields
-from fastgen.seeds import as_seed, seed_text
+from fastgen.seeds import Seed, as_seed, as_seeds, seed_text
 
 _PARSERS = {".toml": tomllib.loads, ".json": json.loads}
 _CHOICES = ("seed", "seeds", "window")
@@ -44,16 +44,23 @@ def _understood(table: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     if "seed" in choices:
         choices["seed"] = as_seed(choices["seed"])
     if "seeds" in choices:
-        span = re.fullmatch(r"(-?[0-9]+):(-?[0-9]+)", str(choices["seeds"]))
-        choices["seeds"] = range(int(span[1]), int(span[2])) if span else seeds_from(choices)
+        choices["seeds"] = _seeds(choices["seeds"])
     if "window" in choices:
         choices["window"] = rectangle("window", choices["window"], 1)
     return from_dict(table), choices
 
 
+def _seeds(given: Any) -> Sequence[Seed]:
+    span = re.fullmatch(r"(-?[0-9]+):(-?[0-9]+)", str(given))
+    seeds = range(int(span[1]), int(span[2])) if span else as_seeds(given) if isinstance(given, list) else None
+    if not seeds:
+        raise ValueError(f'seeds={brief(given)}: should be a list of seeds, or a rising range such as "0:100"')
+    return seeds
+
+
 def _place(text: str, message: str) -> str:
     """The line of the key that a message begins with."""
-    key = re.escape(re.split("[=:]", message)[0])
+    key = re.escape(re.split("[=: ]", message)[0])
     found = re.search(rf"""(?m)(?:^|[{{,])[ \t]*["']?{key}["']?[ \t]*[=:]""", text)
     return f"line {len(text[: found.end()].splitlines())}: " if found else ""
 

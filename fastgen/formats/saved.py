@@ -22,10 +22,10 @@ class Saved:
         return Request.behind(self.provenance, self.shape)
 
 
-def open_saved(path: Path) -> Saved:
-    if table.is_store(path) and path.exists():
+def open_saved(path: Path, window: Area | None = None) -> Saved:
+    if table.is_store(path) and path.exists() and not window:
         with blaming(path):
             found, provenance = store.inspect(path)
-        return Saved(found.shape, provenance, lambda window: table.load(path, window=window))
-    maps = table.load(path)
-    return Saved(maps.shape, maps._provenance, lambda window: cut(maps, window))
+        return Saved(found.shape, provenance, lambda part: table.load(path, window=part))
+    maps = table.load(path, window=window)
+    return Saved(maps.shape, maps._provenance, lambda part: cut(maps, part))

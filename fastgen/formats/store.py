@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,7 +55,7 @@ class Store(NamedTuple):
             if (path / "c").exists():
                 shutil.rmtree(path / "c")
             (path / "zarr.json").unlink()
-        elif path.exists() and (path.is_file() or any(each.suffix != ".partial" for each in path.iterdir())):
+        elif path.exists() and (path.is_file() or any(not each.match("zarr.*.partial") for each in path.iterdir())):
             raise ValueError(f"{path}: exists and is not a fastgen store, so it is left alone")
         codecs = zarr.codecs
         compressor = codecs.ZstdCodec(**_ZSTD) if packed else codecs.BloscCodec(**_BLOSC, shuffle="bitshuffle")
@@ -92,11 +93,13 @@ class Store(NamedTuple):
         with replacing(self._file(start)) as file:
             file.write(data)
 
-    def has(self, corner: Corner, shape: tuple[int, ...], verify: bool) -> bool:
-        """Whether these cells are written. A chunk gets its name only when it is whole."""
+    def has(self, corner: Corner, shape: tuple[int, ...]) -> bool:
+        """Whether these cells are written and sound. A power cut can leave a chunk named but not whole."""
+        checked = import_extra("numcodecs", "zarr").CRC32C(location="end")
         try:
-            self.read(corner, shape) if verify else self._require(corner, shape)
-        except ValueError:
+            for start in self._chunks(corner, shape):
+                checked.decode(self._file(start).read_bytes())
+        except (FileNotFoundError, ValueError, RuntimeError):
             return False
         return True
 
@@ -112,7 +115,7 @@ class Store(NamedTuple):
         return self._array("r").attrs.get("complete") is True
 
     def finish(self) -> None:
-        if not self.has((0,) * len(self.shape), self.shape, verify=False):
+        if not all(self._file(start).exists() for start in self._chunks((0,) * len(self.shape), self.shape)):
             raise ValueError(f"{self.path}: chunks are missing; every worker should see this folder at this path")
         for abandoned in self.path.glob(f"c/**/{DRAFT.format('*')}"):
             abandoned.unlink(missing_ok=True)
@@ -167,7 +170,20 @@ def write(path: Path, stream: Stream, *, packed: bool = True, overwrite: bool = 
     record = describe(stream.provenance)
     if not maps.recipe:  # only the cells can tell whether it is the same job
         record["crc32"] = checksum(maps.bits)
-    store = Store.begin(path, maps.shape, record, packed, overwrite)
+    if not (switch("overwrite", overwrite) and stored_record(path)):
+        _write_whole(Store.begin(path, maps.shape, record, packed, overwrite), maps)
+        return
+    # Unlike a job, these cells may exist nowhere else, so the old store stays until the new one is whole.
+    with tempfile.TemporaryDirectory(prefix=".fastgen-", dir=path) as folder:
+        draft = Path(folder, "new")
+        _write_whole(Store.begin(draft, maps.shape, record, packed, False), maps)
+        moves = [(path / name, Path(folder, name)) for name in ("zarr.json", "c")]
+        for source, target in moves + [(draft / name, path / name) for name in ("c", "zarr.json")]:
+            if source.exists():
+                source.rename(target)
+
+
+def _write_whole(store: Store, maps: Map | Batch) -> None:
     store.write((0,) * len(maps.shape), maps)
     store.finish()
 

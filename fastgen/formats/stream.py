@@ -10,13 +10,13 @@ from fastgen.checks import fits_in_memory
 from fastgen.maps import Batch, Map, Provenance, Rooms, wrap
 from fastgen.packing import Bits, word_count
 
-_CELLS_AT_ONCE = 2**22
+CELLS_AT_ONCE = 2**22
 
 
 class Stream(NamedTuple):
     shape: tuple[int, ...]  # (height, width), after the count for a batch
     provenance: Provenance
-    parts: Iterable[Map | Batch]  # a map's bands from the top, or a batch's slices in order
+    parts: Iterable[Map | Batch]  # bands of a map, or slices of a batch, in the order of their rows
 
     @staticmethod
     def of(whole: Map | Batch) -> "Stream":
@@ -38,9 +38,8 @@ class Stream(NamedTuple):
         """All the parts as one, for a format that cannot stream."""
         fits_in_memory(math.prod(self.shape) // 4, "writing a format that cannot stream")
         parts = list(self.parts)
-        bits = np.concatenate(
-            [np.empty((0, *self.shape[1:-1], word_count(self.width)), np.uint64), *(part.bits for part in parts)]
-        )
+        words = np.concatenate([np.empty(0, np.uint64), *(part.bits.ravel() for part in parts)])
+        bits = words.reshape(*self.shape[:-1], word_count(self.width))
         rooms = [part._rooms for part in parts if part._rooms]
         return wrap(bits, self.width, self.provenance, Rooms.joined(rooms) if rooms else None)
 
@@ -49,7 +48,7 @@ class Stream(NamedTuple):
 
     def rows(self, growth: int = 1) -> Iterator[Bits]:
         """All rows in order, few enough at a time to unpack, and grow by `growth`, within the cache."""
-        count = max(_CELLS_AT_ONCE // (self.width * growth), 1)
+        count = max(CELLS_AT_ONCE // (self.width * growth), 1)
         for part in self.parts:
             rows = part.bits.reshape(-1, part.bits.shape[-1])
             for start in range(0, len(rows), count):

@@ -66,7 +66,9 @@ def check(path: Path, shape: tuple[int, ...], options: Iterable[str], space: boo
         raise ValueError(f"{path}: is a folder")
     if len(shape) == 3 and not chosen.holds_batch:
         able = ", ".join(suffix for suffix, each in FORMATS.items() if each.holds_batch)
-        raise ValueError(f"{path}: this format holds one map; save a batch as {able}, or put {{seed}} in the name")
+        raise ValueError(
+            f"{path}: this format holds one map; save a batch as {able}, or generate it to a name with {{seed}}"
+        )
     for option in options:
         if option not in (known := _options_of(chosen)):
             hint = suggestion(option, known) if known else "it has none"

@@ -16,6 +16,7 @@ from fastgen.packing import to_text
 
 _SEPARATORS = " \t,;"
 _FLOAT_ENDING = re.compile(r"(?<=[01])\.0+(e\+00)?\b")  # as numpy and pandas write 0 and 1
+_EMPTY_CELL = re.compile(r"^ *[,;]|[,;]\s*[,;]|\t\t(?<=\S..)")
 _FLOOR, _WALL, _SEPARATOR, _UNKNOWN = range(4)
 
 
@@ -31,10 +32,19 @@ def write(path: Path, stream: Stream) -> None:
 
 def read(path: Path, window: Area | None) -> Map | Batch:
     lines = read_lines(path)
+    _refuse_several_maps(lines)
     if not lines[0].text.lstrip(_SEPARATORS)[0].isdigit():
         return cut(parse_rows(lines, walls="#", floors="."), window)
     lines = [Line(number, _FLOAT_ENDING.sub("", text) if "." in text else text) for number, text in lines]
     return cut(parse_rows(lines, walls="1", floors="0"), window)
+
+
+def _refuse_several_maps(lines: list[Line]) -> None:
+    """A printed batch is walled maps of one height with blank lines between. Other blank lines mean nothing."""
+    starts = [index for index in range(1, len(lines)) if lines[index].number > lines[index - 1].number + 1]
+    evenly = bool(starts) and starts[0] > 2 and starts == list(range(starts[0], len(lines), starts[0]))
+    if evenly and all(set(lines[index - 1].text + lines[index].text) == {"#"} for index in starts):
+        raise ValueError(f"line {lines[starts[0]].number}: another map begins; save a batch as .npy or .npz")
 
 
 def read_lines(path: Path) -> list[Line]:
@@ -75,7 +85,7 @@ def _without_separators(line: Line, row: bytes) -> bytes:
             f"{_place(line, int(joined.argmax()) + 1)} touches the cell before it, while others are set apart; "
             "a space or a comma is never a cell"
         )
-    if empty := ("," in line.text or ";" in line.text) and re.search(r"[,;][ \t]*[,;]", line.text.rstrip(_SEPARATORS)):
+    if empty := _EMPTY_CELL.search(line.text.rstrip(_SEPARATORS)):
         raise ValueError(f"line {line.number}, column {empty.end()}: a cell is empty")
     return row.translate(None, bytes([_SEPARATOR]))
 

@@ -17,7 +17,7 @@ from fastgen.algorithms.autotile import TILE_MASKS, autotile
 from fastgen.algorithms.survey import endpoints, has_floor
 from fastgen.checks import MAX_SIDE, brief, fits_in_memory, whole
 from fastgen.formats.atomic import replacing
-from fastgen.formats.metadata import checksum, describe, unless_edited
+from fastgen.formats.metadata import checksum, describe, seal, unless_edited
 from fastgen.formats.reading import DEFLATE_RATIO, inflated
 from fastgen.formats.stream import Stream
 from fastgen.formats.tileset import COLUMNS, FLOOR_TILE, ROWS, TILE, tileset_png
@@ -88,7 +88,7 @@ def _objects(level: Map) -> Iterator[Document]:
 
 
 def _properties(level: Map) -> list[Document]:
-    values = {_NAME: json.dumps(describe(level._provenance) | {"crc32": checksum(level.bits)})}
+    values = {_NAME: json.dumps(describe(level._provenance) | seal(level.shape, checksum(level.bits)))}
     if level.seed is not None:  # for the game; the record has it exactly, even where XML cannot
         values["seed"] = _NOT_XML.sub("\ufffd", seed_text(level.seed))
     return [{"name": name, "type": "string", "value": value} for name, value in values.items()]

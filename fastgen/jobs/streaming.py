@@ -7,19 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fastgen.algorithms.engines import BACKENDS
-from fastgen.checks import one_of, switch, whole
+from fastgen.checks import brief, switch, whole
 from fastgen.formats import store, table
 from fastgen.formats.metadata import describe, seeds_from
 from fastgen.formats.stream import Stream
 from fastgen.jobs.naming import PLACEHOLDER, path_for
 from fastgen.jobs.running import Runner, Task
 from fastgen.maps import Map
-from fastgen.recipes.request import Request
+from fastgen.packing import held_cells
+from fastgen.recipes.request import PART_CELLS, Request
 from fastgen.seeds import Seed
 from fastgen.threads import thread_count
 
-_PART_CELLS = 2**26
 _WIDEST_BAND_CELLS = 2**30
 _FILES_PER_TASK = 64
 
@@ -48,19 +47,22 @@ def generate_to(
     from tqdm import tqdm
 
     path, is_store = Path(path), table.is_store(Path(path))
-    one_of("backend", backend, BACKENDS)
     thread_count(threads)
+    if executor is not None and not isinstance(executor, Executor):
+        raise TypeError(f"executor={brief(executor)}: should be a concurrent.futures.Executor")
     if is_store:
         format_options |= {"packed": packed, "overwrite": overwrite}
         if seed is None and seeds is None and not switch("overwrite", overwrite):
             seed = _stored_seed(path)
     request = Request.checked(recipe, seed, seeds, window)
+    # Now, before a store is begun or replaced. An executor's workers may have a GPU that this machine lacks.
+    request.recipe._check_backend("numba" if executor and backend == "cuda" else backend)
     with tqdm(total=math.prod(request.shape), unit="cell", unit_scale=True, delay=1, disable=not progress) as bar:
         runner = Runner(backend, threads, executor, whole("in_flight", in_flight, 1), bar.update)
         if PLACEHOLDER in str(path) and request.is_batch:
             _to_files(path, request, runner, format_options)
         else:
-            (_to_store if is_store else _to_file)(_prepared(path, request.seeds), request, runner, format_options)
+            _to_path(_prepared(path, request.seeds), request, runner, format_options)
     return None if request.is_batch else request.seeds[0]
 
 
@@ -72,29 +74,30 @@ def _stored_seed(path: Path) -> Seed | None:
 def in_parts(request: Request) -> Iterator[Request]:
     """A batch's slices or a cave's bands, each small enough to hold."""
     height, width = request.shape[-2:]
-    row = max(width, 64)
     if request.has_windows:
-        step = min(
-            request.shortest_band * max(_PART_CELLS // (row * request.shortest_band), 1), _WIDEST_BAND_CELLS // row
-        )
+        bands = max(PART_CELLS // held_cells(width, request.shortest_band), 1)
+        rows = min(bands * request.shortest_band, _WIDEST_BAND_CELLS // held_cells(width, 1))
+        steps = 1, max(rows, 1), width
     else:
-        step = _PART_CELLS // (row * height)
-    return (part for _, part in request.parts((max(step, 1), width)))
+        steps = max(PART_CELLS // held_cells(width, height), 1), height, width
+    return (part for _, part in request.parts(steps))
 
 
-def _to_file(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
-    parts = runner.in_order(map(Task, in_parts(request)))
-    table.write(path, Stream(request.shape, request.provenance, parts), options)
+def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
+    if table.is_store(path):
+        _to_store(path, request, runner, options)
+    else:
+        parts = runner.in_order(map(Task, in_parts(request)))
+        table.write(path, Stream(request.shape, request.provenance, parts), options)
 
 
 def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
     table.check(path, request.shape, options, space=not path.exists())
     target = store.Store.begin(path, request.shape, describe(request.provenance), **options)
-    mending = target.is_complete  # a finished store is run again only to check it
 
     def missing() -> Iterator[Task]:
         for corner, part in request.parts(target.chunk):
-            if target.has(corner, part.shape, verify=mending):
+            if target.has(corner, part.shape):
                 runner.advance(math.prod(part.shape))
             else:
                 yield Task(part, partial(target.write, corner))
@@ -105,9 +108,15 @@ def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, A
 
 def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
     table.check(_prepared(pattern, request.seeds), request.shape[1:], options)
-    count = min(max(_PART_CELLS // 16 // math.prod(request.shape[1:]), 1), _FILES_PER_TASK)
+    if request.has_windows:
+        for seed in request.seeds:
+            _to_path(_prepared(pattern, [seed]), Request(request.recipe, (seed,)), runner, options)
+        return
+    count = min(max(PART_CELLS // 16 // math.prod(request.shape[1:]), 1), _FILES_PER_TASK)
     finish = partial(save_each, pattern.absolute(), options)
-    runner.complete(Task(part, partial(finish, seeds=part.seeds)) for _, part in request.parts((count,)))
+    runner.complete(
+        Task(part, partial(finish, seeds=part.seeds)) for _, part in request.parts((count, *request.shape[1:]))
+    )
 
 
 def save_each(pattern: Path, options: dict[str, Any], maps: Iterable[Map], seeds: Iterable[Seed]) -> None:

@@ -151,13 +151,15 @@ def _axis(total: int, most: int, halo: int, is_walled_in: bool) -> Axis:
 def _run_tiles(out: OnDevice, source: OnDevice, keys: OnDevice, noise: Any, passes: Any, layout: Any) -> None:
     (from_noise, fill), (table, is_majority, steps), (area, source_area, free, across, down) = noise, passes, layout
     cells = cuda.shared.array(0, uint64)  # two copies of the tile: a pass reads one and writes the other
-    pitch, rows = across[1] + 2 * across[2], down[1] + 2 * down[2]
+    (tiles_across, core_words, halo_words), (tiles_down, core_rows, halo_rows) = across, down
+    pitch, rows = core_words + 2 * halo_words, core_rows + 2 * halo_rows
     block, column, share = cuda.blockIdx.x, cuda.threadIdx.x, (rows + cuda.blockDim.y - 1) // cuda.blockDim.y
     first, last = cuda.threadIdx.y * share, min((cuda.threadIdx.y + 1) * share, rows)
-    index = block // (across[0] * down[0])
-    word = (area[0] >> 6) + block % across[0] * across[1] - across[2] + column
-    top = area[1] + block // across[0] % down[0] * down[1] - down[2]
-    pinned = ~span(word, free[0], free[0] + free[2])
+    (x, y, width, _), (source_x, source_y, _, _), (free_x, free_y, free_width, free_height) = area, source_area, free
+    index = block // (tiles_across * tiles_down)
+    word = (x >> 6) + block % tiles_across * core_words - halo_words + column
+    top = y + block // tiles_across % tiles_down * core_rows - halo_rows
+    pinned, free_top = ~span(word, free_x, free_x + free_width), free_y - top
 
     rows_key = words.stage_key(keys[index], words.NOISE_ROWS)
     column_keys = words.line_keys(words.stage_key(keys[index], words.NOISE_COLUMNS), word)
@@ -166,11 +168,11 @@ def _run_tiles(out: OnDevice, source: OnDevice, keys: OnDevice, noise: Any, pass
         if from_noise:
             value = words.noise(words.line_keys(rows_key, top + row), column_keys, fill)
         elif _holds(source_area, word, top + row):
-            value = source[index, top + row - source_area[1], word - (source_area[0] >> 6)]
-        cells[row * pitch + column] = value | pinned if free[1] <= top + row < free[1] + free[3] else ONES
+            value = source[index, top + row - source_y, word - (source_x >> 6)]
+        cells[row * pitch + column] = value | pinned if 0 <= row - free_top < free_height else ONES
 
     old, new = 0, pitch * rows
-    for _ in range(steps):
+    for _step in range(steps):
         cuda.syncthreads()
         tile = old, pitch, rows
         above, here = _row_sum(cells, tile, column, first - 1), _row_sum(cells, tile, column, first)
@@ -180,14 +182,13 @@ def _run_tiles(out: OnDevice, source: OnDevice, keys: OnDevice, noise: Any, pass
             value = (
                 words.majority(lows, highs) if is_majority else words.any_rule(lows, highs, cells[old + place], table)
             )
-            cells[new + place] = value | pinned if free[1] <= top + row < free[1] + free[3] else ONES
+            cells[new + place] = value | pinned if 0 <= row - free_top < free_height else ONES
             above, here = here, below
         old, new = new, old
 
-    for row in range(max(first, down[2]), min(last, rows - down[2])):
-        if across[2] <= column < pitch - across[2] and _holds(area, word, top + row):
-            value = cells[old + row * pitch + column] & span(word, area[0], area[0] + area[2])
-            out[index, top + row - area[1], word - (area[0] >> 6)] = value
+    for row in range(max(first, halo_rows), min(last, rows - halo_rows)):
+        if halo_words <= column < pitch - halo_words and _holds(area, word, top + row):
+            out[index, top + row - y, word - (x >> 6)] = cells[old + row * pitch + column] & span(word, x, x + width)
 
 
 @cuda.jit(device=True)  # type: ignore[untyped-decorator]

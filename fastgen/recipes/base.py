@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastgen.algorithms.engines import BACKENDS, batch_slices
-from fastgen.checks import brief, fits_in_memory, one_of
+from fastgen.algorithms.engines import batch_slices, numba_only
+from fastgen.checks import brief, fits_in_memory
 from fastgen.maps import Batch, DeferredBatch, Map, Provenance, Rooms, wrap
 from fastgen.packing import Bits, unpack, word_count
 from fastgen.seeds import Seed, as_seeds, seed_or_fresh
@@ -37,16 +37,21 @@ class Recipe:
         """Run the stages, which fill `part.bits`."""
         raise NotImplementedError
 
+    def _check_backend(self, backend: str) -> None:
+        numba_only(backend, type(self).__name__)
+
     def _slice_cells(self, backend: str) -> int:
         """About the most cells for one slice of a batch."""
         return 2**22
 
     def _fill_device(self, out: Any, seeds: Sequence[Seed], threads: int) -> None:
-        raise ValueError(f"backend='cuda' cannot make {type(self).__name__}: it makes only Cave")
+        """For a recipe that accepts the CUDA backend."""
+        raise NotImplementedError
 
     def generate(self, seed: Seed | None = None, *, backend: str = "auto", threads: int | None = None) -> Map:
         """The map for `seed`. Without one, a fresh seed is drawn and kept in `Map.seed`."""
         seeds = (seed_or_fresh(seed),)
+        self._check_backend(backend)
         bits = allocate(1, self.width, self.height)
         rooms = self._make(Part(bits, seeds, backend, thread_count(threads)))
         return wrap(bits[0], self.width, Provenance(self, seeds), rooms)
@@ -65,7 +70,7 @@ class Recipe:
         With `backend="cuda"` it may be a device array, such as CuPy's or PyTorch's.
         """
         seeds, threads = as_seeds(seeds), thread_count(threads)
-        one_of("backend", backend, BACKENDS)
+        self._check_backend(backend)
         if hasattr(out, "__cuda_array_interface__"):
             if backend != "cuda":
                 raise ValueError(f"out is a device array: it needs backend='cuda', not {backend!r}")

@@ -13,7 +13,7 @@ from fastgen.checks import MAX_STEPS, rectangle
 from fastgen.geometry import Area
 from fastgen.kernels.passes import Passes
 from fastgen.maps import Map, Provenance, wrap
-from fastgen.packing import Bits, crop
+from fastgen.packing import Bits, crop, held_cells
 from fastgen.recipes.base import Part, Recipe, allocate
 from fastgen.recipes.cleaned import Cleaned, Connect, MinFloor, MinWall, Passage
 from fastgen.recipes.fields import Height, Share, Width, count, recipe
@@ -67,6 +67,9 @@ class Grown(Cleaned):
             limit = f"the {world.width}x{world.height} map" if world.x == 0 else "±2**52"
             raise ValueError(f"window={tuple(area)}: should lie within {limit}")
         return area
+
+    def _check_backend(self, backend: str) -> None:
+        engine_for(backend, self._passes.rule)
 
     def _make_area(self, part: Part, held: Area) -> None:
         keys, passes = keys_of(part.seeds), self._passes
@@ -122,7 +125,7 @@ class Cave(Grown, Recipe):
         return call_cells(engine_for(backend, self._passes.rule), self.steps)
 
     def _fill_device(self, out: Any, seeds: Sequence[Seed], threads: int) -> None:
-        step = max(self._slice_cells("cuda") // (max(self.width, 64) * self.height), 1)
+        step = max(self._slice_cells("cuda") // held_cells(self.width, self.height), 1)
         target = kernels.cuda.adopt(out)
         for chosen in (slice(start, start + step) for start in range(0, len(seeds), step)):
             if self._cleanup.is_needed:

@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.algorithms.engines import numba_only
 from fastgen.checks import MAX_SIDE
 from fastgen.recipes.base import Part, Recipe, check_size, check_steps
 from fastgen.recipes.fields import Height, Share, Width, count, recipe
@@ -47,7 +46,6 @@ class CorridorDungeon(Recipe):
         return corridors, length, min(length, 40) ** 2 + 8 if self.room_steps is None else self.room_steps
 
     def _make(self, part: Part) -> None:
-        numba_only(part.backend, "CorridorDungeon")
         corridors, length, room_steps = self._plan
         kernels.corridors.corridor_dungeons(
             part.bits, self.width, keys_of(part.seeds), (corridors, length), (self.room_share, room_steps)

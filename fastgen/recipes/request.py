@@ -3,12 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fastgen.checks import brief
 from fastgen.geometry import Area
-from fastgen.maps import Batch, Map, Provenance
+from fastgen.maps import Batch, Map, Provenance, wrap
+from fastgen.packing import held_cells
 from fastgen.recipes.base import Recipe
 from fastgen.recipes.cave import Grown
 from fastgen.seeds import Seed, as_seeds, seed_or_fresh
+
+PART_CELLS = 2**26  # about the most that a streaming job holds for each task
 
 
 class Request(NamedTuple):
@@ -58,7 +63,9 @@ class Request(NamedTuple):
 
     @property
     def has_windows(self) -> bool:
-        return isinstance(self.recipe, Grown) and not self.is_batch
+        """Whether its parts are windows. A batch is cut between its maps, unless each is large."""
+        is_small_batch = self.is_batch and held_cells(*self.area[2:]) <= PART_CELLS
+        return isinstance(self.recipe, Grown) and not is_small_batch
 
     @property
     def shortest_band(self) -> int:
@@ -67,23 +74,24 @@ class Request(NamedTuple):
 
     def part(self, corner: Sequence[int], steps: Sequence[int]) -> "Request":
         """What lies within `steps` of `corner`, along those axes of `shape` that can be cut."""
-        if self.is_batch:
-            return self._replace(seeds=self.seeds[corner[0] : corner[0] + steps[0]])
-        if self.has_windows:
-            tile = Area(self.area.x + corner[1], self.area.y + corner[0], steps[1], steps[0])
-            return self._replace(window=tile.within(self.area))
-        return self
+        seeds = self.seeds[corner[0] : corner[0] + steps[0]] if self.is_batch else self.seeds
+        tile = Area(self.area.x + corner[-1], self.area.y + corner[-2], steps[-1], steps[-2])
+        return self._replace(seeds=seeds, window=tile.within(self.area) if self.has_windows else None)
 
     def parts(self, steps: Sequence[int]) -> "Iterator[tuple[tuple[int, ...], Request]]":
         """All the parts in order, each after its corner."""
-        for first in range(0, self.shape[0], steps[0]) if self.is_batch or self.has_windows else [0]:
-            for second in range(0, self.shape[1], steps[1]) if self.has_windows else [0]:
-                corner = (first, second, 0)[: len(self.shape)]
+        whole = self.area.relative_to(self.area)
+        for first in range(0, len(self.seeds), steps[0]):
+            for tile in whole.tiles(steps[-1], steps[-2]) if self.has_windows else [whole]:
+                corner = (first, tile.y, tile.x)[-len(self.shape) :]
                 yield corner, self.part(corner, steps)
 
     def make(self, backend: str = "auto", threads: int | None = None) -> Map | Batch:
+        if self.window:
+            made = [
+                self.recipe.window(*self.window, seed=seed, backend=backend, threads=threads) for seed in self.seeds
+            ]
+            return wrap(np.array([each.bits for each in made]), self.window.width) if self.is_batch else made[0]
         if self.is_batch:
             return self.recipe.batch(self.seeds, backend=backend, threads=threads)
-        if self.window:
-            return self.recipe.window(*self.window, seed=self.seeds[0], backend=backend, threads=threads)
         return self.recipe.generate(self.seeds[0], backend=backend, threads=threads)

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.algorithms.engines import numba_only
 from fastgen.checks import MAX_SIDE, fits_in_memory
 from fastgen.geometry import Area
 from fastgen.maps import Rooms
@@ -35,7 +34,6 @@ class RoomDungeon(Recipe):
         check_size(self, self.min_room + 2 * max(self.margin, 1), needs)
 
     def _make(self, part: Part) -> Rooms:
-        numba_only(part.backend, "RoomDungeon")
         space = Area(0, 0, self.width, self.height).grown(0 if self.margin else -1)  # a margin is the ring too
         piece = self.min_room + 2 * self.margin
         most = (space.width // piece) * (space.height // piece) * len(part.bits)

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from fastgen.algorithms.engines import numba_only
 from fastgen.algorithms.script import script_caves
 from fastgen.geometry import Area
 from fastgen.packing import crop
@@ -39,7 +38,6 @@ class UnityCave(Cleaned, Recipe):
     passage: Passage = 1
 
     def _make(self, part: Part) -> None:
-        numba_only(part.backend, "UnityCave")
         script_caves(part.bits, self.width, part.seeds, round(100 * self.fill))
         if self._cleanup.is_needed:
             raw = partial(crop, part.bits.copy())

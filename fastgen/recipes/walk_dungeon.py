@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.algorithms.engines import numba_only
 from fastgen.recipes.base import Part, Recipe, check_size, check_steps
 from fastgen.recipes.fields import Height, Width, count, recipe
 from fastgen.seeds import keys_of
@@ -40,5 +39,4 @@ class WalkDungeon(Recipe):
         return walks, self.length or max(steps // walks, 1)
 
     def _make(self, part: Part) -> None:
-        numba_only(part.backend, "WalkDungeon")
         kernels.drunkard.walk_dungeons(part.bits, self.width, keys_of(part.seeds), *self._walks, self.restart)

@@ -118,9 +118,10 @@ def download(query: Query) -> Download:
     """A zip for a format that takes several files."""
     scene, suffix = query.scene(), query.values.get("format", "")
     one_of("format", suffix, table.FORMATS)
-    level = scene.cells(query.focus(scene))
+    level = scene.cells(focus := query.focus(scene))
     stem = f"{level.recipe.command.split()[0]}-{{seed}}" if level.recipe else "map"
-    name = path_for(Path(stem + suffix), level.seed or 0).name
+    part = "-at-{},{},{}x{}".format(*focus) if scene.is_huge else ""
+    name = path_for(Path(stem + part + suffix), "" if level.seed is None else level.seed).name
     with tempfile.TemporaryDirectory() as folder:
         table.save(path := Path(folder, name), level)
         files = [each for each in Path(folder).rglob("*") if each.is_file() and each.name != f"{name}.json"]

@@ -11,6 +11,8 @@ from fastgen.formats.reading import cut
 from fastgen.formats.saved import Saved
 from fastgen.geometry import Area
 from fastgen.maps import Batch, Map
+from fastgen.packing import held_cells
+from fastgen.recipes.base import Recipe
 from fastgen.recipes.cave import Grown
 from fastgen.recipes.fields import PYTHON_TYPES, kind_named, parameters
 from fastgen.recipes.request import Request
@@ -29,18 +31,20 @@ class Scene(NamedTuple):
 
     @property
     def is_huge(self) -> bool:
-        return self.bounds.width * self.bounds.height > MOST_CELLS
+        return _held_cells(self.bounds) > MOST_CELLS
 
     def cells(self, area: Area) -> Map:
         if area.within(self.bounds) != area:
             raise ValueError(f"area={tuple(area)}: should lie within the map")
-        if _held_cells(area) > 2 * MOST_CELLS:
+        if _held_cells(area) > MOST_CELLS:
             raise ValueError(f"area={tuple(area)}: is too large for one request")
         return self.read(area)
 
     def request_for(self, area: Area) -> Request | None:
         """An endless cave is only ever made in part."""
-        return self.request._replace(window=area) if self.request and self.bounds.x < 0 else self.request
+        if self.request and not self.request.window and not isinstance(self.request.recipe, Recipe):
+            return self.request._replace(window=area)
+        return self.request
 
 
 def from_recipe(state: Mapping[str, str]) -> Scene:
@@ -90,7 +94,7 @@ def _batch(saved: Saved) -> Any:
 
 
 def _held_cells(area: Area) -> int:
-    return max(area.width, 64) * area.height
+    return held_cells(area.width, area.height)
 
 
 def _typed(text: str, schema: dict[str, Any]) -> object:

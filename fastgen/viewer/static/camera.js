@@ -42,12 +42,12 @@ export class Camera {
       .map(value => value * devicePixelRatio);
   }
 
-  // Keeps the view on the map, or fits the map into it.
-  settle(bounds, isHuge) {
+  // Keeps the view on the map, or fits the map into it. One too large for that is shown from its middle.
+  settle(bounds) {
     const [left, top, width, height] = this.bounds = bounds;
     if (this.fitted) {
       const zoom = Math.min((this.width - 24) / width, (this.height - 24) / height);
-      this.zoom = isHuge ? 3 : zoom >= 2 ? Math.floor(zoom) : zoom;
+      this.zoom = zoom < this.#allowed(0) ? 3 : zoom >= 2 ? Math.floor(zoom) : zoom;
       [this.x, this.y] = [left + width / 2, top + height / 2];
     }
     this.zoom = this.#allowed(this.zoom);

@@ -29,6 +29,8 @@ const survey = new Latest("survey", () => {
   refresh();
 });
 
+const surveyQuery = () => `${outline.answered}&${queryOf({ focus, way: byId("way").checked })}`;
+
 function changed() {
   failedDownload = null;
   outline.want(queryOf(state));
@@ -59,7 +61,7 @@ function refresh() {
 }
 
 function request(query, { bounds, isHuge, made }) {
-  camera.settle(bounds, isHuge);
+  camera.settle(bounds);
   if (!pause || !focus || !isHuge) focus = isHuge ? camera.area(FOCUS_SIDE) : bounds;
   const colour = byId("colour").value;
   tiles.want(colour ? `${query}&${queryOf({ colour, focus })}` : query, camera);
@@ -68,7 +70,7 @@ function request(query, { bounds, isHuge, made }) {
   showText(byId("place"), isHuge ? `${Math.floor(camera.x)}, ${Math.floor(camera.y)}` : "");
   if (pause) return;
   code.want(`${query}&${queryOf({ focus })}`);
-  survey.want(`${query}&${queryOf({ focus, way: byId("way").checked })}`);
+  survey.want(surveyQuery());
 }
 
 function draw() {
@@ -78,7 +80,7 @@ function draw() {
   context.clearRect(0, 0, width, height);
   tiles.draw(context, camera);
   if (outline.reply?.isHuge && focus && !pause && Math.max(focus[2], focus[3]) === FOCUS_SIDE) drawFocus(context, camera, focus);
-  const isSurveyed = survey.answered === `${outline.answered}&${queryOf({ focus, way: byId("way").checked })}`;
+  const isSurveyed = survey.answered === surveyQuery();
   if (isSurveyed && !survey.error && survey.reply.way.length) drawWay(context, camera, survey.reply.way, focus);
 }
 
@@ -89,10 +91,11 @@ function newSeed() {
 }
 
 function chooseRecipe(recipe) {
-  const made = !state.recipe && outline.reply?.made; // a file's own recipe starts from its values
-  const { width, height, seed } = { ...FIRST_SIZE, seed: freshSeed(), ...(made || state) };
-  const size = recipes[recipe]?.fields.width ? { width, height } : {};
-  state = !recipe ? {} : made?.recipe === recipe ? made : { recipe, ...size, seed };
+  const old = { ...FIRST_SIZE, seed: freshSeed(), ...(state.recipe ? state : outline.reply?.made) };
+  const meaning = (kind, name) => recipes[kind]?.fields[name]?.description;
+  const carriesOver = name => name === "seed" ||
+    meaning(recipe, name) && (name in FIRST_SIZE || meaning(recipe, name) === meaning(old.recipe, name));
+  state = recipe ? { recipe, ...Object.fromEntries(Object.entries(old).filter(([name]) => carriesOver(name))) } : {};
   showControls();
   camera.fit();
 }
