@@ -17,7 +17,7 @@ def serving(*arguments):
     command = [sys.executable, "-m", "fastgen", "view", "--port", "0", "--no-browser", *map(str, arguments)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield re.search(r"http://\S+", server.stderr.readline())[0]
+            yield next(found[0] for line in server.stderr if (found := re.search(r"http://127\S+", line)))
         finally:
             server.kill()
 

@@ -142,13 +142,14 @@ def test_a_killed_job_resumes():
 
 @posix_only
 @pytest.mark.parametrize("name", ["a.zarr", "a.png"])
-def test_ctrl_c_ends_an_endless_job(tmp_path, name):
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 1), (signal.SIGTERM, 143)])
+def test_a_signal_ends_an_endless_job_cleanly(tmp_path, name, sent, status):
     command = [sys.executable, "-m", "fastgen", "cave", "100000x1000000", "--connect", "-o", name]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as job:
         wait_for(lambda: any(file.is_file() and file.stat().st_size > 10**5 for file in tmp_path.rglob("*")))
-        job.send_signal(signal.SIGINT)
+        job.send_signal(sent)
         assert "Traceback" not in job.communicate(timeout=20)[1]
-    assert job.returncode == 1
+    assert job.returncode == status
     assert os.listdir() == ["a.zarr"] * (name == "a.zarr")
 
 

@@ -29,7 +29,6 @@ def to_dask(
         partial(_block, request, steps),
         chunks=array.core.normalize_chunks(steps, request.shape),
         meta=np.empty((0,) * len(steps), np.bool_),
-        token="fastgen",
     )
 
 
