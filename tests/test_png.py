@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 from scipy import ndimage
 
-from fastgen import Cave, Map, distances, endpoints, load, save
+from fastgen import Cave, Map, distances, endpoints, generate_to, load, save
 from fastgen.formats.png_chunks import SIGNATURE, write_chunk
 from tests.support import grids, noise
 
@@ -150,3 +150,10 @@ def test_pictures_for_people_are_not_misread(maps, options):
 def test_bad_options(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         save("a.png", LEVEL, **options)
+
+
+def test_bands_compressed_on_several_threads_make_one_picture():
+    generate_to("a.png", cave := Cave(3001, 5003), seed=7, threads=3)
+    with Image.open("a.png") as image:
+        assert np.array_equal(image, cave.generate(7).floor)
+    assert load("a.png") == cave.generate(7)

@@ -4,6 +4,7 @@ import itertools
 import json
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,6 +20,7 @@ from fastgen.formats.stream import Stream
 from fastgen.geometry import Area
 from fastgen.maps import Batch, Map, wrap
 from fastgen.packing import Bits, crop, from_bytes, pack, to_bytes, unpack, word_count
+from fastgen.threads import run_all
 
 MAX_SCALE = 256
 
@@ -29,6 +31,8 @@ _UNEDITED = b"fgEN"
 
 # PNG puts the first pixel in a byte's top bit, and 0 is black. The table is its own inverse.
 _FLIP = bytes(int(f"{byte:08b}"[::-1], 2) ^ 0xFF for byte in range(256))
+
+_ZLIB_START, _LAST_BLOCK = b"\x78\x01", b"\x03\x00"  # a stream's header, and an empty block that ends it
 
 _PIECE = 2**16  # of compressed data, which bounds what one step can inflate to
 
@@ -48,20 +52,30 @@ def write(path: Path, stream: Stream, *, scale: int = 1, colour: str | None = No
 
 def _write_plain(file: BinaryIO, stream: Stream, scale: int, text: str) -> None:
     fits_in_memory(stream.width * scale**2, "a row at this scale")
-    # Unless they are enlarged, caves have no repeats worth searching for.
-    deflate = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY) if scale == 1 else zlib.compressobj(level=3)
     file.write(SIGNATURE)
     write_chunk(file, b"IHDR", Header(stream.width * scale, stream.height * scale).to_bytes())
     write_chunk(file, b"tEXt", _KEYWORD + text.encode())
     write_chunk(file, _UNEDITED, b"")
-    for rows in stream.rows(growth=scale**2):
-        if scale > 1:
-            rows = pack(unpack(rows, stream.width).repeat(scale, axis=1)).repeat(scale, axis=0)
-        no_filter = np.full((len(rows), 1), _FLIP[0], np.uint8)
-        scanlines = np.hstack([no_filter, to_bytes(rows, stream.width * scale)]).tobytes().translate(_FLIP)
-        write_chunk(file, b"IDAT", deflate.compress(scanlines))
-    write_chunk(file, b"IDAT", deflate.flush())
+    write_chunk(file, b"IDAT", _ZLIB_START)
+    bands, adler32 = stream.rows(growth=scale**2), 1
+    while group := list(itertools.islice(bands, 8 * stream.threads)):
+        for scanlines, deflated in run_all(partial(_encoded, stream.width, scale), group, stream.threads):
+            write_chunk(file, b"IDAT", deflated)
+            adler32 = zlib.adler32(scanlines, adler32)
+    write_chunk(file, b"IDAT", _LAST_BLOCK + adler32.to_bytes(4))
     write_chunk(file, b"IEND", b"")
+
+
+def _encoded(width: int, scale: int, rows: Bits) -> tuple[bytes, bytes]:
+    """Scanlines, and their deflate blocks. Those end on a whole byte, so bands made apart can be joined."""
+    if scale > 1:
+        rows = pack(unpack(rows, width).repeat(scale, axis=1)).repeat(scale, axis=0)
+    no_filter = np.full((len(rows), 1), _FLIP[0], np.uint8)
+    scanlines = np.hstack([no_filter, to_bytes(rows, width * scale)]).tobytes().translate(_FLIP)
+    # Unless they are enlarged, caves have no repeats worth searching for.
+    strategy = zlib.Z_HUFFMAN_ONLY if scale == 1 else zlib.Z_DEFAULT_STRATEGY
+    deflate = zlib.compressobj(level=3, wbits=-zlib.MAX_WBITS, strategy=strategy)
+    return scanlines, deflate.compress(scanlines) + deflate.flush(zlib.Z_SYNC_FLUSH)
 
 
 def read(path: Path, window: Area | None) -> Map | Batch:

@@ -17,6 +17,7 @@ class Stream(NamedTuple):
     shape: tuple[int, ...]  # (height, width), after the count for a batch
     provenance: Provenance
     parts: Iterable[Map | Batch]  # bands of a map, or slices of a batch, in the order of their rows
+    threads: int = 1  # that the writer may use
 
     @staticmethod
     def of(whole: Map | Batch) -> "Stream":

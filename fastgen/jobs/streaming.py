@@ -88,7 +88,7 @@ def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, An
         _to_store(path, request, runner, options)
     else:
         parts = runner.in_order(map(Task, in_parts(request)))
-        table.write(path, Stream(request.shape, request.provenance, parts), options)
+        table.write(path, Stream(request.shape, request.provenance, parts, thread_count(runner.threads)), options)
 
 
 def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
