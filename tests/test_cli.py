@@ -106,3 +106,11 @@ def test_only_a_first_compile_is_announced(tmp_path):
     code = "from fastgen.cli import main; main('cave 4096x4096 --seed 1 -o a.png'.split())"
     first, second = (run_python(code, NUMBA_CACHE_DIR=tmp_path).stderr for _ in range(2))
     assert (first.count("Compiling"), second.count("Compiling")) == (1, 0)
+
+
+def test_a_batch_of_large_caves_is_drawn_a_map_at_a_time(monkeypatch):
+    for limit in ("recipes.request.PART_CELLS", "jobs.streaming.PART_CELLS"):
+        monkeypatch.setattr(f"fastgen.{limit}", 1000)
+    monkeypatch.setattr("fastgen.cli.generate.draw", (parts := []).append)
+    cli("cave", "70x30", "--seeds", "0:3")
+    assert parts == [Cave(70, 30).batch([seed]) for seed in range(3)]

@@ -1,6 +1,7 @@
 """What holds for every format."""
 
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -184,14 +185,17 @@ def test_an_unsound_npz_is_refused(change, message):
 edits = st.lists(st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 1, 9, 10**6]), st.binary(max_size=3)), max_size=3)
 
 
-@pytest.mark.parametrize("suffix", FILES)
+@pytest.mark.parametrize(
+    ("suffix", "member"), [*((suffix, "") for suffix in FILES), (".zarr", "zarr.json"), (".zarr", "c/0/0")]
+)
 @given(edits=edits, digits=st.none() | st.integers(-9, 10**20))
-def test_a_mutated_file_is_a_map_or_a_clear_error(suffix, edits, digits):
+def test_a_mutated_file_is_a_map_or_a_clear_error(suffix, member, edits, digits):
+    shutil.rmtree("a.zarr", ignore_errors=True)
     save(path := Path(f"a{suffix}"), DUNGEON)
-    data = bytearray(path.read_bytes())
+    data = bytearray((path / member).read_bytes())
     for share, removed, inserted in edits:
         data[(at := int(share * len(data))) : at + removed] = inserted
-    path.write_bytes(data if digits is None else data.replace(b"47", b"%d" % digits, 1))
+    (path / member).write_bytes(data if digits is None else data.replace(b"47", b"%d" % digits, 1))
     try:
         outcome = load(path)
     except ValueError as error:

@@ -16,7 +16,7 @@ from fastgen.cli.terminal import draw
 from fastgen.extras import import_extra
 from fastgen.formats import recipe_file
 from fastgen.jobs import generate_to
-from fastgen.jobs.streaming import in_parts
+from fastgen.jobs.streaming import in_slices
 from fastgen.recipes import Cave, EndlessCave, UnityCave
 from fastgen.recipes.fields import parameters
 from fastgen.recipes.request import Request
@@ -91,7 +91,7 @@ def _draw_all(request: Request, options: dict[str, Any]) -> Seed:
     if idle := options.keys() - {"backend", "threads"}:
         raise ValueError(f"--{flag(min(idle))} needs a file: add -o FILE")
     fits_in_memory(math.prod(request.shape[-2:]), "drawing this map, not saving it with -o,")
-    for part in [request] if request.has_windows or not request.is_batch else in_parts(request):
+    for part in in_slices(request):
         draw(part.make(**options))
     return request.seeds[0]
 

@@ -115,8 +115,12 @@ class Store(NamedTuple):
         return self._array("r").attrs.get("complete") is True
 
     def finish(self) -> None:
-        if not all(self._file(start).exists() for start in self._chunks((0,) * len(self.shape), self.shape)):
-            raise ValueError(f"{self.path}: chunks are missing; every worker should see this folder at this path")
+        try:
+            self._require((0,) * len(self.shape), self.shape)
+        except ValueError:
+            raise ValueError(
+                f"{self.path}: chunks are missing; every worker should see this folder at this path"
+            ) from None
         for abandoned in self.path.glob(f"c/**/{DRAFT.format('*')}"):
             abandoned.unlink(missing_ok=True)
         self._array("r+").attrs["complete"] = True

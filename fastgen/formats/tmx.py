@@ -25,7 +25,7 @@ _ITEMS = {
     "objects": "object",
 }
 _WRAPPED = ("properties", "wangsets")
-_LAYER_TAGS = {"tilelayer": "layer", "objectgroup": "objectgroup", "group": "group"}
+_LAYER_TAGS = {"tilelayer": "layer", "objectgroup": "objectgroup"}
 _WHOLE_NUMBERS = ("width", "height", "tilewidth", "tileheight", "infinite", "firstgid")
 
 

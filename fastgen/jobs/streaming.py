@@ -71,23 +71,24 @@ def _stored_seed(path: Path) -> Seed | None:
     return seeds[0] if len(seeds) == 1 else None
 
 
-def in_parts(request: Request) -> Iterator[Request]:
-    """A batch's slices or a cave's bands, each small enough to hold."""
+def in_slices(request: Request) -> Iterator[Request]:
+    """Whole maps, as many at a time as are small enough to hold."""
     height, width = request.shape[-2:]
-    if request.has_windows:
-        bands = max(PART_CELLS // held_cells(width, request.shortest_band), 1)
-        rows = min(bands * request.shortest_band, _WIDEST_BAND_CELLS // held_cells(width, 1))
-        steps = 1, max(rows, 1), width
-    else:
-        steps = max(PART_CELLS // held_cells(width, height), 1), height, width
-    return (part for _, part in request.parts(steps))
+    return (part for _, part in request.parts((max(PART_CELLS // held_cells(width, height), 1), height, width)))
+
+
+def _in_bands(request: Request) -> Iterator[Request]:
+    width = request.shape[-1]
+    bands = max(PART_CELLS // held_cells(width, request.shortest_band), 1)
+    rows = min(bands * request.shortest_band, _WIDEST_BAND_CELLS // held_cells(width, 1))
+    return (part for _, part in request.parts((1, max(rows, 1), width)))
 
 
 def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
     if table.is_store(path):
         _to_store(path, request, runner, options)
     else:
-        parts = runner.in_order(map(Task, in_parts(request)))
+        parts = runner.in_order(map(Task, _in_bands(request) if request.has_windows else in_slices(request)))
         table.write(path, Stream(request.shape, request.provenance, parts, thread_count(runner.threads)), options)
 
 

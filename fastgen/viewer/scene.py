@@ -10,7 +10,7 @@ from fastgen.checks import whole
 from fastgen.formats.reading import cut
 from fastgen.formats.saved import Saved
 from fastgen.geometry import Area
-from fastgen.maps import Batch, Map
+from fastgen.maps import Map
 from fastgen.packing import held_cells
 from fastgen.recipes.base import Recipe
 from fastgen.recipes.cave import Grown
@@ -26,7 +26,7 @@ _WEIGHT_COST = 32  # scipy spends about this many packed cell updates on each we
 
 class Scene(NamedTuple):
     bounds: Area
-    read: Callable[[Area], Any]  # gives a Map
+    read: Callable[[Area | None], Any]  # gives a Map; None is all of it
     request: Request | None  # what makes all of it, if that is known
 
     @property
@@ -38,7 +38,7 @@ class Scene(NamedTuple):
             raise ValueError(f"area={tuple(area)}: should lie within the map")
         if _held_cells(area) > MOST_CELLS:
             raise ValueError(f"area={tuple(area)}: is too large for one request")
-        return self.read(area)
+        return self.read(None if area == self.bounds else area)
 
     def request_for(self, area: Area) -> Request | None:
         """An endless cave is only ever made in part."""
@@ -57,9 +57,9 @@ def from_recipe(state: Mapping[str, str]) -> Scene:
 def from_file(saved: Saved, index: int) -> Scene:
     bounds = Area(0, 0, saved.shape[-1], saved.shape[-2])
     if len(saved.shape) == 2:
-        return Scene(bounds, lambda area: saved.read(None if area == bounds else area), saved.request)
+        return Scene(bounds, saved.read, saved.request)
     level = _batch(saved)[whole("map", index, 0, saved.shape[0] - 1)]
-    return Scene(bounds, partial(_part, lambda: level), Request.behind(level._provenance, level.shape))
+    return Scene(bounds, partial(cut, level), Request.behind(level._provenance, level.shape))
 
 
 @lru_cache(maxsize=4)
@@ -70,22 +70,19 @@ def _recipe_scene(recipe: Any, seed: Seed) -> Scene:
     if _held_cells(request.area) > MOST_CELLS:
         name, side = "width" if recipe.width >= recipe.height else "height", math.isqrt(MOST_CELLS)
         raise ValueError(f"{name}={getattr(recipe, name)}: the viewer makes such a map up to {side}x{side} cells")
-    return Scene(request.area, partial(_part, lru_cache(request.make)), request)
+    made = lru_cache(request.make)
+    return Scene(request.area, lambda window: cut(made(), window), request)
 
 
-def _window(cave: Any, seed: Seed, area: Area) -> Map:
+def _window(cave: Any, seed: Seed, window: Area | None) -> Map:
+    area = window or cave._world
     if _held_cells(cave._cleanup.surroundings(area)) > _MOST_SURROUNDINGS:
         name = "min_floor" if cave.min_floor >= cave.min_wall else "min_wall"
         raise ValueError(f"{name}={getattr(cave, name)}: is too much for the viewer on a map this large")
     kernel = cave._passes.rule.kernel
     if cave._cell_updates(area) * (len(kernel) * len(kernel[0]) * _WEIGHT_COST if kernel else 1) > _MOST_UPDATES:
         raise ValueError(f"steps={cave.steps}: is too much for the viewer with this rule and this many cells")
-    return cave.generate(seed) if area == cave._world else cave.window(*area, seed=seed)
-
-
-def _part(whole_map: Callable[[], Any], area: Area) -> Map | Batch:
-    level = whole_map()
-    return level if area[2:] == (level.width, level.height) else cut(level, area)
+    return cave.window(*window, seed=seed) if window else cave.generate(seed)
 
 
 @lru_cache(maxsize=1)
