@@ -60,6 +60,12 @@ THEN = click.Option(
 
 LOAD_OPTIONS = [
     click.Option(["--threshold"], type=float, metavar="GREY", help="From .png: greys below this, of 255, are walls."),
+    click.Option(["--layer"], metavar="NAME", help="From Tiled: the tile layer to read."),
+    click.Option(
+        ["--walls"],
+        metavar="WHICH",
+        help="From text: the wall symbols, such as '#+~'. From Tiled: tile ids, such as 3,4,9, a type or a property.",
+    ),
 ]
 
 FORMAT_OPTIONS = [
@@ -67,6 +73,9 @@ FORMAT_OPTIONS = [
     click.Option(["--shrink"], default=1, help=".png: cells along the side of a grey pixel, for an overview."),
     click.Option(["--colour", "--color"], type=click.Choice(COLOURINGS), help=".png: colour the floor."),
     click.Option(["--marks"], is_flag=True, help=".png: mark the start, the exit, doors and places."),
+    click.Option(["--tileset"], metavar="FILE", help=".tmx, .tmj: draw with the terrain set of this .tsx or .tsj."),
+    click.Option(["--wall"], metavar="TERRAIN", help=".tmx, .tmj: that tileset's terrain for walls."),
+    click.Option(["--floor"], metavar="TERRAIN", help=".tmx, .tmj: that tileset's terrain for floor."),
     click.Option(["--scenarios"], type=int, metavar="N", help=".map: also write N problems to FILE.scen."),
     click.Option(["--scenario-seed"], default="0", help=".map: the seed of those problems."),
     click.Option(["--packed/--no-packed"], default=True, help=".zarr: eight cells a byte, not one."),
