@@ -9,6 +9,7 @@ from fastgen.analysis.autotile import autotile
 from fastgen.analysis.metrics import endpoints, metrics
 from fastgen.analysis.paths import distances, sample_pairs, shortest_path
 from fastgen.analysis.regions import floor_regions
+from fastgen.analysis.shapes import mesh, outlines
 from fastgen.core.geometry import Point
 from fastgen.core.maps import Batch, Map
 from fastgen.core.ragged import Ragged
@@ -61,7 +62,9 @@ __all__ = [
     "floor_regions",
     "generate_to",
     "load",
+    "mesh",
     "metrics",
+    "outlines",
     "random_walk",
     "random_walk_corridor",
     "reference",

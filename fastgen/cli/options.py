@@ -7,6 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from fastgen.analysis.shapes import STYLES
 from fastgen.core.geometry import Area
 from fastgen.formats.pictures import COLOURINGS
 from fastgen.pipeline.declaration import parameters
@@ -69,7 +70,7 @@ LOAD_OPTIONS = [
 ]
 
 FORMAT_OPTIONS = [
-    click.Option(["--scale"], default=1, help=".png: pixels along the side of a cell."),
+    click.Option(["--scale"], default=1, help=".png, .svg: pixels along the side of a cell."),
     click.Option(["--shrink"], default=1, help=".png: cells along the side of a grey pixel, for an overview."),
     click.Option(["--colour", "--color"], type=click.Choice(COLOURINGS), help=".png: colour the floor."),
     click.Option(["--marks"], is_flag=True, help=".png: mark the start, the exit, doors and places."),
@@ -80,6 +81,8 @@ FORMAT_OPTIONS = [
     click.Option(["--scenario-seed"], default="0", help=".map: the seed of those problems."),
     click.Option(["--packed/--no-packed"], default=True, help=".zarr: eight cells a byte, not one."),
     click.Option(["--overwrite"], is_flag=True, help=".zarr: replace a store that holds another job."),
+    click.Option(["--style"], type=click.Choice(STYLES), default="square", help=".svg: how outlines turn corners."),
+    click.Option(["--wall-height"], default=1.0, help=".glb: in cells."),
 ]
 
 

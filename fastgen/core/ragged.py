@@ -1,5 +1,6 @@
 """Many arrays of different lengths, held as two."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any, overload
@@ -7,9 +8,13 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from fastgen.core.packing import read_only
+
 
 class Ragged(Sequence[NDArray[Any]]):
     """A read-only sequence of arrays: item i is `values[starts[i]:starts[i + 1]]`.
+
+    `values` may be a Ragged too, and then so is each item.
 
     >>> [each.tolist() for each in Ragged(np.arange(5), np.array([0, 2, 2, 5]))]
     [[0, 1], [], [2, 3, 4]]
@@ -17,13 +22,12 @@ class Ragged(Sequence[NDArray[Any]]):
 
     __slots__ = ("starts", "values")
 
-    def __init__(self, values: NDArray[Any], starts: NDArray[np.int64]) -> None:
-        self.values, self.starts = values.view(), starts.view()
-        self.values.setflags(write=False)
-        self.starts.setflags(write=False)
+    def __init__(self, values: Any, starts: NDArray[np.int64]) -> None:
+        self.values: Any = values if type(values) is Ragged else read_only(values)
+        self.starts = read_only(starts)
 
     @staticmethod
-    def counted(values: NDArray[Any], counts: Sequence[int] | NDArray[np.int64]) -> "Ragged":
+    def counted(values: Any, counts: Sequence[int] | NDArray[np.int64]) -> "Ragged":
         starts = np.zeros(len(counts) + 1, np.int64)
         starts[1:] = counts
         return Ragged(values, np.add.accumulate(starts))
@@ -33,7 +37,10 @@ class Ragged(Sequence[NDArray[Any]]):
         if len(parts) == 1:
             return parts[0]
         counts = np.concatenate([np.diff(part.starts) for part in parts])
-        return Ragged.counted(np.concatenate([part.values for part in parts]), counts)
+        values = [part.values for part in parts]
+        return Ragged.counted(
+            Ragged.joined(values) if isinstance(values[0], Ragged) else np.concatenate(values), counts
+        )
 
     @staticmethod
     def merged(parts: Sequence["Ragged"]) -> "Ragged":
@@ -90,12 +97,15 @@ class Ragged(Sequence[NDArray[Any]]):
                 return Ragged(self.values[starts[0] : starts[-1]], starts - starts[0])
         firsts, counts = self.starts[:-1][index], np.diff(self.starts)[index]
         rows = np.arange(counts.sum()) + (firsts - (np.cumsum(counts) - counts)).repeat(counts)
-        return Ragged.counted(self.values.take(rows, axis=0), counts)
+        return Ragged.counted(
+            self.values[rows] if isinstance(self.values, Ragged) else self.values.take(rows, 0), counts
+        )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Ragged):
             return NotImplemented
-        return np.array_equal(self.starts, other.starts) and np.array_equal(self.values, other.values)
+        same = operator.eq if isinstance(self.values, Ragged) else np.array_equal
+        return np.array_equal(self.starts, other.starts) and same(self.values, other.values)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ragged, (self.values, self.starts)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fastgen.core.checks import rectangle, suggestion
 from fastgen.core.maps import Batch, Grid, Map, as_maps
-from fastgen.formats import movingai, npy, npz, png, store, text, tmj, tmx
+from fastgen.formats import glb, movingai, npy, npz, png, store, svg, text, tmj, tmx
 from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
@@ -19,7 +19,7 @@ from fastgen.formats.store.draft import bytes_drafted, has_draft
 
 class Format(NamedTuple):
     write: Callable[..., None]  # (path, stream, **options)
-    read: Callable[..., Map | Batch]  # (path, window, **options)
+    read: Callable[..., Map | Batch] | None  # (path, window, **options)
     least_bits: float  # on disk for each cell
     holds_batch: bool = False
 
@@ -33,6 +33,8 @@ FORMATS = {
     ".tmj": Format(tmj.write, tmj.read, 16),
     ".map": Format(movingai.write, movingai.read, 8),
     ".zarr": Format(store.write, store.read, 1 / 64, holds_batch=True),
+    ".svg": Format(svg.write, None, 0),
+    ".glb": Format(glb.write, None, 0),
 }
 
 
@@ -62,7 +64,8 @@ def load(path: PathLike, *, window: Iterable[int] | None = None, **format_option
     <Map 80x50 from Cave(80, 50), seed 7>
     """
     path, area = local_path(path), None if window is None else rectangle("window", window, 1)
-    read = format_of(path).read
+    if not (read := format_of(path).read):
+        raise ValueError(f"{path}: {path.suffix} holds shapes, not cells, and does not load; keep the map as .npz too")
     _check_options(path, read, format_options, "loading")
     if not path.exists() and has_draft(path):
         raise ValueError(f"{path}: is unfinished; run its job again to resume it")

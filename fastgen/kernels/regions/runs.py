@@ -66,6 +66,15 @@ def _count_runs(bits: Bits, width: int, kind: Word) -> int:
     return count // 2
 
 
+@kernel
+def most_runs(maps: Bits, width: int) -> int:
+    """A bound on the runs of floor and on those of wall, which differ by at most one a row."""
+    count = 0
+    for index in range(len(maps)):
+        count += _count_runs(maps[index], width, WALL) + maps.shape[1]
+    return count
+
+
 @helper
 def _list_runs(ends: Ints, first: int, row: Bits, width: int, kind: Word) -> int:
     end, before = 2 * first, np.uint64(0)

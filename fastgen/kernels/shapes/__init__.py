@@ -1,0 +1,12 @@
+"""A map's geometry: its outlines and its mesh."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from fastgen.kernels.lazy import submodule
+
+if TYPE_CHECKING:
+    from fastgen.kernels.shapes import meshing as meshing
+    from fastgen.kernels.shapes import tracing as tracing
+else:
+    __getattr__ = partial(submodule, __name__)

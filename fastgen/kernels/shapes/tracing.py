@@ -1,0 +1,100 @@
+"""Outlines, from the runs of floor. Each end of a run is an upright edge, and goes by its index in `Runs.ends`.
+
+A ring goes up the west ends, which are even, and down the east ends, which are odd. Between two it goes along a line.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen.core.packing import Bits
+from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs
+from fastgen.kernels.regions.union_find import Ints, Table
+
+Points = NDArray[np.float64]
+
+_TRACED, _FAR = -1, 2**40
+
+
+@kernel
+def trace(points: Points, starts: Table, firsts: Table, maps: Bits, width: int, is_square: bool) -> None:
+    """Ring i is `points[starts[i]:starts[i + 1]]`, and a map's rings begin at its `firsts`."""
+    rings = starts[0] = firsts[0] = 0
+    for index in range(len(maps)):
+        runs = find_runs(maps[index], width, FLOOR)
+        following = np.empty(len(runs.ends), np.int32)
+        for line in range(len(runs.firsts)):
+            _link(following, runs, line, is_square)
+        wests = _west_ends_by_region(runs)
+        for place in range(len(wests)):
+            edge, y = wests[place, 0], wests[place, 1]
+            if following[np.uint64(edge)] != _TRACED:
+                starts[rings + 1] = _follow(points, starts[rings], following, runs.ends, edge, y, is_square)
+                rings += 1
+        firsts[index + 1] = rings
+
+
+@helper
+def _link(following: Ints, runs: Runs, line: int, is_square: bool) -> None:
+    """The edges that touch the line above a row pair up in order of x: a ring comes by one and leaves by the other."""
+    firsts = runs.firsts
+    upper, middle, stop = 2 * firsts[max(line - 1, 0)], 2 * firsts[line], 2 * firsts[min(line + 1, len(firsts) - 1)]
+    lower, earlier = middle, 0
+    for taken in range(stop - upper):
+        upper_x = runs.ends[np.uint64(upper)] if upper < middle else _FAR
+        lower_x = runs.ends[np.uint64(lower)] if lower < stop else _FAR
+        # Where two runs meet at a corner, the one that ends goes first, which keeps them apart. But a square ring
+        # may not touch itself, so it passes between the walls there if both runs are of one region.
+        is_upper = upper_x < lower_x + (upper & 1)
+        if is_square & (upper_x == lower_x) & (upper ^ lower) & 1:
+            is_upper ^= runs.labels[upper >> 1] == runs.labels[lower >> 1]
+        edge = upper if is_upper else lower
+        if taken & 1:
+            comes, leaves = (edge, earlier) if (edge & 1) == is_upper else (earlier, edge)
+            following[np.uint64(comes)] = leaves
+        upper, lower, earlier = upper + is_upper, lower + 1 - is_upper, edge
+
+
+@allocating
+def _west_ends_by_region(runs: Runs) -> Ints:
+    """Rows of edge and y. The sort keeps reading order, so a region's first edge is on its outer ring."""
+    slots, wests = np.zeros(runs.regions + 1, np.uint32), np.empty((len(runs.labels), 2), np.int32)
+    for label in runs.labels:
+        slots[np.uint32(label + 1)] += 1
+    for region in range(runs.regions):
+        slots[region + 1] += slots[region]
+    for y in range(len(runs.firsts) - 1):
+        for run in range(runs.firsts[y], runs.firsts[y + 1]):
+            label = np.uint32(runs.labels[np.uint32(run)])
+            slot = slots[label]
+            wests[slot, 0], wests[slot, 1], slots[label] = 2 * run, y, slot + 1
+    return wests
+
+
+@helper
+def _follow(points: Points, count: int, following: Ints, ends: Ints, start: int, y: int, is_square: bool) -> int:
+    """Add the ring of the edge `start`, and return the new count of points."""
+    edge, x = start, ends[start]
+    first_way = way = np.sign(ends[following[start]] - x)
+    while True:
+        after = following[np.uint64(edge)]
+        following[np.uint64(edge)] = _TRACED
+        line, after_x = y + (edge & 1), ends[np.uint64(after)]
+        way_in, way = way, int(after_x > x) - int(after_x < x)
+        if is_square:
+            count = _add(points, _add(points, count, x, line, way != 0), after_x, line, way != 0)
+        else:  # an edge's middle is left out if the edges before and after it are parallel: the three are in line
+            is_long, turns_back = abs(after_x - x) > 1, (edge ^ after) & 1 != 0
+            count = _add(points, count, x, y + 0.5, way != way_in)
+            count = _add(points, count, x + way / 2, line, is_long | turns_back)
+            count = _add(points, count, after_x - way / 2, line, is_long)
+        edge, x, y = after, after_x, line - 1 + (after & 1)
+        if edge == start:
+            return _add(points, count, x, y + 0.5, (way != first_way) & (not is_square))
+
+
+@inlined
+def _add(points: Points, count: int, x: float, y: float, is_kept: bool) -> int:
+    """It writes either way, since no turn of a cave's wall can be predicted."""
+    points[np.uint64(count), 0], points[np.uint64(count), 1] = x, y
+    return count + is_kept

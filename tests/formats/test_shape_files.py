@@ -1,0 +1,56 @@
+""".svg in a real browser, and .glb in three.js."""
+
+import io
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from fastgen import Cave, load, save
+from tests.browser import chromium
+from tests.support import ROOT, cli, mistake, needs_program, noise
+
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
+
+GRIDS = [Cave(90, 50).generate(7).walls, noise(67, 31), np.ones((4, 5), bool), np.zeros((4, 5), bool)]
+
+
+@needs_program("chromium")
+def test_chromium_draws_the_cells():
+    with chromium() as browser:
+        page = browser.new_page()
+
+        def drawn_walls(grid, **options):
+            save("a.svg", grid, scale=8, **options)
+            page.goto(Path("a.svg").absolute().as_uri())
+            return np.asarray(Image.open(io.BytesIO(page.locator("svg").screenshot())).convert("L")) < 128
+
+        for grid in GRIDS:
+            assert np.array_equal(drawn_walls(grid), pixels := grid.repeat(8, 0).repeat(8, 1))
+            marching = drawn_walls(grid, style="marching")
+            assert np.array_equal(marching[4::8, 4::8], grid)
+            assert grid.all() or not np.array_equal(marching, pixels)
+
+
+@needs_program("npm")
+@pytest.mark.parametrize("grid", GRIDS, ids=["cave", "noise", "rock", "floor"])
+def test_three_js_finds_the_wall_tops(grid):
+    save("a.glb", grid, wall_height=3)
+    found = json.loads(subprocess.check_output(["node", ROOT / "tests/phaser/glb.mjs", "a.glb"]))
+    triangles = np.reshape(found["corners"], (-1, 3, 3))
+    a, b, c = triangles[(triangles[..., 1] == 3).all(axis=1)].swapaxes(0, 1)
+    assert (np.cross(b - a, c - a)[:, 1].sum() / 2, found["errors"]) == (grid.sum(), [])
+
+
+@pytest.mark.parametrize(("name", "option"), [("a.svg", {"style": "marching"}), ("a.glb", {"wall_height": 2.5})])
+def test_the_command_writes_what_save_does(name, option):
+    ((key, value),) = option.items()
+    assert cli("cave", "90x50", "--seed", 7, "-o", name, f"--{key.replace('_', '-')}", value).exit_code == 0
+    save(f"b{name}", GRIDS[0], **option)
+    assert Path(name).read_bytes() == Path(f"b{name}").read_bytes()
+    assert "does not load" in mistake("info", name)
+    with pytest.raises(ValueError, match="holds shapes, not cells"):
+        load(name)
