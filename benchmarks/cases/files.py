@@ -17,6 +17,7 @@ import fastgen
 from benchmarks.case import Race, race
 
 SIDE = 4096
+WIDTH, HEIGHT = 80, 50  # of a small map
 FLOOR_GID = 48
 
 
@@ -29,14 +30,24 @@ def opencv_save(path, level):
 
 
 def save_text(path, level):
-    rows = np.full((SIDE, SIDE + 1), ord("\n"), np.uint8)
+    rows = np.full((level.height, level.width + 1), ord("\n"), np.uint8)
     cells = np.multiply(level.floor.view(np.uint8), ord(".") - ord("#"), out=rows[:, :-1])
     cells += ord("#")
     path.write_bytes(rows)
 
 
-def load_text(path):
-    return np.fromfile(path, np.uint8)[-SIDE * (SIDE + 1) :].reshape(SIDE, -1)[:, :-1] != ord(".")
+def load_text(path, width=SIDE, height=SIDE):
+    return np.fromfile(path, np.uint8)[-height * (width + 1) :].reshape(height, -1)[:, :-1] != ord(".")
+
+
+def save_csv(path, level):
+    rows = np.add(level.walls, np.frombuffer(b"0,", "<u2")).view(np.uint8)
+    rows[:, -1] = ord("\n")
+    path.write_bytes(rows)
+
+
+def load_csv(path, height=SIDE):
+    return (np.fromfile(path, "<u2").astype(np.uint8) == ord("1")).reshape(height, -1)
 
 
 def gids(level):
@@ -82,6 +93,7 @@ WRITERS = {
     ".png": {"Pillow": pillow_save, "OpenCV": opencv_save},
     ".txt": {"numpy": save_text},
     ".map": {"numpy": save_text},
+    ".csv": {"numpy": save_csv},
     ".npy": {"numpy": lambda path, level: np.save(path, level.walls)},
     ".npz": {"numpy": lambda path, level: np.savez(path, np.packbits(level.walls))},
     ".tmx": {"zlib": lambda path, level: path.write_bytes(base64.b64encode(zlib.compress(gids(level), 1)))},
@@ -95,11 +107,17 @@ READERS = {
     },
     ".txt": {"numpy": load_text},
     ".map": {"numpy": load_text},
+    ".csv": {"numpy": load_csv},
     ".npy": {"numpy": np.load},
     ".npz": {"numpy": lambda path: np.load(path)["bits"]},
     ".tmx": {"zlib": load_tmx},
     ".tmj": {"json": load_tmj},
     ".zarr": {"zarr": lambda path: zarr.open_array(path)[:], "tensorstore": load_tensorstore},
+}
+SMALL_READERS = {suffix: peers for suffix, peers in READERS.items() if suffix not in (".tmx", ".tmj")} | {
+    ".txt": {"numpy": partial(load_text, width=WIDTH, height=HEIGHT)},
+    ".map": {"numpy": partial(load_text, width=WIDTH, height=HEIGHT)},
+    ".csv": {"numpy": partial(load_csv, height=HEIGHT)},
 }
 
 
@@ -110,16 +128,26 @@ def saved(level, suffix):
 
 
 @race(f"save {SIDE}x{SIDE} as {{}}", *zip(WRITERS))
-def saving(suffix):
-    level = fastgen.Cave(SIDE, SIDE).generate(7)
+def saving(suffix, width=SIDE, height=SIDE):
+    level = fastgen.Cave(width, height).generate(7)
     peers = {who: partial(write, Path(f"{who}{suffix}"), level) for who, write in WRITERS[suffix].items()}
     return Race(partial(saved, level, suffix), peers, lambda path: fastgen.load(path) == level)
 
 
 @race(f"load {SIDE}x{SIDE} from {{}}", *zip(READERS))
-def loading(suffix):
-    path = saved(level := fastgen.Cave(SIDE, SIDE).generate(7), suffix)
+def loading(suffix, width=SIDE, height=SIDE, readers=READERS):
+    path = saved(level := fastgen.Cave(width, height).generate(7), suffix)
     if suffix == ".tmj":
         uncompress_tmj(path)
-    peers = {who: partial(read, path) for who, read in READERS[suffix].items()}
+    peers = {who: partial(read, path) for who, read in readers[suffix].items()}
     return Race(partial(fastgen.load, path), peers, lambda made: made == level)
+
+
+@race(f"save {WIDTH}x{HEIGHT} as {{}}", *zip(SMALL_READERS))
+def saving_small(suffix):
+    return saving(suffix, WIDTH, HEIGHT)
+
+
+@race(f"load {WIDTH}x{HEIGHT} from {{}}", *zip(SMALL_READERS))
+def loading_small(suffix):
+    return loading(suffix, WIDTH, HEIGHT, SMALL_READERS)

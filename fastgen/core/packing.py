@@ -68,8 +68,8 @@ def to_bytes(bits: Bits, width: int) -> NDArray[np.uint8]:
 
 def to_text(bits: Bits, width: int, wall: str = "#", floor: str = ".") -> bytes:
     """ASCII rows, each with its newline."""
-    rows = np.empty((len(bits), width + 1), np.uint8)
-    np.multiply(unpack(bits, width).view(np.uint8), (ord(wall) - ord(floor)) % 256, out=rows[:, :-1])
+    rows = np.unpackbits(bits.view(np.uint8), -1, width + 1, "little")
+    rows *= (ord(wall) - ord(floor)) % 256
     rows += ord(floor)
     rows[:, -1] = ord("\n")
     return rows.tobytes()

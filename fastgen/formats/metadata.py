@@ -2,10 +2,11 @@
 
 import math
 import warnings
-import zlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
+
+from zlib_ng import zlib_ng
 
 from fastgen.core.checks import bad_value, brief, whole, wholes
 from fastgen.core.geometry import Area
@@ -127,4 +128,4 @@ def seal(shape: tuple[int, ...], crc32: int) -> dict[str, Any]:
 
 
 def checksum(bits: Bits, so_far: int = 0) -> int:
-    return zlib.crc32(bits.ravel().data, so_far)
+    return zlib_ng.crc32(bits.ravel().data, so_far)

@@ -13,10 +13,17 @@ from fastgen.core.maps import Batch, Map
 from fastgen.core.packing import to_text
 from fastgen.core.seeds import Seed, as_seed
 from fastgen.formats.atomic import replacing
+from fastgen.formats.bulk import write_all
 from fastgen.formats.outgoing import Outgoing
-from fastgen.formats.reading import cut
-from fastgen.formats.text import parse_rows, read_lines
+from fastgen.formats.reading import contents, cut
+from fastgen.formats.rows.drawn import drawn_map
+from fastgen.formats.rows.known import SEPARATORS, known_map
+from fastgen.formats.rows.lines import Line, filled, read_lines
+from fastgen.formats.rows.regular import regular_map
+from fastgen.formats.rows.symbols import Walls
 
+_WALLS, _FLOORS = "@TOW", ".GSE"  # the commonest first
+_USUAL_HEADER = re.compile(rb"type octile\r?\nheight ([0-9]{1,20})\r?\nwidth ([0-9]{1,20})\r?\nmap\r?\n")
 _HEADER_LINE = re.compile(r"\s*(?:(type)\s+(\w+)|(height|width)\s+([0-9]{1,20}))\s*")
 
 
@@ -30,9 +37,10 @@ def write(path: Path, stream: Outgoing, *, scenarios: int = 0, scenario_seed: Se
     elif is_stale and (old := _old_map(path)) and old.shape == stream.shape:
         level = stream.whole_map()
         stream, is_stale = Outgoing.of(level), level != old
+    header = f"type octile\nheight {stream.height}\nwidth {stream.width}\nmap\n".encode()
+    bands = (to_text(rows, stream.width, "@", ".") for rows in stream.rows_in_cache())
     with replacing(path) as file:
-        file.write(f"type octile\nheight {stream.height}\nwidth {stream.width}\nmap\n".encode())
-        file.writelines(to_text(rows, stream.width, "@", ".") for rows in stream.rows())
+        write_all(file, header, bands, (stream.width + 1) * stream.height)
         file.flush()  # a full disk shows now, before either file is replaced
         if problems:
             with replacing(beside) as problem_file:
@@ -65,8 +73,15 @@ def _scenario_text(name: str, level: Map, count: int, seed: Seed) -> bytes:
     return "".join(["version 1\n", *lines]).encode()
 
 
-def read(path: Path, window: Area | None) -> Map | Batch:
-    lines = read_lines(path)
+def read(path: Path, window: Area | None, *, walls: Walls | None = None) -> Map | Batch:
+    if walls is None and (header := _USUAL_HEADER.match(data := contents(path))):
+        level = regular_map(data, _WALLS.encode(), _FLOORS.encode(), start=header.end())
+        if level and level.shape == (int(header[1]), int(header[2])):
+            return cut(level, window)
+    return cut(_as_typed(filled(read_lines(path), SEPARATORS if walls is None else None), walls), window)
+
+
+def _as_typed(lines: list[Line], walls: Walls | None) -> Map:
     header = list(itertools.takewhile(lambda line: line.text.strip().lower() != "map", lines))
     fields = {}
     for line in header:
@@ -76,10 +91,10 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     rows = lines[len(header) + 1 :]
     if not rows or not {"height", "width"} <= fields.keys():
         raise ValueError(f"ends at line {lines[-1].number} without a height, a width and rows after the line 'map'")
-    level = parse_rows(rows, walls="@OTW", floors=".GS")
+    level = known_map(rows, _WALLS, _FLOORS) if walls is None else drawn_map(rows, walls)
     if level.shape != (int(fields["height"]), int(fields["width"])):
         raise ValueError(
             f"its header claims {fields['width']}x{fields['height']} cells, "
             f"and lines {rows[0].number} to {rows[-1].number} hold {level.width}x{level.height}"
         )
-    return cut(level, window)
+    return level

@@ -28,7 +28,7 @@ def write(path: Path, stream: Outgoing) -> None:
     crc32, parts, held = 0, [], 0
     with replacing(path) as file, ZipFile(file, "w") as archive:
         with archive.open("bits.npy", "w", force_zip64=True) as member:
-            npy.write_header(member, (*stream.shape[:-1], word_count(stream.width)), np.uint64)
+            member.write(npy.header_of((*stream.shape[:-1], word_count(stream.width)), np.uint64))
             for part in stream.parts:
                 member.write(part.bits.ravel().data)
                 crc32 = checksum(part.bits, crc32)
@@ -58,7 +58,7 @@ def read(path: Path, window: Area | None) -> Map | Batch:
         arrays = {name: _array(archive, members[name], path) for name in known if name in members}
     _check_cells(bits := arrays["bits"], width := arrays["width"].item())
     marks = npz_marks.marks_in(arrays, place_names(record), math.prod(bits.shape[:-2]))
-    return cut(unless_edited(wrap(np.ascontiguousarray(bits), width, marks=marks), record, path), window)
+    return cut(unless_edited(wrap(np.require(bits, requirements=["C", "A"]), width, marks=marks), record, path), window)
 
 
 def _array(archive: ZipFile, member: ZipInfo, path: Path) -> NDArray[Any]:
@@ -66,9 +66,7 @@ def _array(archive: ZipFile, member: ZipInfo, path: Path) -> NDArray[Any]:
         raise ValueError(f"{member.filename!r} claims {member.file_size:,} bytes, more than the file can hold")
     fits_in_memory(member.file_size, "reading it")
     with archive.open(member) as file:
-        npy.check_header(file, member.file_size)
-        file.seek(0)
-        return npy_format.read_array(file, allow_pickle=False)
+        return npy.array_in(file.read(member.file_size))
 
 
 def _check_cells(bits: NDArray[Any], width: int) -> None:

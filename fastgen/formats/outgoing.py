@@ -12,6 +12,7 @@ from fastgen.core.marks import Marks, joined, merged
 from fastgen.core.packing import Bits, word_count
 
 CELLS_AT_ONCE = 2**22
+CELLS_IN_CACHE = 2**19  # for work so light that it would otherwise wait for memory
 
 
 class Outgoing(NamedTuple):
@@ -58,12 +59,15 @@ class Outgoing(NamedTuple):
         return cast(Map, self.whole())
 
     def rows(self, growth: int = 1) -> Iterator[Bits]:
-        """All rows in order, few enough at a time to unpack, and grow by `growth`, within the cache."""
+        """All rows in order, few enough at a time to unpack, and grow by `growth`."""
         count = max(CELLS_AT_ONCE // (self.width * growth), 1)
         for part in self.parts:
             rows = part.bits.reshape(-1, part.bits.shape[-1])
             for start in range(0, len(rows), count):
                 yield rows[start : start + count]
+
+    def rows_in_cache(self) -> Iterator[Bits]:
+        return self.rows(CELLS_AT_ONCE // CELLS_IN_CACHE)
 
     def rows_of_each(self) -> Iterator[Iterator[Bits]]:
         """`rows`, a map at a time. Use up each map's before taking the next."""

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from fastgen.core.checks import MAX_SIDE, fits_in_memory, one_of, switch, whole
 from fastgen.core.geometry import Area
@@ -78,7 +78,7 @@ def _write_plain(file: BinaryIO, stream: Outgoing, scale: int, record: dict[str,
     while group := list(itertools.islice(bands, 8 * stream.threads)):
         for scanlines, deflated in run_all(partial(_encoded, stream.width, scale), group, stream.threads):
             write_chunk(file, b"IDAT", deflated)
-            adler32 = zlib.adler32(scanlines, adler32)
+            adler32 = zlib_ng.adler32(scanlines, adler32)
         for rows in group:
             crc32 = checksum(rows, crc32)
     write_chunk(file, b"IDAT", _LAST_BLOCK + adler32.to_bytes(4))
@@ -100,9 +100,9 @@ def _encoded(width: int, scale: int, rows: Bits) -> tuple[bytes, bytes]:
     no_filter = np.full((len(rows), 1), _FLIP[0], np.uint8)
     scanlines = np.hstack([no_filter, to_bytes(rows, width * scale)]).tobytes().translate(_FLIP)
     # Unless they are enlarged, caves have no repeats worth searching for.
-    strategy = zlib.Z_HUFFMAN_ONLY if scale == 1 else zlib.Z_DEFAULT_STRATEGY
-    deflate = zlib.compressobj(level=3, wbits=-zlib.MAX_WBITS, strategy=strategy)
-    return scanlines, deflate.compress(scanlines) + deflate.flush(zlib.Z_SYNC_FLUSH)
+    strategy = zlib_ng.Z_HUFFMAN_ONLY if scale == 1 else zlib_ng.Z_DEFAULT_STRATEGY
+    deflate = zlib_ng.compressobj(level=3, wbits=-zlib_ng.MAX_WBITS, strategy=strategy)
+    return scanlines, deflate.compress(scanlines) + deflate.flush(zlib_ng.Z_SYNC_FLUSH)
 
 
 def read(path: Path, window: Area | None, *, threshold: float | None = None) -> Map | Batch:
@@ -115,7 +115,7 @@ def read(path: Path, window: Area | None, *, threshold: float | None = None) -> 
         if header.data_size > DEFLATE_RATIO * path.stat().st_size:
             raise ValueError(f"its header claims {header.width}x{header.height} pixels, more than the file can hold")
         file.seek(0)
-        scanlines = inflated(zlib.decompressobj(), _compressed(file), header.data_size)
+        scanlines = inflated(zlib_ng.decompressobj(), _compressed(file), header.data_size)
         texts = [data.removeprefix(_KEYWORD) for kind, data in front if kind == b"tEXt" and data.startswith(_KEYWORD)]
         if texts and _UNEDITED in chunks and header == Header(header.width, header.height):
             with suppress(_RewrittenError):

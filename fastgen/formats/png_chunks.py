@@ -2,9 +2,10 @@
 
 import os
 import struct
-import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
+
+from zlib_ng import zlib_ng
 
 from fastgen.core.geometry import ceil_div
 
@@ -65,4 +66,4 @@ def read_chunks(file: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _crc(kind: bytes, data: bytes) -> bytes:
-    return zlib.crc32(data, zlib.crc32(kind)).to_bytes(4)
+    return zlib_ng.crc32(data, zlib_ng.crc32(kind)).to_bytes(4)

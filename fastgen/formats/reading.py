@@ -1,5 +1,7 @@
 """What all readers share."""
 
+import mmap
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +13,8 @@ from fastgen.core.packing import crop
 from fastgen.formats.metadata import narrowed
 
 DEFLATE_RATIO = 1032  # the most that deflate can expand
+
+Contents = bytes | mmap.mmap
 
 
 @contextmanager
@@ -28,6 +32,14 @@ def blaming(path: Path) -> Iterator[None]:
         own = type(error) in (ValueError, TypeError)
         cause = str(error) if own else f"cannot be read ({type(error).__name__}: {error})"
         raise ValueError(f"{path}: {' '.join(cause.split())}") from error
+
+
+def contents(path: Path) -> Contents:
+    """A large file is mapped, which spares a copy and needs no memory. Keep no view of it."""
+    if (size := os.stat(path).st_size) == 0:  # a pipe too, which can be read only once
+        return b""
+    with open(path, "rb", buffering=0) as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size > 2**18 else file.read()
 
 
 def window_of(shape: tuple[int, ...], window: Area | None) -> Area:

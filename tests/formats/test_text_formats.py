@@ -15,9 +15,9 @@ pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 HEADER = "type octile\nheight 2\nwidth 3\nmap\n"
 
 
-def loaded(name, text):
+def loaded(name, text, **options):
     Path(name).write_bytes(text.encode())
-    return load(name)
+    return load(name, **options)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,11 @@ def test_text_as_people_save_it(text):
 
 @pytest.mark.parametrize(
     "text",
-    [HEADER + "@.@\n..@", "\ufeffType Octile\r\nwidth  3\r\nheight 2\r\n\r\nMAP\r\nTGW\r\nS.o\r\n\r\n"],
+    [
+        HEADER + "@.@\n..@",
+        "\ufeffType Octile\r\nwidth  3\r\nheight 2\r\n\r\nMAP\r\nTGW\r\nS.o\r\n\r\n",
+        HEADER + "TEW\nSGO\n",
+    ],
 )
 def test_movingai_as_people_save_it(text):
     assert loaded("a.map", text) == drawn("#.# ..#")
@@ -59,7 +63,7 @@ def test_movingai_as_people_save_it(text):
         ("a.txt", "1,0\n2,1", "line 2, column 1: '2'"),
         ("a.txt", "1.5 0.0", "line 1, column 2: '.'"),
         ("a.txt", "10,1\n10,1", "line 1, column 2: '0' touches"),
-        ("a.txt", "####\n#  #\n####", "a space or a comma is never a cell"),
+        ("a.txt", "####\n#  #\n####", "holds ' ' '#'; name the walls, as in walls='#'"),
         ("a.txt", "1,,0\n1,,0", "line 1, column 3: a cell is empty"),
         ("a.txt", ",1,0\n1,0,", "line 1, column 1: a cell is empty"),
         ("a.txt", "1\t\t0\n1\t0\t", "line 1, column 3: a cell is empty"),

@@ -1,8 +1,11 @@
 """The cells of a store: its chunks on disk, and how they are encoded."""
 
 import itertools
+import json
+import operator
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +14,8 @@ import numpy as np
 from fastgen.core.extras import import_extra
 from fastgen.core.geometry import Area, ceil_div
 from fastgen.core.maps import Batch, Map
-from fastgen.core.packing import Bits, crop, from_bytes, pack, to_bytes, unpack
+from fastgen.core.packing import Bits, crop, from_bytes, pack, to_bytes, unpack, word_count
+from fastgen.core.threads import run_all, thread_count
 from fastgen.formats.atomic import replacing
 
 CHUNK_SIDE = 4096
@@ -37,20 +41,8 @@ class Chunks(NamedTuple):
 
     def declare(self, attributes: dict[str, Any]) -> None:
         """Write `zarr.json`, which makes the folder an array."""
-        zarr = import_extra("zarr", "zarr")
-        codecs, made = zarr.codecs, dict[str, Any]()
-        compressor = codecs.ZstdCodec(**_ZSTD) if self.packed else codecs.BloscCodec(**_BLOSC, shuffle="bitshuffle")
-        zarr.create_array(
-            made,
-            shape=self._in_elements(self.shape),
-            chunks=self._in_elements(self.size),
-            dtype=np.uint8 if self.packed else np.bool_,
-            fill_value=STRIPES if self.packed else True,
-            compressors=[compressor, codecs.Crc32cCodec()],
-            attributes=attributes,
-        )
         with replacing(self.path / "zarr.json") as file:
-            file.write(made["zarr.json"].to_bytes())
+            file.write(json.dumps(self._layout() | {"attributes": attributes}, indent=2).encode())
 
     def write(self, corner: Corner, maps: Map | Batch) -> None:
         """Fill whole chunks, from `corner` on."""
@@ -92,16 +84,43 @@ class Chunks(NamedTuple):
 
     def read(self, area: Area, maps: slice | None = None) -> Bits:
         """`area` of the map, or of some or all of the batch."""
-        held, array = area.word_aligned(), self.array()
+        held, array = area.word_aligned(), None if self.packed and self._is_as_declared() else self.array()
         first, last, _ = (maps or slice(None)).indices(self.shape[0])
         corner, ends = (first, held.y, held.x)[-len(self.shape) :], (last, held.bottom, held.right)[-len(self.shape) :]
-        for start in self.starts(corner, tuple(np.subtract(ends, corner))):
+        starts = list(self.starts(corner, tuple(map(operator.sub, ends, corner))))
+        for start in starts:
             self.require(start)
+        low, high = self._in_elements(corner), self._in_elements(ends)
         try:
-            cells = array[tuple(map(slice, self._in_elements(corner), self._in_elements(ends)))]
+            if array is None:
+                bits = self._decoded(starts, low, high)
+            else:
+                cells = array[tuple(map(slice, low, high))]
+                bits = from_bytes(cells) if self.packed else pack(cells)
         except (ValueError, RuntimeError) as error:
             raise ValueError(f"a chunk is damaged ({str(error).split('.')[0]}); run its job again to mend it") from None
-        return crop(from_bytes(cells) if self.packed else pack(cells), area.relative_to(held))
+        return bits if area == held and area.width % 64 == 0 else crop(bits, area.relative_to(held))
+
+    def _decoded(self, starts: list[Corner], low: Corner, high: Corner) -> Bits:
+        """The bytes from `low` to `high`. Zarr's event loop and its copies would take as long again as decoding."""
+        codecs, full = import_extra("numcodecs", "zarr"), self._in_elements(self.size)
+        *rows, length = map(operator.sub, high, low)
+        cells = (bits := np.zeros((*rows, word_count(8 * length)), np.uint64)).view(np.uint8)[..., :length]
+
+        def fill(start: Corner) -> None:
+            data = codecs.CRC32C(location="end").decode(self.file(start).read_bytes())
+            chunk = np.frombuffer(codecs.Zstd().decode(data), np.uint8).reshape(full)
+            offsets = list(map(operator.sub, self._in_elements(start), low))
+            part = chunk[tuple(slice(max(-at, 0), size - at) for at, size in zip(offsets, cells.shape, strict=True))]
+            cells[tuple(slice(max(at, 0), max(at, 0) + n) for at, n in zip(offsets, part.shape, strict=True))] = part
+
+        run_all(fill, starts, thread_count(None))
+        return bits
+
+    def _is_as_declared(self) -> bool:
+        """Another program may have encoded the array anew."""
+        stored, ours = json.loads((self.path / "zarr.json").read_bytes()), self._layout()
+        return all(stored.get(key) == ours[key] for key in ours.keys() - {"attributes", "fill_value"})
 
     def require(self, start: Corner) -> None:
         """Zarr itself reads a missing chunk as the fill value."""
@@ -133,8 +152,28 @@ class Chunks(NamedTuple):
             raise ValueError("zarr.json is damaged: its shape is not the map's")
         return array
 
+    def _layout(self) -> dict[str, Any]:
+        return _layout(self._in_elements(self.shape), self._in_elements(self.size), self.packed)
+
     def _in_elements(self, cells: tuple[int, ...]) -> tuple[int, ...]:
         return (*cells[:-1], ceil_div(cells[-1], 8)) if self.packed else cells
+
+
+@lru_cache(16)
+def _layout(shape: tuple[int, ...], chunks: tuple[int, ...], packed: bool) -> dict[str, Any]:
+    """What zarr puts in `zarr.json` for such an array."""
+    zarr = import_extra("zarr", "zarr")
+    codecs, made = zarr.codecs, dict[str, Any]()
+    compressor = codecs.ZstdCodec(**_ZSTD) if packed else codecs.BloscCodec(**_BLOSC, shuffle="bitshuffle")
+    zarr.create_array(
+        made,
+        shape=shape,
+        chunks=chunks,
+        dtype=np.uint8 if packed else np.bool_,
+        fill_value=STRIPES if packed else True,
+        compressors=[compressor, codecs.Crc32cCodec()],
+    )
+    return json.loads(made["zarr.json"].to_bytes())
 
 
 def chunk_shape(shape: tuple[int, ...]) -> tuple[int, ...]:

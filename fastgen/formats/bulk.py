@@ -1,0 +1,35 @@
+"""Writing a file of known size in the way that Linux takes it fastest."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import BinaryIO
+
+Piece = bytes | memoryview
+
+# A small file may be drawn by hand, and keeps what ext4 does against a power cut. A huge one waits for the disk anyway.
+_LARGE = range(2**20, 2**28)
+_BLOCK = 2**18
+
+
+def write_all(file: BinaryIO, header: bytes, pieces: Iterable[Piece], size: int) -> None:
+    """Fill an empty file with `header` and then `pieces`, which hold `size` bytes."""
+    if sys.platform != "linux" or size not in _LARGE:
+        file.write(header)
+        file.writelines(pieces)
+        return
+    # As numpy does. Otherwise ext4 writes the file out when it is renamed, which takes longer than making it.
+    with suppress(OSError):  # a full disk shows in writing
+        os.posix_fallocate(file.fileno(), 0, len(header) + size)
+    held: Piece = header
+    for piece in pieces:
+        held = _write_blocks(file, held, memoryview(piece).cast("B"))
+    file.write(held)
+
+
+def _write_blocks(file: BinaryIO, held: Piece, piece: memoryview) -> Piece:
+    """Returns what is left. Whole blocks are cached in large pages, which are quicker to fill and to map."""
+    ready = len(piece) - (len(held) + len(piece)) % _BLOCK
+    written = os.writev(file.fileno(), [held, piece[:ready]]) if ready > 0 else 0
+    return piece[written - len(held) :] if written >= len(held) else b"".join([held[written:], piece])

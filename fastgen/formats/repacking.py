@@ -1,0 +1,32 @@
+"""Cells to bits and back for a large file, through kernels that are about twice as fast as numpy."""
+
+import sys
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen import kernels
+from fastgen.core.packing import Bits, Cells, read_only
+
+
+def kernels_pay(cells: int) -> bool:
+    """They save a millisecond on a 4096x4096 map, so they would never repay importing numba."""
+    return cells > 2**22 and "numba" in sys.modules
+
+
+def pack_into(out: Bits, cells: Cells) -> None:
+    kernels.repacking.pack(out.reshape(-1, out.shape[-1]), read_only(cells.view(np.uint8).ravel()), cells.shape[-1])
+
+
+def pack_symbols_into(out: Bits, rows: NDArray[np.uint8], width: int, symbols: bytes, separator: bytes) -> bool:
+    """`symbols` are the wall's and the floor's. False if a cell is neither, or the rows are too short."""
+    kind = np.uint16 if separator else np.uint8
+    wall, floor = (kind(int.from_bytes(bytes([symbol]) + separator, "little")) for symbol in symbols)
+    return width > 64 and kernels.repacking.pack_symbols(
+        out, read_only(rows.ravel()), rows.shape[1], width, wall, floor
+    )
+
+
+def unpacked(rows: Bits, width: int) -> Cells:
+    kernels.repacking.unpack(cells := np.empty(len(rows) * width, np.uint8), read_only(rows), width)
+    return cells.view(np.bool_).reshape(-1, width)

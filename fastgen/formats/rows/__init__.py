@@ -1,0 +1,1 @@
+"""Rows of cells as text: what `.txt`, `.csv` and `.map` share."""

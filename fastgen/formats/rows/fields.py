@@ -1,0 +1,124 @@
+"""Rows of values between delimiters, as spreadsheets, numpy, pandas and Tiled's export write them."""
+
+import csv
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from fastgen.core.checks import fits_in_memory
+from fastgen.core.maps import Map
+from fastgen.formats.rows.drawn import framed, map_of
+from fastgen.formats.rows.lines import Line, filled, unevenness
+from fastgen.formats.rows.symbols import Walls, ask_for_walls, wall_names, warn_if_absent
+
+NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
+
+_DELIMITERS = ";\t,| "  # a comma may be a decimal one where an earlier of these is in use
+_NUMBERS_FOR_NOTHING = {"0", "-1"}
+_TILE_ID = 2**28 - 1  # above these bits, Tiled says how a tile is flipped
+_SURELY_NUMBERED = 8  # a row of tiles may count up by chance, but not this far
+
+
+def fields_map(lines: list[Line], walls: Walls | None) -> Map:
+    """The values are turned into a drawing, in which an empty one is a space."""
+    rows = _split(lines := filled(lines))
+    _refuse_labels(lines, rows)
+    found = set[str]().union(*rows) - {""}
+    if walls is None:
+        _refuse_other_values(lines, rows, found)
+    names = {"1"} if walls is None else _wall_values(walls, found)
+    symbols = {value: "#" if value in names else "." for value in found} | {"": " "}
+    drawing = [Line(line.number, "".join(map(symbols.__getitem__, row))) for line, row in zip(lines, rows, strict=True)]
+    if walls is None or (found - names) & _NUMBERS_FOR_NOTHING:
+        drawing = _without_gaps(drawing)
+    drawing = framed(drawing)
+    level = map_of(drawing, {symbol for symbol in "#. " if any(symbol in text for _, text in drawing)}, "#")
+    warn_if_absent(names, found)
+    return level
+
+
+def _split(lines: list[Line]) -> list[list[str]]:
+    """Each line's values, in one spelling each."""
+    fits_in_memory(6 * sum(len(text) for _, text in lines), "reading it")
+    delimiter, spelled = _delimiter(lines), cache(_spelled)
+    texts = (text.strip() if delimiter == " " else text for _, text in lines)
+    rows = [list(map(spelled, row)) for row in csv.reader(texts, delimiter=delimiter, skipinitialspace=True)]
+    if len(rows) < len(lines):
+        raise ValueError("a quote is left open, or a cell holds a line break")
+    return rows
+
+
+def _delimiter(lines: list[Line]) -> str:
+    usual = (each for each in _DELIMITERS if 2 * sum(each in text.strip() for _, text in lines) > len(lines))
+    return next(usual, None) or next((each for each in ",;\t" if any(each in text for _, text in lines)), ",")
+
+
+def _spelled(value: str) -> str:
+    value = value.strip()
+    if not NUMBER.fullmatch(value):
+        return {"true": "1", "false": "0"}.get(value.lower(), value)
+    if not (number := float(value.replace(",", "."))).is_integer():
+        return str(number)
+    return str(int(number) & _TILE_ID if _TILE_ID < abs(number) < 2**32 else int(number))
+
+
+def _wall_values(walls: Walls, found: set[str]) -> set[str]:
+    if not isinstance(names := wall_names(walls), str):
+        return set(map(_spelled, names))
+    values = {_spelled(name) for name in names.split(",")} - {""}
+    if all(len(value) == 1 for value in found):  # "#+" is two symbols, but "12" is one number
+        values = {each for value in values for each in ([value] if NUMBER.fullmatch(value) else value)}
+    return values
+
+
+def _refuse_labels(lines: list[Line], rows: list[list[str]]) -> None:
+    """With `walls` they would pass for cells, and without it they deserve their own message."""
+    kept = [(line, row) for line, row in zip(lines, rows, strict=True) if any(row)]
+    if not kept:
+        raise ValueError("is empty")
+    (top, first), left = kept[0], min(_first_filled(row) for _, row in kept)
+    body = set[str]().union(*(row[left + 1 :] or row for _, row in kept[1:])) - {""}
+    advice = "save the cells alone, as pandas does with header=False, index=False"
+    if _are_labels(first, body):
+        raise ValueError(f"line {top.number} is a header or a title; {advice}")
+    if _are_labels([row[left] for _, row in kept if len(row) > left], body):
+        raise ValueError(f"column {left + 1} numbers or names the rows; {advice}")
+
+
+def _first_filled(row: list[str]) -> int:
+    return next(index for index, value in enumerate(row) if value)
+
+
+def _are_labels(values: Sequence[str], body: set[str]) -> bool:
+    labels = [value for value in values if value]
+    if not body or len(set(labels)) < len(labels):
+        return False
+    if not any(map(NUMBER.fullmatch, labels)):
+        are_words = len(labels) > 2 and all(label[0].isalpha() for label in labels)
+        is_title = max(map(len, labels)) > max(map(len, body)) == 1
+        return all(map(NUMBER.fullmatch, body)) or is_title or (are_words and body.isdisjoint(labels))
+    counted = labels if NUMBER.fullmatch(labels[0]) else labels[1:]  # the corner may have a name
+    counts_up = any(counted == [str(start + at) for at in range(len(counted))] for start in (0, 1))
+    return counts_up and (len(counted) >= _SURELY_NUMBERED or len(counted) > max(len(body), 2))
+
+
+def _refuse_other_values(lines: list[Line], rows: list[list[str]], found: set[str]) -> None:
+    if others := found - {"0", "1"}:
+        line, row = next(each for each in zip(lines, rows, strict=True) if not others.isdisjoint(each[1]))
+        index = next(index for index, value in enumerate(row) if value in others)
+        example = ",".join(sorted(found - {"-1", "0", "."})[:2] or found - {"-1"} or found)
+        raise ask_for_walls(f"{line.place(index)} is neither 1 (wall) nor 0 (floor)", found, example)
+
+
+def _without_gaps(drawing: list[Line]) -> list[Line]:
+    """Where floor has a number, an empty cell is a missing one."""
+    rows = [Line(number, text.rstrip()) for number, text in filled(drawing)]
+    left = min(len(text) - len(text.lstrip()) for _, text in rows)
+    for line in rows:
+        if (gap := line.text.find(" ", left)) >= 0:
+            raise ValueError(
+                f"{line.place(gap)}: a cell is empty; fill it, or if all floor is empty, give walls= (--walls)"
+            )
+    if cause := unevenness(rows, [len(text) - left for _, text in rows]):
+        raise ValueError(cause)
+    return rows
