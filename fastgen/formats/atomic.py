@@ -1,7 +1,8 @@
 """Files get their name only when complete."""
 
+import os
 import secrets
-import shutil
+import stat
 import sys
 import time
 from collections.abc import Iterator
@@ -17,14 +18,14 @@ _next_sweep = 0.0
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` if the block ends well, and else vanishes."""
-    target = path.resolve()  # through a link, as open() would go
+    target = os.path.realpath(path)  # through a link, as open() would go
     try:
-        with draft_in(target.parent) as draft:
+        with draft_in(Path(os.path.dirname(target))) as draft:
             with draft.open("r+b") as file:  # after truncating, even an empty file, ext4 would flush it on closing
                 yield file
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+            with suppress(FileNotFoundError):
+                os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+            os.replace(draft, target)
     except OSError as error:
         if error.errno and (error.filename is None or Path(error.filename).match(DRAFT.format("*"))):
             raise OSError(error.errno, error.strerror, str(path)) from None

@@ -11,7 +11,6 @@ import zarr
 
 import fastgen
 from fastgen import Cave, RoomDungeon, generate_to, load, save
-from fastgen.formats import table
 from fastgen.formats.saved import open_saved
 from fastgen.stages import Connect, Local
 from fastgen.viewer import replies
@@ -20,6 +19,7 @@ from tests.support import ROOT, cli, drawn, mistake
 
 pytestmark = [pytest.mark.usefixtures("in_scratch_folder"), pytest.mark.filterwarnings("error::UserWarning")]
 
+SUFFIXES = [".png", ".txt", ".npy", ".npz", ".tmx", ".tmj", ".map", ".zarr"]
 FIRST, SECOND = ROOT / "tests/data/version-1", ROOT / "tests/data/version-2"
 WITH_RECIPE = [".png", ".npy", ".npz", ".tmx", ".tmj", ".zarr"]
 WITH_MARKS = [".npz", ".tmx", ".tmj"]
@@ -33,7 +33,7 @@ def offers(path, **query):
     return [each for each in found if each]
 
 
-@pytest.mark.parametrize("suffix", table.FORMATS)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_files_of_format_version_1_open(suffix):
     back = load(FIRST / f"saved{suffix}")
     assert back == drawn((FIRST / "saved.txt").read_text())
@@ -43,7 +43,7 @@ def test_files_of_format_version_1_open(suffix):
     assert not offers(FIRST / f"saved{suffix}")
 
 
-@pytest.mark.parametrize("suffix", table.FORMATS)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_files_of_format_version_2_open(suffix):
     back = load(SECOND / f"saved{suffix}")
     assert back == drawn((SECOND / "saved.txt").read_text())

@@ -11,7 +11,7 @@ from fastgen.formats.rows.drawn import framed, map_of
 from fastgen.formats.rows.lines import Line, filled, unevenness
 from fastgen.formats.rows.symbols import Walls, ask_for_walls, wall_names, warn_if_absent
 
-NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 _DELIMITERS = ";\t,| "  # a comma may be a decimal one where an earlier of these is in use
 _NUMBERS_FOR_NOTHING = {"0", "-1"}

@@ -57,7 +57,7 @@ def _refuse_loose_cells(lines: list[Line], rows: list[bytes]) -> None:
 
 
 def _unclear(cause: str, lines: list[Line]) -> ValueError:
-    found = set("".join(line.text.strip() for line in lines))
+    found = set("".join(line.text.strip(" \t") for line in lines))
     likeliest = min(found, key=lambda symbol: ("#@1".find(symbol) % 4, symbol in " \t.,;", symbol))
     return ask_for_walls(cause, found, likeliest)
 

@@ -153,16 +153,16 @@ class Chunks(NamedTuple):
         return array
 
     def _layout(self) -> dict[str, Any]:
-        return _layout(self._in_elements(self.shape), self._in_elements(self.size), self.packed)
+        zarr = import_extra("zarr", "zarr")
+        return _layout(zarr, self._in_elements(self.shape), self._in_elements(self.size), self.packed)
 
     def _in_elements(self, cells: tuple[int, ...]) -> tuple[int, ...]:
         return (*cells[:-1], ceil_div(cells[-1], 8)) if self.packed else cells
 
 
 @lru_cache(16)
-def _layout(shape: tuple[int, ...], chunks: tuple[int, ...], packed: bool) -> dict[str, Any]:
+def _layout(zarr: Any, shape: tuple[int, ...], chunks: tuple[int, ...], packed: bool) -> dict[str, Any]:
     """What zarr puts in `zarr.json` for such an array."""
-    zarr = import_extra("zarr", "zarr")
     codecs, made = zarr.codecs, dict[str, Any]()
     compressor = codecs.ZstdCodec(**_ZSTD) if packed else codecs.BloscCodec(**_BLOSC, shuffle="bitshuffle")
     zarr.create_array(
