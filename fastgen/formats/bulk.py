@@ -14,7 +14,7 @@ _BLOCK = 2**18
 
 
 def write_all(file: BinaryIO, header: bytes, pieces: Iterable[Piece], size: int) -> None:
-    """Fill an empty file with `header` and then `pieces`, which hold `size` bytes."""
+    """Fill an empty file with `header` and then `pieces`, which hold `size` bytes and may share one buffer."""
     if sys.platform != "linux" or size not in _LARGE:
         file.write(header)
         file.writelines(pieces)
@@ -22,14 +22,14 @@ def write_all(file: BinaryIO, header: bytes, pieces: Iterable[Piece], size: int)
     # As numpy does. Otherwise ext4 writes the file out when it is renamed, which takes longer than making it.
     with suppress(OSError):  # a full disk shows in writing
         os.posix_fallocate(file.fileno(), 0, len(header) + size)
-    held: Piece = header
+    held = header
     for piece in pieces:
         held = _write_blocks(file, held, memoryview(piece).cast("B"))
     file.write(held)
 
 
-def _write_blocks(file: BinaryIO, held: Piece, piece: memoryview) -> Piece:
+def _write_blocks(file: BinaryIO, held: bytes, piece: memoryview) -> bytes:
     """Returns what is left. Whole blocks are cached in large pages, which are quicker to fill and to map."""
     ready = len(piece) - (len(held) + len(piece)) % _BLOCK
     written = os.writev(file.fileno(), [held, piece[:ready]]) if ready > 0 else 0
-    return piece[written - len(held) :] if written >= len(held) else b"".join([held[written:], piece])
+    return b"".join([held[written:], piece[max(written - len(held), 0) :]])

@@ -16,7 +16,7 @@ from numpy.typing import DTypeLike, NDArray
 from fastgen.core.checks import MAX_SIDE, fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Map, Provenance, as_cells, wrap
-from fastgen.core.packing import pack, unpack, word_count
+from fastgen.core.packing import Bits, pack, unpack, word_count
 from fastgen.formats.atomic import replacing
 from fastgen.formats.bulk import write_all
 from fastgen.formats.metadata import checksum, describe, provenance_from, seal, unless_edited
@@ -31,14 +31,15 @@ def write(path: Path, stream: Outgoing) -> None:
         raise ValueError(f"{_sidecar(path)}: is not fastgen's, and is where the recipe would go; use another name")
     crc32, size = 0, math.prod(stream.shape)
 
-    def bands() -> Iterator[memoryview]:
+    def bands() -> Iterator[Bits]:
         nonlocal crc32
         for rows in stream.rows_in_cache():
             crc32 = checksum(rows, crc32) if has_record else 0
-            yield (unpacked if kernels_pay(size) else unpack)(rows, stream.width).data
+            yield rows
 
+    cells = unpacked(bands(), stream.width) if kernels_pay(size) else (unpack(rows, stream.width) for rows in bands())
     with replacing(path) as file:
-        write_all(file, header_of(stream.shape, np.bool_), bands(), size)
+        write_all(file, header_of(stream.shape, np.bool_), (band.data for band in cells), size)
     if has_record:
         with replacing(_sidecar(path)) as file:
             file.write(json.dumps(describe(stream.provenance) | seal(stream.shape, crc32), indent=2).encode())

@@ -1,6 +1,7 @@
 """Cells to bits and back for a large file, through kernels that are about twice as fast as numpy."""
 
 import sys
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,11 @@ def pack_symbols_into(out: Bits, rows: NDArray[np.uint8], width: int, symbols: b
     )
 
 
-def unpacked(rows: Bits, width: int) -> Cells:
-    kernels.repacking.unpack(cells := np.empty(len(rows) * width, np.uint8), read_only(rows), width)
-    return cells.view(np.bool_).reshape(-1, width)
+def unpacked(bands: Iterable[Bits], width: int) -> Iterator[NDArray[np.uint8]]:
+    """Each band's cells overwrite the last one's, so they stay in the cache."""
+    cells = np.empty(0, np.uint8)
+    for rows in bands:
+        if len(cells) != len(rows) * width:
+            cells = np.empty(len(rows) * width, np.uint8)
+        kernels.repacking.unpack(cells, read_only(rows), width)
+        yield cells
