@@ -151,3 +151,16 @@ def saving_small(suffix):
 @race(f"load {WIDTH}x{HEIGHT} from {{}}", *zip(SMALL_READERS))
 def loading_small(suffix):
     return loading(suffix, WIDTH, HEIGHT, SMALL_READERS)
+
+
+@race(f"save {SIDE}x{SIDE} as a new {{}}", (".txt",), (".npy",))
+def saving_anew(suffix):
+    """The races above replace a file, which ext4 writes out first."""
+    replacing = saving(suffix)
+
+    def anew(who, job):
+        Path(f"{who}{suffix}").unlink(missing_ok=True)
+        return job()
+
+    peers = {who: partial(anew, who, job) for who, job in replacing.peers.items()}
+    return Race(partial(anew, "ours", replacing.ours), peers, replacing.correct)

@@ -4,24 +4,26 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO
 
 Piece = bytes | memoryview
 
-# A small file may be drawn by hand, and keeps what ext4 does against a power cut. A huge one waits for the disk anyway.
-_LARGE = range(2**20, 2**28)
+_LARGE = range(2**20, 2**28)  # a larger file waits for the disk anyway
 _BLOCK = 2**18
 
 
-def write_all(file: BinaryIO, header: bytes, pieces: Iterable[Piece], size: int) -> None:
-    """Fill an empty file with `header` and then `pieces`, which hold `size` bytes and may share one buffer."""
+def write_all(file: BinaryIO, path: Path, header: bytes, pieces: Iterable[Piece], size: int) -> None:
+    """Fill the empty draft of `path` with `header` and then `pieces`, which hold `size` bytes and may share one buffer."""
     if sys.platform != "linux" or size not in _LARGE:
         file.write(header)
         file.writelines(pieces)
         return
-    # As numpy does. Otherwise ext4 writes the file out when it is renamed, which takes longer than making it.
-    with suppress(OSError):  # a full disk shows in writing
-        os.posix_fallocate(file.fileno(), 0, len(header) + size)
+    # Reserved space fills faster. But ext4 then does not write it out before it replaces a file, and a power cut
+    # could lose both.
+    if not path.exists():
+        with suppress(OSError):  # a full disk shows in writing
+            os.posix_fallocate(file.fileno(), 0, len(header) + size)
     held = header
     for piece in pieces:
         held = _write_blocks(file, held, memoryview(piece).cast("B"))

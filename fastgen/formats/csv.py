@@ -24,7 +24,7 @@ _EXCEL_HINT = re.compile(r'"?sep=.', re.IGNORECASE)
 def write(path: Path, stream: Outgoing) -> None:
     bands = (_encoded(rows, stream.width) for rows in stream.rows_in_cache())
     with replacing(path) as file:
-        write_all(file, b"", bands, 2 * stream.width * stream.height)
+        write_all(file, path, b"", bands, 2 * stream.width * stream.height)
 
 
 def _encoded(rows: Bits, width: int) -> memoryview:

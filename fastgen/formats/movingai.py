@@ -40,7 +40,7 @@ def write(path: Path, stream: Outgoing, *, scenarios: int = 0, scenario_seed: Se
     header = f"type octile\nheight {stream.height}\nwidth {stream.width}\nmap\n".encode()
     bands = (to_text(rows, stream.width, "@", ".") for rows in stream.rows_in_cache())
     with replacing(path) as file:
-        write_all(file, header, bands, (stream.width + 1) * stream.height)
+        write_all(file, path, header, bands, (stream.width + 1) * stream.height)
         file.flush()  # a full disk shows now, before either file is replaced
         if problems:
             with replacing(beside) as problem_file:

@@ -39,7 +39,7 @@ def write(path: Path, stream: Outgoing) -> None:
 
     cells = unpacked(bands(), stream.width) if kernels_pay(size) else (unpack(rows, stream.width) for rows in bands())
     with replacing(path) as file:
-        write_all(file, header_of(stream.shape, np.bool_), (band.data for band in cells), size)
+        write_all(file, path, header_of(stream.shape, np.bool_), (band.data for band in cells), size)
     if has_record:
         with replacing(_sidecar(path)) as file:
             file.write(json.dumps(describe(stream.provenance) | seal(stream.shape, crc32), indent=2).encode())

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fastgen.core.checks import rectangle, suggestion
 from fastgen.core.maps import Batch, Grid, Map, as_maps
-from fastgen.formats import glb, movingai, npy, npz, png, store, svg, text, tmj, tmx
+from fastgen.formats import csv, glb, movingai, npy, npz, png, store, svg, text, tmj, tmx
 from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
@@ -27,6 +27,7 @@ class Format(NamedTuple):
 FORMATS = {
     ".png": Format(png.write, png.read, 1 / 8, holds_batch=True),
     ".txt": Format(text.write, text.read, 8),
+    ".csv": Format(csv.write, csv.read, 16),
     ".npy": Format(npy.write, npy.read, 8, holds_batch=True),
     ".npz": Format(npz.write, npz.read, 1, holds_batch=True),
     ".tmx": Format(tmx.write, tmx.read, 1 / 32),

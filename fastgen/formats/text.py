@@ -22,7 +22,7 @@ _FLOAT_ENDING = re.compile(r"(?<=[01])\.0+(e\+00)?\b")  # as numpy and pandas wr
 def write(path: Path, stream: Outgoing) -> None:
     bands = (to_text(rows, stream.width) for rows in stream.rows_in_cache())
     with replacing(path) as file:
-        write_all(file, b"", bands, (stream.width + 1) * stream.height)
+        write_all(file, path, b"", bands, (stream.width + 1) * stream.height)
 
 
 def read(path: Path, window: Area | None, *, walls: Walls | None = None) -> Map | Batch:
