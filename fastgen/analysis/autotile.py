@@ -7,22 +7,23 @@ from fastgen import kernels
 from fastgen.analysis.arguments import Maps
 from fastgen.core.checks import fits_in_memory, switch, whole
 from fastgen.core.maps import Batch, Grid
-from fastgen.core.packing import unpack
+
+SIDES = 0b01010101
 
 
 def _without_loose_corners(mask: int) -> int:
     """A corner changes a tile only if the two sides next to it are walls."""
-    sides = mask & 0b01010101
+    sides = mask & SIDES
     return sides | mask & sides << 1 & (sides >> 1 | sides << 7)
 
 
 # The mask that each of the 47 tiles stands for, and the tile for each of the 256 masks.
-TILE_MASKS, _TILES = np.unique([_without_loose_corners(mask) for mask in range(256)], return_inverse=True)
-_TILE_BYTES = bytes(_TILES.tolist())
+TILE_MASKS, TILES = np.unique([_without_loose_corners(mask) for mask in range(256)], return_inverse=True)
+_INDICES, _NO_TABLE = np.tile(TILES, 2).astype(np.uint8), np.empty(0, np.uint8)
 
 
 def autotile(
-    grid: Grid | Batch, *, neighbours: int = 8, index: bool = False, threads: int | None = None
+    grid: Grid | Batch, *, neighbours: int = 8, index: bool = False, corners: bool = False, threads: int | None = None
 ) -> NDArray[np.uint8]:
     """Each cell's mask of wall neighbours: bit 0 is north, and the rest follow clockwise. Outside is wall.
 
@@ -30,25 +31,32 @@ def autotile(
         grid: A Map or a 2-D array in which 1 is wall; or a Batch or a 3-D array, for a result with a leading axis.
         neighbours: 4 or 8.
         index: Give the cell's place in a 47-tile set instead, in order of the masks.
+        corners: Give `(height + 1, width + 1)` masks for a 16-tile corner set instead. `[y, x]` is for the four cells
+            round the top left corner of cell (x, y): bit 0 is north-east, and the rest follow clockwise.
         threads: For the maps of a batch. None is all cores.
 
     >>> autotile([[0, 0, 0], [0, 0, 1], [0, 1, 0]], neighbours=4)[1, 1].item()  # east and south
     6
+    >>> autotile([[0]], corners=True).tolist()
+    [[13, 11], [14, 7]]
     """
     if whole("neighbours", neighbours, 4, 8) not in (4, 8):
         raise ValueError(f"neighbours={neighbours}: should be 4 or 8")
     if switch("index", index) and neighbours == 4:
         raise ValueError("index=True needs neighbours=8: a 4-neighbour mask is its own index")
-    maps = Maps.of(grid)
-    fits_in_memory((len(maps.bits) + 3) * maps.width * maps.height, "autotiling")
-    masks = np.empty(maps.shape, np.uint8)
+    if switch("corners", corners) and (index or neighbours == 4):
+        raise ValueError("corners=True takes neither neighbours nor index: a corner's mask is its own index")
+    return _masks(Maps.of(grid), 0 if corners else int(neighbours), _INDICES if index else _NO_TABLE, threads)
 
-    def fill(some: slice) -> None:
-        framed = np.ones((len(masks[some]), maps.height + 2, maps.width + 2), np.uint8)
-        framed[:, 1:-1, 1:-1] = unpack(maps.bits[some], maps.width)
-        kernels.paths.measures.neighbour_masks(masks[some], framed, bool(neighbours == 8))
-        if index:  # several times faster than numpy's indexing, which widens each byte first
-            masks[some].ravel()[:] = np.frombuffer(masks[some].tobytes().translate(_TILE_BYTES), np.uint8)
 
-    maps.in_slices(fill, threads)
+def looked_up(grid: Grid, table: NDArray[np.integer]) -> NDArray[np.uint8]:
+    """`table[is wall, mask of 8 neighbours]` for each cell."""
+    return _masks(Maps.of(grid), 8, table.astype(np.uint8).ravel(), None)
+
+
+def _masks(maps: Maps, count: int, table: NDArray[np.uint8], threads: int | None) -> NDArray[np.uint8]:
+    bits, width, more = maps.bits, maps.width, not count
+    fits_in_memory(len(bits) * width * maps.height, "autotiling")
+    masks, fill = np.empty((len(bits), maps.height + more, width + more), np.uint8), kernels.paths.masks.neighbour_masks
+    maps.in_slices(lambda some: fill(masks[some], bits[some], width, count, table), threads)
     return maps.as_given(masks)

@@ -1,17 +1,8 @@
 """`.tmx`: Tiled's XML format."""
 
-from pathlib import Path
+from functools import partial
 
-from fastgen.core.geometry import Area
-from fastgen.core.maps import Batch, Map
 from fastgen.formats import tiled
-from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.tiled import as_xml
 
-
-def write(path: Path, stream: Outgoing) -> None:
-    tiled.write(path, stream, as_xml)
-
-
-def read(path: Path, window: Area | None) -> Map | Batch:
-    return tiled.read(path, window, as_xml)
+write, read = partial(tiled.write, as_xml), partial(tiled.read, as_xml)

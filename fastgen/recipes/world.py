@@ -60,7 +60,9 @@ class World:
         """`fastgen.autotile` with these `options`, for `(x, y, width, height)`. It sees beyond that rectangle."""
         area = self._area(x, y, width, height)
         seen = area.grown(1).within(self._bounds)
-        return autotile(self.window(*seen), **options)[area.relative_to(seen).slices()].copy()
+        masks = autotile(self.window(*seen), **options)
+        more = len(masks) - seen.height  # a row and a column, for corners
+        return masks[Area(area.x, area.y, area.width + more, area.height + more).relative_to(seen).slices()].copy()
 
     def nearest_floor(self, x: int, y: int) -> Point:
         """The floor cell nearest to `(x, y)` in a straight line. Of several, it is the first in reading order."""

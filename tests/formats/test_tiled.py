@@ -139,6 +139,7 @@ def test_phaser_reads_it(converted):
     save("a.tmj", load("a.tmx") if converted else LEVEL)
     found = json.loads(run("node", PHASER / "read.js", "a.tmj"))
     assert found["layers"] == [(TILES + 1).tolist()]
+    assert found["collides"] == LEVEL.walls.tolist()
     kinds = ["start", "exit"] + ["room"] * len(LEVEL.rooms) + ["door"] * len(LEVEL.doors)
     assert [each["type"] for each in found["objects"]] == kinds
 
@@ -146,15 +147,15 @@ def test_phaser_reads_it(converted):
 @pytest.mark.parametrize(
     ("change", "layer", "message"),
     [
-        ({"infinite": True}, {}, "infinite"),
-        ({"tilesets": [{"name": "mine"}]}, {}, "no tileset named 'fastgen'"),
+        ({"infinite": True}, {}, "infinite map without any tiles"),
+        ({"tilesets": [{"name": "mine", "firstgid": 1}]}, {}, "does not say which tiles are walls"),
         ({"width": 10**9, "height": 10**9}, {}, "claims 1000000000x1000000000 cells"),
         ({"height": 21}, ZLIB, "inflates past"),
         ({"height": 23}, ZLIB, "cut short"),
         ({"height": 23}, {}, "claims 47x23 cells, and its layer holds 1,034"),
         ({"orientation": "hexagonal"}, {}, "orientation 'hexagonal'"),
         ({"orientation": "staggered"}, {}, "orientation 'staggered'"),
-        ({}, plain(TILES + 2), r"cell \(\d+, \d+\) holds tile 49"),
+        ({}, plain(TILES + 2), r"cell \(\d+, \d+\) holds tile 48 of 'fastgen'"),
         ({}, {"compression": "lzma"}, "unknown compression"),
     ],
 )

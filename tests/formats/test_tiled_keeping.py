@@ -15,18 +15,12 @@ from PIL import Image
 
 from fastgen import Cave, Map, RoomDungeon, Sketch, autotile, connect, cull, endpoints, load, save
 from fastgen.stages import Connect
-from tests.formats.tiled import as_tiled_sees, drawing, run
+from tests.formats.tiled import as_tiled_sees, drawing, rewrite, run
 from tests.support import ROOT, cli, drawn, mistake, needs_program, regions
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 CAVE = Cave(40, 30, fill=0.5).generate(3)
-
-
-def rewrite(name, old, new):
-    text, count = re.subn(old, new, Path(name).read_text("utf-8"), count=1, flags=re.DOTALL)
-    assert count
-    Path(name).write_text(text, "utf-8")
 
 
 @pytest.fixture

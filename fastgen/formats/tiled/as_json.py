@@ -13,12 +13,39 @@ _OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
 
 
 def parse(data: bytes) -> Document:
-    return orjson.loads(data.removeprefix(codecs.BOM_UTF8))
+    document = orjson.loads(data.removeprefix(codecs.BOM_UTF8))
+    if isinstance(document, dict):
+        _modernise(document)
+    return document
 
 
-def spell(document: Document) -> bytes:
+def _modernise(part: Document) -> None:
+    """Before 1.2, Tiled kept properties and tiles in tables by name."""
+    if isinstance(values := part.get("properties"), dict):
+        types = part.pop("propertytypes", {})
+        part["properties"] = [
+            {"name": name, "type": types.get(name, "string"), "value": value} for name, value in values.items()
+        ]
+    if isinstance(part.get("tiles"), dict) or "tileproperties" in part:
+        tiles, values, types = (part.pop(key, {}) for key in ("tiles", "tileproperties", "tilepropertytypes"))
+        part["tiles"] = [
+            {
+                "id": int(key),
+                **tiles.get(key, {}),
+                "properties": values.get(key, {}),
+                "propertytypes": types.get(key, {}),
+            }
+            for key in sorted(tiles | values, key=int)
+        ]
+    for key in ("tilesets", "tiles", "layers", "objects"):
+        for each in part[key] if isinstance(part.get(key), list) else ():
+            if isinstance(each, dict) and (key != "objects" or "propertytypes" in each):
+                _modernise(each)
+
+
+def spell(document: Document) -> list[bytes]:
     try:
-        return orjson.dumps(document, default=_plain, option=_OPTIONS)
+        return [orjson.dumps(document, default=_plain, option=_OPTIONS)]
     except orjson.JSONEncodeError as error:
         raise error.__cause__ or error from None
 

@@ -34,13 +34,13 @@ _TABLES = ("editorsettings", "chunksize", "export", "tileoffset", "grid", "trans
 _SHAPES, _OUTLINES = ("point", "ellipse", "capsule"), ("polygon", "polyline")
 _IMAGE = {"source": "image", "width": "imagewidth", "height": "imageheight", "trans": "transparentcolor"}
 _FOLDED = (*_WRAPPED, *_SHAPES, *_OUTLINES, "image", "data")  # elements whose contents become their parent's fields
-_CHILDREN = {*_ITEMS, *_TABLES, *_FOLDED, *_IMAGE.values(), "layers"}
+_CHILDREN = {*_ITEMS, *_TABLES, *_FOLDED, *_IMAGE.values(), "layers", "chunks"}
 
 _NUMBERS = {
     *("x", "y", "width", "height", "tilewidth", "tileheight", "offsetx", "offsety", "rotation", "opacity"),
     *("id", "gid", "firstgid", "tile", "tileid", "nextlayerid", "nextobjectid", "tilecount", "columns"),
     *("margin", "spacing", "probability", "duration", "pixelsize", "compressionlevel"),
-    *("parallaxx", "parallaxy", "parallaxoriginx", "parallaxoriginy", "hexsidelength"),
+    *("parallaxx", "parallaxy", "parallaxoriginx", "parallaxoriginy", "hexsidelength", "startx", "starty"),
 }
 _SWITCHES = {
     *("infinite", "visible", "locked", "repeatx", "repeaty", "hflip", "vflip", "rotate", "preferuntransformed"),
@@ -165,15 +165,38 @@ def _removed(parent: Element, tag: str) -> list[Element]:
 
 
 def _layer_data(data: Element) -> Document:
-    text, encoding = _content(data).strip(), data.attrib.pop("encoding", None)
+    encoding = data.attrib.pop("encoding", None)
+    fields = {"encoding": encoding, "compression": data.attrib.pop("compression", "")} if encoding == "base64" else {}
+    text = _content(data).strip()
+    if text or data.find("tile") is not None:
+        return fields | {"data": _gids(data, text, encoding)}
+    chunks = [
+        {key: _value(key, text) for key, text in each.items()} | {"data": _gids(each, _content(each).strip(), encoding)}
+        for each in _removed(data, "chunk")
+    ]
+    return fields | {"chunks": chunks}
+
+
+def _gids(holder: Element, text: str, encoding: str | None) -> Any:
     if encoding == "base64":
-        return {"encoding": encoding, "compression": data.attrib.pop("compression", ""), "data": text}
+        return text
     if encoding == "csv" and text:
-        return {"data": np.loadtxt([text.replace("\n", "")], np.uint32, delimiter=",", comments=None, ndmin=1)}
-    return {"data": TileElements(int(tile.get("gid", 0)) for tile in _removed(data, "tile"))}
+        return np.loadtxt([text.replace("\n", "")], np.uint32, delimiter=",", comments=None, ndmin=1)
+    return TileElements(int(tile.get("gid", 0)) for tile in _removed(holder, "tile"))
 
 
-def spell(document: Document) -> bytes:
+def unknown_elements(fields: Document, tag: str) -> list[Element]:
+    return [each.element for each in fields.get(_UNKNOWN, []) if each.element.tag == tag]
+
+
+def without_unknown(part: Any) -> Any:
+    """A copy that JSON can hold."""
+    if isinstance(part, dict):
+        return {key: without_unknown(value) for key, value in part.items() if key not in (_UNKNOWN, _AROUND)}
+    return [*map(without_unknown, part)] if isinstance(part, list) else part
+
+
+def spell(document: Document) -> list[bytes]:
     root = _element("map", {key: value for key, value in document.items() if key != _AROUND})
     ElementTree.indent(root, " ")
     elements = [root]
@@ -183,7 +206,7 @@ def spell(document: Document) -> bytes:
     for layer in document["layers"]:
         if isinstance(objects := layer.get("objects"), OwnObjects):
             text = text.replace(_text_of(Element(_OWN_OBJECTS)), "\n  ".join(map(_own_object, objects)).encode(), 1)
-    return text
+    return [text]
 
 
 def _own_object(item: Document) -> str:
@@ -266,17 +289,24 @@ def _add_children(element: Element, fields: Document) -> None:
 
 
 def _data_element(fields: Document) -> Element:
-    element, data = Element("data"), fields.pop("data")
+    element, chunks = Element("data"), fields.pop("chunks", None)
+    pieces = [{"data": fields.pop("data"), "height": fields.get("height", 1)}] if chunks is None else chunks
     encoding, compression = fields.pop("encoding", ""), fields.pop("compression", "")
     if encoding == "base64":
         element.attrib = {"encoding": encoding} | ({"compression": compression} if compression else {})
-        element.text = data
-    elif isinstance(data, TileElements):
-        element.extend([Element("tile", {"gid": str(gid)} if gid else {}) for gid in data])
-    else:
-        rows = np.reshape(data, (fields.get("height", 1), -1)).tolist()
+    elif not any(isinstance(piece["data"], TileElements) for piece in pieces):
         element.set("encoding", "csv")
-        element.text = "\n" + ",\n".join(",".join(map(str, row)) for row in rows) + "\n"
+    for piece in pieces:
+        holder, data = element, piece["data"]
+        if chunks:
+            holder = SubElement(element, "chunk", {key: _attribute(key, piece[key]) for key in piece if key != "data"})
+        if encoding == "base64":
+            holder.text = data
+        elif isinstance(data, TileElements):
+            holder.extend([Element("tile", {"gid": str(gid)} if gid else {}) for gid in data])
+        else:
+            rows = np.reshape(data, (piece["height"], -1)).tolist()
+            holder.text = "\n" + ",\n".join(",".join(map(str, row)) for row in rows) + "\n"
     return element
 
 

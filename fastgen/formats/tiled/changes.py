@@ -5,25 +5,25 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from fastgen.core.maps import Map
+from fastgen.core.maps import Map, wrap
+from fastgen.formats.tiled.chunks import gids_in, put_gids
 from fastgen.formats.tiled.document import (
     PLACES_LAYER,
     Document,
-    Source,
-    cells_layer,
+    Origin,
     label,
     object_units,
-    our_tileset,
     placed_layers,
     placed_objects,
+    tile_layers,
     type_of,
 )
-from fastgen.formats.tiled.fresh import ends_of, outline_of, places_layer, tiles_of
-from fastgen.formats.tiled.layer_data import encoded, gids_of
+from fastgen.formats.tiled.fresh import Art, ends_of, our_art, outline_of, places_layer
+from fastgen.formats.tiled.loading import Source
 from fastgen.formats.tiled.objects import place_objects
-from fastgen.formats.tiled.record import others_properties
+from fastgen.formats.tiled.record import others_properties, record_in
+from fastgen.formats.tiled.sheet import SHEET
+from fastgen.formats.tiled.terrain import Terrain
 
 _BOOKKEEPING = ("version", "tiledversion", "nextlayerid", "nextobjectid", "encoding", "compression", "data")
 _IMPLIED = {"compressionlevel": -1, "draworder": "topdown", "properties": []}
@@ -32,13 +32,27 @@ _ITEMS = {"layers": "layer", "objects": "object", "tilesets": "tileset", "proper
 
 def designers_work(source: Source) -> str | None:
     """Names one thing in the file that fastgen would not have written for these cells and marks."""
-    document: Document = source.document | {"properties": others_properties(source.document)}
-    if found := next(_differences(document, outline_of(source.level, document["tilewidth"]), "the map"), None):
+    if record_in(document := source.document) is None:
+        return f"the layer {label(document['layers'][0])}"
+    art, document = _art_of(source), document | {"properties": others_properties(document)}
+    if found := next(_differences(document, outline_of(source.level, art), "the map"), None):
         return found
-    if (picked := gids_of(cells_layer(document).layer, document) != tiles_of(source.level) + 1).any():
-        y, x = divmod(int(picked.argmax()), source.level.width)
+    gids = gids_in(document["layers"][0], source.reading.bounds)
+    if (picked := gids != art.drawn(source.level)).any():
+        y, x = divmod(int(picked.argmax()), gids.shape[1])
         return f"the tile chosen for cell ({x}, {y})"
     return None
+
+
+def _art_of(source: Source) -> Art:
+    entry = next(iter(source.document["tilesets"]), {})
+    if isinstance(source.reading.look, Terrain):
+        return Art.of(entry, source.reading.look)
+    art = our_art(source.document["tilewidth"], SHEET)
+    if not any(tile.get("properties") for tile in entry.get("tiles", [])):  # as in format version 1
+        for tile in art.entry["tiles"]:
+            tile.pop("properties", None)
+    return art
 
 
 def _differences(theirs: Document, ours: Document, name: str) -> Iterator[str]:
@@ -61,35 +75,47 @@ def with_cells(source: Source, level: Map) -> Document:
     """A copy of the document with the cells and new places of `level`. A cell keeps its gid unless it needs another."""
     document = copy.deepcopy(source.document)
     if level != source.level:
-        layer, tiles = cells_layer(document).layer, tiles_of(level)
-        gids = tiles + np.uint32(our_tileset(document)["firstgid"])
-        np.copyto(gids, gids_of(layer, document), where=tiles == tiles_of(source.level))
-        layer |= encoded(gids, layer)
-        _free_ends(document, source.level, level)
-    _add_places(document, source.level, level)
+        _redraw(document, source, level)
+        _free_ends(document, source.reading.origin, source.level, level)
+    _add_places(document, source.reading.origin, source.level, level)
     return document
 
 
-def _add_places(document: Document, before: Map, after: Map) -> None:
+def _redraw(document: Document, source: Source, level: Map) -> None:
+    """A wall that is gone leaves every layer that was read, and a new one joins the first."""
+    numbers, bounds, _, look = source.reading
+    added = level.bits & ~source.level.bits
+    for number in numbers:
+        gids = gids_in(layer := tile_layers(document)[number].layer, bounds)
+        before = source.level if isinstance(look, Terrain) else look.walls(gids)
+        after = wrap(before.bits & level.bits | added * (number == numbers[0]), level.width)
+        put_gids(layer, bounds, look.redrawn(gids, before, after))
+
+
+def _add_places(document: Document, origin: Origin, before: Map, after: Map) -> None:
     known = {name: {*map(tuple, cells.tolist())} for name, cells in before.places.items()}
     new = {
         name: [cell for cell in cells.tolist() if tuple(cell) not in known.get(name, ())]
         for name, cells in after.places.items()
     }
     if any(new.values()):
-        ids = itertools.count(_next_id(document, "nextobjectid", [each for each, _, _ in placed_objects(document)]))
-        _layer_for_places(document).setdefault("objects", []).extend(place_objects(new, object_units(document), ids))
+        ids = itertools.count(
+            _next_id(document, "nextobjectid", [each for each, _, _ in placed_objects(document, origin)])
+        )
+        _layer_for_places(document, origin).setdefault("objects", []).extend(
+            place_objects(new, object_units(document), ids)
+        )
         document["nextobjectid"] = next(ids)
 
 
-def _layer_for_places(document: Document) -> Document:
+def _layer_for_places(document: Document, origin: Origin) -> Document:
     """fastgen's own, unless it is gone or no longer lies on the cells. Then a new one is added."""
-    cells, layers = cells_layer(document), [*placed_layers(document)]
+    layers = [*placed_layers(document)]
     for layer, x, y in layers:
-        if (layer["type"], layer.get("name"), x, y) == ("objectgroup", PLACES_LAYER, cells.x, cells.y):
+        if (layer["type"], layer.get("name"), x, y) == ("objectgroup", PLACES_LAYER, *origin):
             return layer
     number = _next_id(document, "nextlayerid", [placed.layer for placed in layers])
-    document["layers"].append(layer := places_layer(number, []) | {"offsetx": cells.x, "offsety": cells.y})
+    document["layers"].append(layer := places_layer(number, []) | {"offsetx": origin[0], "offsety": origin[1]})
     document["nextlayerid"] = number + 1
     return layer
 
@@ -98,12 +124,12 @@ def _next_id(document: Document, counter: str, items: list[Document]) -> int:
     return max([document.get(counter, 1), *(each.get("id", 0) + 1 for each in items)])
 
 
-def _free_ends(document: Document, before: Map, after: Map) -> None:
+def _free_ends(document: Document, origin: Origin, before: Map, after: Map) -> None:
     """A start or exit that fastgen placed, and has now walled in, goes to its place in the new cells."""
     buried = {kind: end for kind, end in ends_of(before).items() if after.walls[end.yx]}
     ends = ends_of(after) if buried else {}
     width, height = document["tilewidth"], document["tileheight"]
-    for each, x, y in placed_objects(document):
+    for each, x, y in placed_objects(document, origin):
         if (kind := type_of(each)) in buried and kind in ends:
             old, new = buried[kind], ends[kind]
             if ((each["x"] + x) // width, (each["y"] + y) // height) == (old.x, old.y):

@@ -1,14 +1,17 @@
 """A Tiled map as plain data, in the shape of Tiled's JSON format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fastgen.core.checks import MAX_SIDE, brief, whole
-from fastgen.core.maps import Map
 
 Document = dict[str, Any]
+Gids = NDArray[np.unsignedinteger]
+Origin = tuple[float, float]  # of the first cell, in pixels
 
 NAME = "fastgen"  # of the tileset, and of the property that holds the record
 CELLS_LAYER, PLACES_LAYER = "cells", "places"
@@ -20,17 +23,7 @@ class Syntax(Protocol):
     COMPRESSION: str  # of a new map's layer
 
     def parse(self, data: bytes) -> Document: ...
-    def spell(self, document: Document) -> bytes: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """The file that a map was loaded from. It never changes."""
-
-    document: Document
-    level: Map
-    folder: Path
-    was_xml: bool
+    def spell(self, document: Document) -> Iterable[bytes]: ...
 
 
 @dataclass
@@ -66,18 +59,9 @@ def tile_layers(document: Document) -> list[Placed]:
     return [placed for placed in placed_layers(document) if placed.layer["type"] == "tilelayer"]
 
 
-def cells_layer(document: Document) -> Placed:
-    layers = tile_layers(document)
-    named = [placed for placed in layers if placed.layer.get("name") == CELLS_LAYER] or layers
-    if len(named) != 1:
-        raise ValueError(f"should have one tile layer, or one that is named {CELLS_LAYER!r}")
-    return named[0]
-
-
-def placed_objects(document: Document) -> Iterator[tuple[Document, float, float]]:
+def placed_objects(document: Document, origin: Origin) -> Iterator[tuple[Document, float, float]]:
     """Each object, and how many pixels its layer is shifted against the cells."""
-    cells = cells_layer(document)
-    for layer, x, y in placed_layers(document, -cells.x, -cells.y):
+    for layer, x, y in placed_layers(document, -origin[0], -origin[1]):
         for each in layer.get("objects", []):
             yield each, x, y
 
@@ -92,11 +76,8 @@ def is_isometric(document: Document) -> bool:
     return document.get("orientation") == "isometric"
 
 
-def our_tileset(document: Document) -> Document:
-    for each in document["tilesets"]:
-        if NAME in (each.get("name"), Path(each.get("source", "")).stem):
-            return each
-    raise ValueError(f"has no tileset named {NAME!r}, so nothing tells its walls from its floor")
+def is_map(document: Any) -> bool:
+    return isinstance(document, dict) and {"width", "height", "tilesets", "layers"} <= document.keys()
 
 
 def type_of(item: Document) -> str:

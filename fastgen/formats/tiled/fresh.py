@@ -1,32 +1,47 @@
-"""The document for a map that has none: its cells and its marks, on tiles of `side` pixels."""
+"""The document for a map that has none: its cells and its marks."""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
-from fastgen.analysis.autotile import TILE_MASKS, autotile
+from fastgen.analysis.autotile import TILE_MASKS
 from fastgen.analysis.metrics import endpoints, has_floor
+from fastgen.core.checks import MAX_SIDE, whole
 from fastgen.core.geometry import Point
 from fastgen.core.maps import Map
-from fastgen.formats.tiled.document import CELLS_LAYER, NAME, PLACES_LAYER, Document
+from fastgen.formats.tiled.document import CELLS_LAYER, NAME, PLACES_LAYER, Document, Gids
 from fastgen.formats.tiled.drawing import COLUMNS, FLOOR_TILE, ROWS
 from fastgen.formats.tiled.objects import objects_of
-from fastgen.formats.tiled.sheet import SHEET
+from fastgen.formats.tiled.picked import tiles_of
+from fastgen.formats.tiled.terrain import Terrain
 
 _SHOWN = {"x": 0, "y": 0, "opacity": 1, "visible": True}
 
 
-def tiles_of(level: Map) -> NDArray[np.uint8]:
-    tiles = autotile(level, index=True)
-    return np.maximum(tiles, level.floor * np.uint8(FLOOR_TILE), out=tiles)
+class Art(NamedTuple):
+    """What a map is drawn with."""
+
+    entry: Document  # among the map's tilesets
+    size: tuple[int, ...]  # of a tile
+    terrain: Terrain | None = None  # unless the tiles are fastgen's
+
+    @staticmethod
+    def of(entry: Document, terrain: Terrain) -> "Art":
+        size = tuple(whole(side, terrain.tileset[side], 1, MAX_SIDE) for side in ("tilewidth", "tileheight"))
+        return Art(entry, size, terrain)
+
+    def drawn(self, level: Map) -> Gids:
+        return self.terrain.drawn(level) if self.terrain else tiles_of(level, first=1)
 
 
 def ends_of(level: Map) -> dict[str, Point]:
     return dict(zip(("start", "exit"), endpoints(level), strict=True)) if has_floor(level) else {}
 
 
-def outline_of(level: Map, side: int) -> Document:
+def outline_of(level: Map, art: Art) -> Document:
     """All but the properties and the layer's data."""
-    size, objects = {"width": level.width, "height": level.height}, objects_of(level, ends_of(level), side)
+    (width, height), objects = art.size, objects_of(level, ends_of(level), art.size)
+    on_corners = bool(art.terrain and art.terrain.is_corner_set)
+    size = {"width": level.width + on_corners, "height": level.height + on_corners}
+    shift = {"offsetx": -width / 2, "offsety": -height / 2} if on_corners else {}
     return {
         "type": "map",
         "version": "1.8",
@@ -34,14 +49,14 @@ def outline_of(level: Map, side: int) -> Document:
         "orientation": "orthogonal",
         "renderorder": "right-down",
         **size,
-        "tilewidth": side,
-        "tileheight": side,
+        "tilewidth": width,
+        "tileheight": height,
         "infinite": False,
         "nextlayerid": 3,
         "nextobjectid": len(objects) + 1,
-        "tilesets": [_tileset(side)],
+        "tilesets": [art.entry],
         "layers": [
-            {"type": "tilelayer", "id": 1, "name": CELLS_LAYER, **size, **_SHOWN},
+            {"type": "tilelayer", "id": 1, "name": CELLS_LAYER, **size, **_SHOWN, **shift},
             places_layer(2, objects),
         ],
     }
@@ -52,7 +67,7 @@ def places_layer(number: int, objects: list[Document]) -> Document:
     return layer | _SHOWN | {"objects": objects}
 
 
-def _tileset(side: int) -> Document:
+def our_art(side: int, image: str) -> Art:
     masks = enumerate(TILE_MASKS.tolist())
     terrain = {
         "name": "walls",
@@ -63,7 +78,9 @@ def _tileset(side: int) -> Document:
             {"tileid": tile, "wangid": [mask >> bit & 1 for bit in range(8)]} for tile, mask in masks if mask
         ],
     }
-    return {
+    collides = [{"name": "collides", "type": "bool", "value": True}]
+    walls = [{"id": tile, "type": "wall", "properties": collides} for tile in range(FLOOR_TILE)]
+    entry = {
         "firstgid": 1,
         "name": NAME,
         "tilewidth": side,
@@ -72,9 +89,10 @@ def _tileset(side: int) -> Document:
         "columns": COLUMNS,
         "margin": 0,
         "spacing": 0,
-        "image": SHEET,
+        "image": image,
         "imagewidth": COLUMNS * side,
         "imageheight": ROWS * side,
-        "tiles": [{"id": tile, "type": "floor" if tile == FLOOR_TILE else "wall"} for tile in range(COLUMNS * ROWS)],
+        "tiles": [*walls, {"id": FLOOR_TILE, "type": "floor"}],
         "wangsets": [terrain],
     }
+    return Art(entry, (side, side))

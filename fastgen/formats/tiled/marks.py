@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from fastgen.core.checks import brief
 from fastgen.core.marks import Marks, as_given
 from fastgen.core.ragged import Ragged
-from fastgen.formats.reading import blaming
-from fastgen.formats.tiled import as_json, as_xml
 from fastgen.formats.tiled.document import (
     LINK,
     WITHOUT_FLIPS,
     Document,
+    Origin,
     is_isometric,
     label,
     object_units,
@@ -25,6 +24,7 @@ from fastgen.formats.tiled.document import (
     type_of,
 )
 from fastgen.formats.tiled.objects import shown_names
+from fastgen.formats.tiled.tilesets import opened
 
 _Opener = Callable[[Path], Document]
 _Found = list[tuple[Document, tuple[complex, complex]]]  # objects, each with two opposite corners
@@ -34,20 +34,25 @@ _QUARTER_TURNS = (1, 1j, -1, -1j)  # clockwise, as y points down
 _is_link = re.compile(rf"{LINK}\d+").fullmatch
 
 
-def marks_in(document: Document, folder: Path, names: list[str]) -> Marks:
+def marks_in(document: Document, origin: Origin, folder: Path, names: list[str]) -> Marks:
     """`names` are those of the places that the map was saved with. Doors and places on walls are left out."""
-    rooms, doors, places = _found(document, folder)
+    rooms, doors, places = _found(document, origin, folder)
     boxes, openings = _rectangles(rooms, document), _rectangles(doors, document)
     links = np.array(sorted(_links([room for room, _ in rooms])), np.int64).reshape(-1, 2)
     openings, named = openings[openings[:, 2:].all(axis=1)], _by_name(places, document, names)
     return as_given(_if_any(boxes), _if_any(openings), _if_any(links), named)._replace(is_checked=False)
 
 
-def _found(document: Document, folder: Path) -> tuple[_Found, _Found, _Found]:
+def _found(document: Document, origin: Origin, folder: Path) -> tuple[_Found, _Found, _Found]:
     """A room that cannot be read is an error. A door or place that cannot is the designer's own affair."""
     found: dict[str, _Found] = {"room": [], "door": [], "place": []}
-    complete = partial(_complete, holder=document, folder=folder, opened=cache(_opened))
-    for each, x, y in placed_objects(document):
+    complete = partial(
+        _complete,
+        holder=document,
+        folder=folder,
+        open_file=cache(partial(opened, purpose="to tell which objects are rooms")),
+    )
+    for each, x, y in placed_objects(document, origin):
         item = complete(each, "room") if type_of(each) in ("", "room") else each
         if (kind := type_of(item)) == "room":
             found[kind].append((item, _corners(item, complex(x, y), document)))
@@ -95,10 +100,10 @@ def _of_one_map(rows: NDArray[np.int64]) -> Ragged:
     return Ragged.counted(rows, [len(rows)])
 
 
-def _complete(item: Document, wanted: str, holder: Document, folder: Path, opened: _Opener) -> Document:
+def _complete(item: Document, wanted: str, holder: Document, folder: Path, open_file: _Opener) -> Document:
     """An object of the map `holder`, with what it takes from its template, and from its tile if it may be `wanted`."""
     if "template" in item:
-        template = opened(path := folder / item["template"])
+        template = open_file(path := folder / item["template"])
         base = template["object"] if "object" in template else template["objects"][0]
         own = {key: value for key, value in item.items() if value != ""}
         kind = type_of(item) or type_of(base)
@@ -109,19 +114,11 @@ def _complete(item: Document, wanted: str, holder: Document, folder: Path, opene
         return item
     gid, tilesets = item["gid"] & WITHOUT_FLIPS, holder.get("tilesets") or [holder["tileset"]]
     entry = max((each for each in tilesets if each["firstgid"] <= gid), key=lambda each: each["firstgid"])
-    tileset = opened(folder / entry["source"]) if "source" in entry else entry
+    tileset = open_file(folder / entry["source"]) if "source" in entry else entry
     tile: Document = next((each for each in tileset.get("tiles", []) if each["id"] == gid - entry["firstgid"]), {})
     size = {side: item.get(side) or tile.get(f"image{side}", tileset[f"tile{side}"]) for side in ("width", "height")}
     alignment = tileset.get("objectalignment", "unspecified").replace("unspecified", "bottomleft")
     return item | size | {"type": type_of(item) or type_of(tile), "alignment": alignment}
-
-
-def _opened(path: Path) -> Document:
-    """A template or a tileset."""
-    if not path.is_file():
-        raise ValueError(f"needs the missing file {str(path)!r} to tell which objects are rooms")
-    with blaming(path):
-        return (as_json if path.suffix.lower() in (".tj", ".tsj", ".json") else as_xml).parse(path.read_bytes())
 
 
 def _corners(item: Document, shift: complex, document: Document) -> tuple[complex, complex]:

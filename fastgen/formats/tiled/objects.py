@@ -13,13 +13,15 @@ from fastgen.formats.tiled.as_xml import NOT_XML
 from fastgen.formats.tiled.document import LINK, Document, OwnObjects
 
 
-def objects_of(level: Map, ends: Mapping[str, Point], side: int) -> OwnObjects:
+def objects_of(level: Map, ends: Mapping[str, Point], units: Sequence[int]) -> OwnObjects:
     ids, objects = itertools.count(1), OwnObjects()
     for kind, end in ends.items():
-        objects += _points(kind, kind, [[*end]], (side, side), ids)
-    rooms = _boxes("room", "", level.rooms * side, ids)
+        objects += _points(kind, kind, [[*end]], units, ids)
+    rooms = _boxes("room", "", level.rooms * np.tile(units, 2), ids)
     _link(rooms, level.links)
-    objects += rooms + _boxes("door", "", level.doors * side, ids) + place_objects(level.places, (side, side), ids)
+    objects += (
+        rooms + _boxes("door", "", level.doors * np.tile(units, 2), ids) + place_objects(level.places, units, ids)
+    )
     return objects
 
 

@@ -10,6 +10,8 @@ from fastgen.formats.metadata import checksum, describe, names_record, seal, see
 from fastgen.formats.tiled.as_xml import NOT_XML
 from fastgen.formats.tiled.document import NAME, Document
 
+TERRAIN = "terrain"  # in the record: which terrains of a user's tileset are wall and floor
+
 
 def record_in(document: Document) -> Any:
     return next((json.loads(each["value"]) for each in document.get("properties", []) if each["name"] == NAME), None)
@@ -21,8 +23,10 @@ def others_properties(document: Document) -> list[Document]:
     return [each for each in document.get("properties", []) if each["name"] != NAME and each not in seed]
 
 
-def with_record(others: list[Document], level: Map) -> list[Document]:
+def with_record(others: list[Document], level: Map, terrain: Document | None) -> list[Document]:
     record = describe(level._provenance) | seal(level.shape, checksum(level.bits)) | names_record(level.places)
+    if terrain:
+        record[TERRAIN] = terrain
     taken = any(each["name"] == "seed" for each in others)
     return [_text(NAME, json.dumps(record)), *_seed_property(None if taken else level._provenance.seeds), *others]
 

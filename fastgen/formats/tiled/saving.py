@@ -1,48 +1,101 @@
 """From a map to a file: a fresh document, or the designer's own with the new cells in it."""
 
+import copy
 from pathlib import Path
 
-from fastgen.core.checks import fits_in_memory
+from fastgen.core.checks import bad_type, fits_in_memory
 from fastgen.core.maps import Map
 from fastgen.formats.atomic import replacing
+from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
+from fastgen.formats.tiled import as_xml
 from fastgen.formats.tiled.changes import designers_work, with_cells
-from fastgen.formats.tiled.document import Document, Source, Syntax, cells_layer, our_tileset, tile_layers
-from fastgen.formats.tiled.fresh import outline_of, tiles_of
-from fastgen.formats.tiled.layer_data import encoded, gids_of
+from fastgen.formats.tiled.chunks import decompress
+from fastgen.formats.tiled.document import Document, Syntax, tile_layers
+from fastgen.formats.tiled.fresh import Art, our_art, outline_of
+from fastgen.formats.tiled.layer_data import encoded
+from fastgen.formats.tiled.loading import Source
 from fastgen.formats.tiled.paths import move_paths, relative
-from fastgen.formats.tiled.record import others_properties, with_record
+from fastgen.formats.tiled.record import TERRAIN, others_properties, record_in, with_record
 from fastgen.formats.tiled.sheet import SHEET, Sheet
+from fastgen.formats.tiled.terrain import Terrain
+from fastgen.formats.tiled.terrain_sets import chosen, terrain_sets
+from fastgen.formats.tiled.tilesets import opened
 
 
-def write(path: Path, stream: Outgoing, syntax: Syntax) -> None:
+def write(
+    syntax: Syntax,
+    path: Path,
+    stream: Outgoing,
+    tileset: PathLike | None = None,
+    wall: str | None = None,
+    floor: str | None = None,
+) -> None:
     source, folder = stream.provenance.document, path.parent.resolve()
-    bytes_a_cell = 32 if source else 8 if syntax.COMPRESSION else 20
+    if tileset is None and (wall or floor):
+        raise ValueError("wall= and floor= name the terrains of a tileset, so they need tileset=")
+    art = None if tileset is None else _users_art(tileset, wall, floor, folder, embedded=syntax is not as_xml)
+    bytes_a_cell = 32 if source or art else 8 if syntax.COMPRESSION else 20
     fits_in_memory(bytes_a_cell * stream.width * stream.height, "a Tiled map of this size")
     level = stream.whole_map()
     with blaming(path):
-        if source and (work := designers_work(source)):
-            document, sheet = _kept(source, level, folder, work)
+        if not (source and (work := designers_work(source))):
+            document, sheet = _fresh(source, level, folder, art, syntax)
+        elif art:
+            raise ValueError(f"other tiles cannot keep {work}; take the cells alone through .npz or Map(level)")
         else:
-            sheet = Sheet.chosen(source.folder if source else folder, folder)
-            like = cells_layer(source.document).layer if source else None
-            document = _fresh(level, sheet, like or {"encoding": "base64", "compression": syntax.COMPRESSION})
-        if sheet:
-            our_tileset(document)["image"] = relative(sheet.path, folder)
+            document, sheet = _kept(source, level, folder, work)
         if source and source.was_xml and not syntax.COMPRESSION:
-            _decompress(document)
-        data = syntax.spell(document)
+            for layer, _, _ in tile_layers(document):
+                if layer.get("compression"):
+                    decompress(layer)
+        pieces = syntax.spell(document)
     with replacing(path) as file:
-        file.write(data)
+        file.writelines(pieces)
         if sheet:
             sheet.save_if_absent()
 
 
-def _fresh(level: Map, sheet: Sheet, layer_like: Document) -> Document:
-    document = outline_of(level, sheet.tile_side) | {"properties": with_record([], level)}
-    cells_layer(document).layer.update(encoded(tiles_of(level) + 1, layer_like))
-    return document
+def _users_art(given: PathLike, wall: str | None, floor: str | None, folder: Path, embedded: bool) -> Art:
+    """Phaser reads only a tileset that is `embedded`."""
+    if not isinstance(given, PathLike):
+        raise bad_type("tileset", given, "should be the path of a .tsx or .tsj file")
+    (path := local_path(given)).stat()
+    if path.suffix.lower() not in (".tsx", ".tsj", ".xml", ".json"):
+        raise ValueError(f"{path}: should be a .tsx or .tsj file, which Tiled makes from a picture of tiles")
+    tileset = opened(path, "as its tileset")
+    with blaming(path):
+        if "tilewidth" not in tileset or "layers" in tileset:
+            raise ValueError("is not a Tiled tileset")
+        terrain = Terrain(tileset, chosen(tileset, wall, floor))
+        if not embedded:
+            return Art.of({"firstgid": 1, "source": relative(path.parent.resolve() / path.name, folder)}, terrain)
+        entry = as_xml.without_unknown(tileset | {"firstgid": 1, "wangsets": terrain_sets(tileset)})
+        for key in ("type", "version", "tiledversion", "editorsettings", "terrains"):
+            entry.pop(key, None)
+        for tile in entry.get("tiles", []):
+            tile.pop("terrain", None)
+        move_paths(entry, path.parent.resolve(), folder, "tilesets")
+        return Art.of(entry, terrain)
+
+
+def _fresh(
+    source: Source | None, level: Map, folder: Path, art: Art | None, syntax: Syntax
+) -> tuple[Document, Sheet | None]:
+    sheet = None
+    if not art and source and isinstance(source.reading.look, Terrain):
+        art = Art.of(copy.deepcopy(source.document["tilesets"][0]), source.reading.look)
+        move_paths(art.entry, source.folder, folder, "tilesets")
+    if not art:
+        sheet = Sheet.chosen(source.folder if source else folder, folder)
+        art = our_art(sheet.tile_side, relative(sheet.path, folder))
+    like = source.document["layers"][0] if source else {"encoding": "base64", "compression": syntax.COMPRESSION}
+    document = outline_of(level, art) | {
+        "properties": with_record([], level, art.terrain and art.terrain.choice.names())
+    }
+    document["layers"][0] |= encoded(art.drawn(level), like)
+    return document, sheet
 
 
 def _kept(source: Source, level: Map, folder: Path, work: str) -> tuple[Document, Sheet | None]:
@@ -51,15 +104,15 @@ def _kept(source: Source, level: Map, folder: Path, work: str) -> tuple[Document
             f"a map of another size cannot keep {work}; "
             "resize it in Tiled, or take the cells alone through .npz or Map(level)"
         )
-    document = with_cells(source, level)
-    document["properties"] = with_record(others_properties(document), level)
-    has_sheet = our_tileset(document).get("image") == SHEET and (source.folder / SHEET).exists()
+    document, sheet = with_cells(source, level), None
+    terrain = (record_in(document) or {}).get(TERRAIN)
+    document["properties"] = with_record(others_properties(document), level, terrain)
+    on_sheet = [
+        each for each in document["tilesets"] if each.get("image") == SHEET and (source.folder / SHEET).exists()
+    ]
     if folder != source.folder:
         move_paths(document, source.folder, folder)
-    return document, Sheet.chosen(source.folder, folder) if has_sheet else None
-
-
-def _decompress(document: Document) -> None:
-    for layer, _, _ in tile_layers(document):
-        if layer.get("compression"):
-            layer.update(encoded(gids_of(layer, layer), {"encoding": "base64", "compression": ""}))
+    for each in on_sheet:
+        sheet = Sheet.chosen(source.folder, folder)
+        each["image"] = relative(sheet.path, folder)
+    return document, sheet

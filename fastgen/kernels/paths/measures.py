@@ -1,9 +1,8 @@
-"""Counts that describe a map, and each cell's neighbour mask."""
+"""Counts that describe a map."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import add
@@ -13,8 +12,6 @@ from fastgen.kernels.jit import helper, kernel
 from fastgen.kernels.paths.search import Space, farthest
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
 from fastgen.kernels.regions.union_find import Table
-
-Bytes = NDArray[np.uint8]
 
 
 @kernel
@@ -71,20 +68,3 @@ def digest_of(bits: Bits, width: int) -> np.int64:
         for word in range(bits.shape[1]):
             digest = hash_at(digest ^ bits[y, word], 1)
     return np.int64(digest)
-
-
-@kernel
-def neighbour_masks(out: Bytes, framed: Bytes, corners: bool) -> None:
-    """`framed` is each map's walls with a ring of wall around them."""
-    for index in range(len(out)):
-        for y in range(out.shape[1]):
-            row, north, level, south = out[index, y], framed[index, y], framed[index, y + 1], framed[index, y + 2]
-            if corners:
-                for x in range(len(row)):
-                    row[x] = (
-                        north[x + 1] | north[x + 2] << 1 | level[x + 2] << 2 | south[x + 2] << 3
-                        | south[x + 1] << 4 | south[x] << 5 | level[x] << 6 | north[x] << 7
-                    )  # fmt: skip
-            else:
-                for x in range(len(row)):
-                    row[x] = north[x + 1] | level[x + 2] << 1 | south[x + 1] << 2 | level[x] << 3

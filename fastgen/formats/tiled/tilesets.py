@@ -1,0 +1,83 @@
+"""A map's tilesets, inside it or in files of their own, and what they say of each tile."""
+
+import codecs
+from functools import cache, cached_property
+from pathlib import Path
+
+from fastgen.core.checks import whole
+from fastgen.formats.reading import blaming
+from fastgen.formats.tiled import as_json, as_xml
+from fastgen.formats.tiled.document import NAME, WITHOUT_FLIPS, Document, type_of
+from fastgen.formats.tiled.drawing import FLOOR_TILE
+
+OUR_TYPES = dict.fromkeys(range(FLOOR_TILE), "wall") | {FLOOR_TILE: "floor"}
+
+
+def opened(path: Path, purpose: str) -> Document:
+    """A template or a tileset."""
+    if not path.is_file():
+        raise ValueError(f"needs the missing file {str(path)!r} {purpose}")
+    data = path.read_bytes()
+    with blaming(path):
+        return (as_json if data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{") else as_xml).parse(data)
+
+
+def tiles_in(tileset: Document) -> dict[int, Document]:
+    """Those of which it says anything."""
+    return {tile["id"]: tile for tile in tileset.get("tiles", [])}
+
+
+class Tileset:
+    """One of a map's. Its file is opened only if its tiles are asked about."""
+
+    def __init__(self, entry: Document, folder: Path) -> None:
+        self.entry, self.first = entry, whole("firstgid", entry.get("firstgid"), 1, WITHOUT_FLIPS)
+        self._path = folder / entry["source"] if "source" in entry else None
+        self.is_missing = bool(self._path and not self._path.is_file())
+        self.name = entry.get("name") or Path(entry.get("source", "")).stem
+
+    @cached_property
+    def contents(self) -> Document:
+        if self.is_missing and self.name == NAME:
+            return {}
+        return opened(self._path, "to tell walls from floor") if self._path else self.entry
+
+    @cached_property
+    def types(self) -> dict[int, str]:
+        given = {number: type_of(tile) for number, tile in tiles_in(self.contents).items() if type_of(tile)}
+        return OUR_TYPES | given if self.name == NAME else given
+
+    @cached_property
+    def labels(self) -> dict[int, set[str]]:
+        """Each tile's type, and its bool properties that are true."""
+        found = {number: {kind} for number, kind in self.types.items()}
+        for number, tile in tiles_in(self.contents).items():
+            true = [each["name"] for each in tile.get("properties", []) if each.get("value") is True]
+            found.setdefault(number, set()).update(true)
+        return found
+
+    def may_have(self, number: int) -> bool:
+        return self.is_missing or number in tiles_in(self.contents) or number < self.contents.get("tilecount", 2**28)
+
+    @property
+    def is_ours(self) -> bool:
+        """Whatever its name, and whatever tiles follow fastgen's."""
+        return (self.name == NAME or not self.is_missing) and OUR_TYPES.items() <= self.types.items()
+
+
+class Tilesets:
+    def __init__(self, document: Document, folder: Path) -> None:
+        self.all = sorted((Tileset(entry, folder) for entry in document["tilesets"]), key=lambda each: each.first)
+        self.of = cache(self._of)
+
+    def _of(self, gid: int) -> Tileset:
+        for each in reversed(self.all):
+            if each.first <= gid:
+                return each
+        raise ValueError(f"holds tile {gid}, which is in none of its tilesets")
+
+    def labels(self, gid: int) -> set[str]:
+        return (tileset := self.of(gid)).labels.get(gid - tileset.first, set())
+
+    def type_of(self, gid: int) -> str:
+        return (tileset := self.of(gid)).types.get(gid - tileset.first, "")

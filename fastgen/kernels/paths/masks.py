@@ -1,0 +1,62 @@
+"""The walls round each cell, or round each corner of a cell, as the bits of a byte."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen.core.packing import Bits
+from fastgen.kernels.jit import helper, kernel
+
+Bytes = NDArray[np.uint8]
+
+# For each byte of packed cells, a word with a byte for each of them.
+_SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
+_BEFORE = 7  # a row's cells start at its second word, so the wall to their west is this byte
+
+
+@kernel
+def neighbour_masks(out: Bytes, maps: Bits, width: int, count: int, table: Bytes) -> None:
+    """`count` is 8 or 4, or 0 for the corners. A `table` has the value for each mask of a floor, then of a wall."""
+    rows = np.empty((3, 8 * maps.shape[2] + 2), np.uint64)
+    cells = rows.view(np.uint8)
+    for index in range(len(out)):
+        _unpack(rows, 0, maps[index], -1, width)
+        _unpack(rows, 1, maps[index], 0, width)
+        above, here, below = 0, 1, 2
+        for y in range(out.shape[1]):
+            _unpack(rows, below, maps[index], y + 1, width)
+            row, north, level, south = (
+                out[index, y],
+                cells[above, _BEFORE:],
+                cells[here, _BEFORE:],
+                cells[below, _BEFORE:],
+            )
+            if count == 8:
+                for x in range(len(row)):
+                    row[x] = (
+                        north[x + 1] | north[x + 2] << 1 | level[x + 2] << 2 | south[x + 2] << 3
+                        | south[x + 1] << 4 | south[x] << 5 | level[x] << 6 | north[x] << 7
+                    )  # fmt: skip
+            elif count == 4:
+                for x in range(len(row)):
+                    row[x] = north[x + 1] | level[x + 2] << 1 | south[x + 1] << 2 | level[x] << 3
+            else:
+                for x in range(len(row)):
+                    row[x] = north[x + 1] | level[x + 1] << 1 | level[x] << 2 | north[x] << 3
+            if len(table):
+                for x in range(len(row)):
+                    row[x] = table[np.uint64(level[x + 1]) << np.uint64(8) | np.uint64(row[x])]
+            above, here, below = here, below, above
+
+
+@helper
+def _unpack(rows: Bits, which: int, bits: Bits, y: int, width: int) -> None:
+    """A byte a cell, with wall on both sides, and all wall beyond the map."""
+    row = rows[which]
+    if 0 <= y < len(bits):
+        packed = bits[y].view(np.uint8)
+        for i in range(len(packed)):
+            row[i + 1] = _SPREAD[packed[i]]
+        row[0] = _SPREAD[255]
+        row.view(np.uint8)[8 + width] = 1
+    else:
+        row[:] = _SPREAD[255]

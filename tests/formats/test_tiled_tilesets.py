@@ -1,0 +1,190 @@
+"""Maps drawn with a user's own tileset."""
+
+import itertools
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from fastgen import Cave, Map, RoomDungeon, connect, load, save
+from tests.formats.marked import listed
+from tests.formats.tiled import as_tiled_sees, drawing, gids_in, rewrite, run
+from tests.support import cli, drawn, mistake, needs_program, noise
+
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
+
+SIDE, MARGIN, SPACING, COLUMNS = 32, 3, 2, 7
+NOISE, CAVE = Map(noise(50, 40, 0.6)), Cave(40, 30, fill=0.5).generate(3)
+PLACES = [(0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0), (0, 0)]  # of a wang id, in a 3x3 picture
+EVERY = list(itertools.product((0, 1), repeat=8))
+CORNERS = [each for each in EVERY if not any(each[::2])]
+EDGES = [each for each in EVERY if not any(each[1::2])]
+BLOB = [each for each in EVERY if all(each[i - 1] and each[(i + 1) % 8] for i in (1, 3, 5, 7) if each[i])]
+
+
+def picture_of(shape, kind, is_figure):
+    """1 is the first terrain."""
+    zones = np.full((3, 3), is_figure, int)
+    zones[tuple(zip(*PLACES, strict=True))] = shape
+    sizes = [16, 0, 16] if kind == "corner" else [4, 24, 4]
+    return zones.repeat(sizes, 0).repeat(sizes, 1)
+
+
+def tileset(kind, names=("Rock", "Sand"), lone="wall", more="", copies=1):
+    """art/mine.tsx, with its tiles in a shuffled order. The first terrain is red, and the rest is blue."""
+    shapes = {"corner": CORNERS, "edge": EDGES, "mixed": BLOB}[kind]
+    tiles = [(shape, True) for shape in shapes] * copies + [(EVERY[0], False)] * (kind != "corner")
+    tiles = [tiles[each] for each in np.random.default_rng(1).permutation(len(tiles))]
+    rows, step = -(-len(tiles) // COLUMNS), SIDE + SPACING
+    sheet = np.full((2 * MARGIN + rows * step - SPACING, 2 * MARGIN + COLUMNS * step - SPACING, 3), 255, np.uint8)
+    types, wang_tiles = "", ""
+    for number, (shape, is_figure) in enumerate(tiles):
+        y, x = (MARGIN + step * each for each in divmod(number, COLUMNS))
+        sheet[y : y + SIDE, x : x + SIDE] = np.array([(0, 0, 255), (255, 0, 0)])[picture_of(shape, kind, is_figure)]
+        terrains = [own or 2 * used * (len(names) > 1) for own, used in zip(shape, shapes[-1], strict=True)]
+        if kind != "corner" and is_figure and not any(shape):
+            types += f'<tile id="{number}" type="{lone}"/>'
+        elif any(terrains):
+            wang_tiles += f'<wangtile tileid="{number}" wangid="{",".join(map(str, terrains))}"/>'
+    Path("art").mkdir(exist_ok=True)
+    Image.fromarray(sheet).save("art/mine.png")
+    colours = "".join(f'<wangcolor name="{name}" color="#ff0000" tile="-1" probability="1"/>' for name in names)
+    Path("art/mine.tsx").write_text(
+        f'<tileset name="mine" tilewidth="{SIDE}" tileheight="{SIDE}" margin="{MARGIN}" spacing="{SPACING}" '
+        f'tilecount="{rows * COLUMNS}" columns="{COLUMNS}"><!-- mine -->'
+        f'<image source="mine.png" width="{sheet.shape[1]}" height="{sheet.shape[0]}"/>{types}'
+        f'<wangsets><wangset name="land" type="{kind}" tile="-1">{colours}{wang_tiles}</wangset>{more}</wangsets>'
+        "</tileset>"
+    )
+    return "art/mine.tsx"
+
+
+def red_in(name):
+    pixels = drawing(name, "--hide-layer", "places")
+    assert not (pixels == 255).all(axis=2).any()  # the margin and the spacing
+    return pixels[..., 0] == 255
+
+
+def assert_corners_show(name, cells):
+    """The layer starts half a tile before the cells."""
+    expected = np.pad(cells, 1, constant_values=True).repeat(SIDE, 0).repeat(SIDE, 1)
+    expected = expected[SIDE // 2 : -SIDE // 2, SIDE // 2 : -SIDE // 2]
+    assert np.array_equal(red_in(name)[: expected.shape[0], : expected.shape[1]], expected)
+
+
+@needs_program("tmxrasterizer")
+@pytest.mark.parametrize(("name", "names"), [("a.tmx", ["Rock", "Sand"]), ("a.tmj", ["Rock"])])
+def test_a_corner_set_shows_exactly_the_cells(name, names):
+    save(name, NOISE, tileset=tileset("corner", names), wall="Rock")
+    assert_corners_show(name, NOISE.walls)
+    assert load(name) == NOISE
+
+
+@needs_program("tmxrasterizer")
+@pytest.mark.parametrize(
+    ("kind", "names"),
+    [*itertools.product(["mixed", "edge"], [["Wall", "Sand"], ["Rock"], ["Floor"]]), ("mixed", ["floor", "Rock"])],
+)
+def test_no_edge_is_mismatched(kind, names):
+    is_floor_red = names[0].lower() == "floor"
+    save("a.tmx", NOISE, tileset=tileset(kind, names, lone="floor" if is_floor_red else "wall"))
+    red = red_in("a.tmx")
+    assert np.array_equal(red[16::SIDE, 16::SIDE], NOISE.walls ^ is_floor_red)
+    for picture in (red, red.T):
+        assert np.array_equal(picture[SIDE - 1 : -1 : SIDE], picture[SIDE::SIDE])
+        joined = picture[16:-SIDE:SIDE, 16::SIDE] & picture[16 + SIDE :: SIDE, 16::SIDE]
+        assert np.array_equal(picture[SIDE::SIDE, 16::SIDE], joined)
+    assert load("a.tmx") == NOISE
+
+
+@needs_program("tiled")
+@pytest.mark.parametrize("kind", ["corner", "mixed"])
+@pytest.mark.parametrize("name", ["maps/a.tmx", "maps/a.tmj"])
+def test_it_loads_whole_also_after_tiled_saved_it(kind, name):
+    Path("maps").mkdir()
+    run("tiled", "--export-tileset", "json", tileset(kind), "art/mine.tsj")
+    save(name, level := RoomDungeon(40, 30).generate(7), tileset="art/mine.tsj", floor="sand")
+    run("tiled", "--export-map", "tmx", name, "b.tmx")
+    for back in (load(name), load("b.tmx")):
+        assert (back, back.recipe, back.seed, listed(back)) == (level, level.recipe, 7, listed(level))
+    assert as_tiled_sees(name)["layers"][1]["objects"][2]["x"] == SIDE * level.rooms[0, 0]
+    assert [each.name for each in Path("maps").iterdir()] == [Path(name).name]
+
+
+@pytest.mark.parametrize("kind", ["corner", "mixed", "edge"])
+@pytest.mark.parametrize("work", ["", '<objectgroup name="mine"/>'])
+def test_it_keeps_its_tiles_when_connected(kind, work):
+    cli("cave", "40x30", "--fill", 0.5, "--seeds", "3:5", "-o", "out/{seed}.tmx", "--tileset", tileset(kind), "--wall", "Rock")  # fmt: skip
+    rewrite("out/3.tmx", "</map>", f"{work}</map>")
+    assert cli("convert", "out/3.tmx", "a.tmx", "--connect").exit_code == 0
+    save("b.tmx", connect(CAVE), tileset="art/mine.tsx", wall="Rock")
+    assert load("a.tmx") == connect(CAVE) != CAVE
+    assert np.array_equal(gids_in("a.tmx"), gids_in("b.tmx"))
+    assert ('name="mine"' in Path("a.tmx").read_text()) == bool(work)
+    if work:
+        assert "other tiles cannot keep the" in mistake("convert", "a.tmx", "a.tmx", "--tileset", "art/mine.tsx", "--wall", "Rock")  # fmt: skip
+
+
+def test_tiles_of_one_shape_come_by_their_probabilities():
+    text = Path(tileset("corner", copies=3)).read_text()
+    never, rare, usual = map(int, re.findall(r'tileid="(\d+)" wangid="0,1,0,1,0,1,0,1"', text))
+    odds = f'<tile id="{never}" probability="0"/><tile id="{rare}" probability="0.25"/>'
+    rewrite("art/mine.tsx", "<wangsets>", odds + "<wangsets>")
+    for name in ("a.tmx", "b.tmx"):
+        save(name, np.ones((99, 99), bool), tileset="art/mine.tsx", wall="Rock")
+    tiles = gids_in("a.tmx") - 1
+    assert ({*tiles.flat}, round((tiles == rare).mean(), 1)) == ({rare, usual}, 0.2)
+    assert Path("a.tmx").read_bytes() == Path("b.tmx").read_bytes()
+
+
+@needs_program("tmxrasterizer")
+def test_missing_tiles_are_named_or_made_by_turning_others():
+    tileset("corner")
+    for missing in ("0,2,0,1,0,2,0,2", "0,2,0,2,0,1,0,2", "0,1,0,1,0,2,0,2", "0,2,0,1,0,1,0,1", "0,2,0,2,0,2,0,1"):
+        rewrite("art/mine.tsx", f'<wangtile tileid="\\d+" wangid="{missing}"/>', "")
+    with pytest.raises(ValueError, match=r"'land' has no tile with wall just at SE, for \(\d+, \d+\)"):
+        save("a.tmx", NOISE, tileset="art/mine.tsx", wall="Rock")
+    rewrite("art/mine.tsx", "<image", '<transformations hflip="0" vflip="0" rotate="1"/><image')
+    save("a.tmx", NOISE, tileset="art/mine.tsx", wall="Rock")
+    assert_corners_show("a.tmx", NOISE.walls)
+    assert load("a.tmx") == NOISE
+
+
+def test_a_lone_wall_needs_a_tile_only_where_there_is_one():
+    save("a.tmx", drawn("### #.# ###"), tileset=tileset("mixed", lone=""), wall="Rock")
+    with pytest.raises(ValueError, match=r"lone wall at \(1, 1\); give that tile the type 'wall'"):
+        save("a.tmx", drawn("... .#. ..."), tileset="art/mine.tsx", wall="Rock")
+    rewrite("art/mine.tsx", 'tilecount="49"', 'tilecount="48"')  # now only one is left over
+    save("a.tmx", NOISE, tileset="art/mine.tsx", wall="Rock")
+    assert load("a.tmx") == NOISE
+
+
+@pytest.mark.parametrize("name", ["a.tmx", "a.tmj"])
+def test_the_terrain_types_of_older_tiled(name):
+    save("new.tmx", NOISE, tileset=tileset("corner"), wall="Rock")
+    old = '<terraintypes><terrain name="Rock" tile="0"/><terrain name="Sand" tile="1"/></terraintypes>'
+    for tile, terrains in re.findall(r'tileid="(\d+)" wangid="(.*?)"', Path("art/mine.tsx").read_text()):
+        old += (
+            f'<tile id="{tile}" terrain="{",".join(str(json.loads(f"[{terrains}]")[i] - 1) for i in (7, 1, 5, 3))}"/>'
+        )
+    rewrite("art/mine.tsx", "<wangsets>.*</wangsets>", old)
+    save(name, NOISE, tileset="art/mine.tsx", wall="Rock")
+    cli("convert", name, "b.tmx")
+    assert (load(name), gids_in("b.tmx").tolist()) == (NOISE, gids_in("new.tmx").tolist())
+
+
+def test_unclear_terrains_are_listed():
+    other = '<wangset name="sea" type="corner"><wangcolor name="Rock"/><wangcolor name="Water"/></wangset>'
+    command = "cave", "9x9", "-o", "a.tmx", "--tileset", tileset("corner", more=other)
+    for options in ([], ["--wall", "Rock"], ["--wall", "Lava"], ["--wall", "Sand", "--floor", "Water"]):
+        assert "'land' has 'Rock', 'Sand'; 'sea' has 'Rock', 'Water'" in mistake(*command, *options)
+    assert not Path("a.tmx").exists()
+    assert cli(*command, "--wall", "land/Rock").exit_code == cli(*command, "--floor", "Sand").exit_code == 0
+    assert "need tileset=" in mistake(*command[:4], "--wall", "Rock")
+    assert "should be a .tsx or .tsj" in mistake(*command[:5], "art/mine.png")
+    assert "gone.tsx" in mistake(*command[:5], "gone.tsx")
+    Path("art/mine.tsx").unlink()
+    assert "needs the missing file" in mistake("info", "a.tmx")
