@@ -7,9 +7,10 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from fastgen import Cave, CorridorDungeon, Maze, RoomDungeon, Sketch, WalkDungeon, save, smooth
+from fastgen.analysis.autotile import TILE_MASKS
 from fastgen.stages import Zoom
 
 IMAGES = Path(__file__).parent / "images"
@@ -72,6 +73,22 @@ def level():
         Image.open(Path(folder, "level.png")).save(IMAGES / "level.png")
 
 
+def masks():
+    """Each tile's number and mask, over its nine cells."""
+    pen = ImageDraw.Draw(picture := Image.new("RGB", (12 * 72, 4 * 92), "white"))
+    around = [(1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1), (0, 0)]
+    for tile, mask in enumerate(TILE_MASKS.tolist()):
+        left, top = 72 * (tile % 12) + 9, 92 * (tile // 12) + 28
+        pen.text((left + 27, top - 6), f"{tile}: {mask}", "black", anchor="ms", font_size=14)
+        colours = {(1, 1): "#21202c"}
+        for bit, place in enumerate(around):
+            matters = bit % 2 == 0 or mask >> (bit - 1) & mask >> (bit + 1) % 8 & 1
+            colours[place] = "#6b6885" if mask >> bit & 1 else "#decba4" if matters else "white"
+        for (x, y), colour in colours.items():
+            pen.rectangle((left + 18 * x, top + 18 * y, left + 18 * x + 16, top + 18 * y + 16), colour)
+    picture.quantize(32).save(IMAGES / "masks.png")
+
+
 def tiled():
     with tempfile.TemporaryDirectory() as folder:
         save(path := Path(folder, "a.tmx"), Cave(56, 22, fill=0.46, connect=True).generate(3))
@@ -90,5 +107,5 @@ def viewer():
         page.screenshot(path=IMAGES / "viewer.png")
 
 
-for draw in (gallery, caves, level, tiled, viewer):
+for draw in (gallery, caves, level, masks, tiled, viewer):
     draw()

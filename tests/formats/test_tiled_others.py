@@ -53,7 +53,7 @@ def theirs(*layers, tiles=""):
 ROOM = '<objectgroup name="things"><object id="1" type="room" x="{}" y="{}" width="24" height="16"/></objectgroup>'
 STYLES = {
     "a layer of walls": ([layer("Ground", GRASS), layer("Walls", STONE)], "", {"layer": "Walls"}),
-    "in a group": ([f'<group name="g">{layer("W", STONE + 16 * CAVE.walls)}</group>', layer("W2", GRASS)], "", {"layer": "g/W"}),
+    "in a group": ([f'<group name="g">{layer("W", STONE)}</group>', layer("V", GRASS)], "", {"layer": "g/W"}),
     "ids": ([layer("All", BOTH | 2**31)], "", {"walls": [3, 4, 9]}),
     "ids as text": ([layer("All", BOTH + 16)], "", {"walls": "3, 4,9"}),
     "a property": ([layer("All", BOTH)], FLAGGED.format("blocked"), {"walls": "blocked"}),
@@ -84,11 +84,10 @@ def test_only_the_tunnels_change():
     before = as_tiled_sees(theirs(layer("Ground", GRASS), layer("Walls", CAVE.walls * 4), ROOM.format(8, 8)))
     assert cli("convert", "a.tmx", "a.tmx", "--layer", "Walls", "--connect").exit_code == 0
     after = as_tiled_sees("a.tmx")
-    assert [each["name"] for each in after.pop("properties")] == ["fastgen"]
     before["layers"][1]["data"] = (connect(CAVE).walls * 4).ravel().tolist()
     assert after == before
     assert json.loads(cli("info", "a.tmx", "--walls", "3", "--json").stdout)["metrics"]["regions"] == 1
-    assert "cannot keep the tileset 'land.tsx'" in mistake(
+    assert "cannot keep the layer 'Ground'" in mistake(
         "convert", "a.tmx", "b.tmx", "--walls", "3", "--window", "0,0,5x5"
     )
 
@@ -116,6 +115,16 @@ def test_an_infinite_map_gains_chunks_in_any_encoding(encoding):
         cli("convert", "b.tmx", name, "--layer", "A", "--steps", 1, "--rule", "B012345678/S012345678")
         run("tiled", "--export-map", "tmx", name, "d.tmx")
         assert (load("d.tmx", layer="A"), load("d.tmx", layer="B").walls.sum()) == (Map(np.ones((48, 61))), 1)
+
+
+def test_their_own_kinds_of_rooms_are_their_own_affair():
+    odd = '<object type="room" width="9" height="9"><ellipse/></object><object template="gone.tx"/>'
+    theirs(layer("Walls", STONE), ROOM.format(8, 8).replace("<object ", odd + "<object "))
+    assert load("a.tmx", layer="Walls").rooms.tolist() == [[1, 1, 3, 2]]
+
+
+def test_a_layer_without_its_data_is_refused():
+    assert "layer 'Walls' has no data" in mistake("info", theirs(layer("Walls", [])), "--layer", "Walls")
 
 
 def test_vast_sparse_bounds_are_refused():

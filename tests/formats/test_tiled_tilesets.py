@@ -117,7 +117,20 @@ def test_it_loads_whole_also_after_tiled_saved_it(kind, name):
 @pytest.mark.parametrize("kind", ["corner", "mixed", "edge"])
 @pytest.mark.parametrize("work", ["", '<objectgroup name="mine"/>'])
 def test_it_keeps_its_tiles_when_connected(kind, work):
-    cli("cave", "40x30", "--fill", 0.5, "--seeds", "3:5", "-o", "out/{seed}.tmx", "--tileset", tileset(kind), "--wall", "Rock")  # fmt: skip
+    cli(
+        "cave",
+        "40x30",
+        "--fill",
+        0.5,
+        "--seeds",
+        "3:5",
+        "-o",
+        "out/{seed}.tmx",
+        "--tileset",
+        tileset(kind),
+        "--wall",
+        "Rock",
+    )
     rewrite("out/3.tmx", "</map>", f"{work}</map>")
     assert cli("convert", "out/3.tmx", "a.tmx", "--connect").exit_code == 0
     save("b.tmx", connect(CAVE), tileset="art/mine.tsx", wall="Rock")
@@ -125,7 +138,9 @@ def test_it_keeps_its_tiles_when_connected(kind, work):
     assert np.array_equal(gids_in("a.tmx"), gids_in("b.tmx"))
     assert ('name="mine"' in Path("a.tmx").read_text()) == bool(work)
     if work:
-        assert "other tiles cannot keep the" in mistake("convert", "a.tmx", "a.tmx", "--tileset", "art/mine.tsx", "--wall", "Rock")  # fmt: skip
+        assert "other tiles cannot keep the" in mistake(
+            "convert", "a.tmx", "a.tmx", "--tileset", "art/mine.tsx", "--wall", "Rock"
+        )
 
 
 def test_tiles_of_one_shape_come_by_their_probabilities():

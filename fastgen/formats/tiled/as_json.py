@@ -8,6 +8,7 @@ import orjson
 from fastgen.formats.tiled.document import Document, Members
 
 COMPRESSION = ""  # Phaser skips a compressed layer
+BETWEEN_OBJECTS, BASE64_SIGNS = b",", (b'"data":"', b'"', b"\\")
 
 _OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
 
@@ -43,11 +44,14 @@ def _modernise(part: Document) -> None:
                 _modernise(each)
 
 
-def spell(document: Document) -> list[bytes]:
+def spell(document: Document) -> bytes:
     try:
-        return [orjson.dumps(document, default=_plain, option=_OPTIONS)]
+        return orjson.dumps(document, default=_plain, option=_OPTIONS)
     except orjson.JSONEncodeError as error:
         raise error.__cause__ or error from None
+
+
+spell_object = spell
 
 
 def _plain(value: Any) -> Any:

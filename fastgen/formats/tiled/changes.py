@@ -22,6 +22,7 @@ from fastgen.formats.tiled.fresh import Art, ends_of, our_art, outline_of, place
 from fastgen.formats.tiled.loading import Source
 from fastgen.formats.tiled.objects import place_objects
 from fastgen.formats.tiled.record import others_properties, record_in
+from fastgen.formats.tiled.runs import Run, one_by_one
 from fastgen.formats.tiled.sheet import SHEET
 from fastgen.formats.tiled.terrain import Terrain
 
@@ -45,7 +46,7 @@ def designers_work(source: Source) -> str | None:
 
 
 def _art_of(source: Source) -> Art:
-    entry = next(iter(source.document["tilesets"]), {})
+    entry: Document = next(iter(source.document["tilesets"]), {})
     if isinstance(source.reading.look, Terrain):
         return Art.of(entry, source.reading.look)
     art = our_art(source.document["tilewidth"], SHEET)
@@ -63,6 +64,8 @@ def _differences(theirs: Document, ours: Document, name: str) -> Iterator[str]:
         if key not in _ITEMS:
             yield f"the {key} of {name}"
             continue
+        if key == "objects":
+            their, our = _unshared(their or [], our or []), _unshared(our or [], their or [])
         pairs: Iterator[Any] = itertools.zip_longest(their or [], our or [])
         for one, other in pairs:
             if one != other:
@@ -71,9 +74,17 @@ def _differences(theirs: Document, ours: Document, name: str) -> Iterator[str]:
                 yield from _differences(one, other, item) if alike else [item if one else f"the removal of {item}"]
 
 
+def _unshared(objects: list[Any], others: list[Any]) -> list[Document]:
+    runs = [each for each in others if isinstance(each, Run)]
+    return one_by_one(each for each in objects if not (isinstance(each, Run) and each in runs))
+
+
 def with_cells(source: Source, level: Map) -> Document:
     """A copy of the document with the cells and new places of `level`. A cell keeps its gid unless it needs another."""
     document = copy.deepcopy(source.document)
+    for layer, _, _ in placed_layers(document):
+        if "objects" in layer:
+            layer["objects"] = one_by_one(layer["objects"])
     if level != source.level:
         _redraw(document, source, level)
         _free_ends(document, source.reading.origin, source.level, level)
@@ -99,13 +110,10 @@ def _add_places(document: Document, origin: Origin, before: Map, after: Map) -> 
         for name, cells in after.places.items()
     }
     if any(new.values()):
-        ids = itertools.count(
-            _next_id(document, "nextobjectid", [each for each, _, _ in placed_objects(document, origin)])
-        )
-        _layer_for_places(document, origin).setdefault("objects", []).extend(
-            place_objects(new, object_units(document), ids)
-        )
-        document["nextobjectid"] = next(ids)
+        first_id = _next_id(document, "nextobjectid", [each for each, _, _ in placed_objects(document, origin)])
+        objects = one_by_one(place_objects(new, object_units(document), first_id))
+        _layer_for_places(document, origin).setdefault("objects", []).extend(objects)
+        document["nextobjectid"] = first_id + len(objects)
 
 
 def _layer_for_places(document: Document, origin: Origin) -> Document:

@@ -14,6 +14,9 @@ _ANY_BOUNDS, _MOST_SPARSE = 2**24, 256  # larger bounds may have only so many ce
 def bounds_of(document: Document) -> Area:
     """For an infinite map, the least rectangle that has the tiles of all its layers."""
     if not document.get("infinite"):
+        for layer, _, _ in tile_layers(document):
+            if "chunks" in layer and layer.get("width"):
+                raise ValueError(f"its layer {layer.get('name')!r} has no data")
         return Area(0, 0, *(whole(side, document[side], 1, MAX_SIDE) for side in ("width", "height")))
     corners, held = [], 0
     for layer, _, _ in tile_layers(document):
@@ -29,13 +32,13 @@ def bounds_of(document: Document) -> Area:
         raise ValueError(
             f"is an infinite map whose few tiles reach from ({left}, {top}) to ({right}, {bottom}); erase the strays"
         )
-    fits_in_memory(12 * width * height, "reading it")
     return Area(left, top, width, height)
 
 
 def gids_in(layer: Document, bounds: Area) -> Gids:
     if "chunks" not in layer:
         return gids_of(layer, bounds._asdict())
+    fits_in_memory(12 * bounds.width * bounds.height, "reading it")
     gids = np.zeros((bounds.height, bounds.width), np.uint32)
     for chunk in layer["chunks"]:
         _copy(gids_of(layer | chunk, chunk), _area(chunk), gids, bounds)
@@ -46,7 +49,7 @@ def put_gids(layer: Document, bounds: Area, gids: Gids) -> None:
     if "chunks" not in layer:
         layer |= encoded(gids, layer)
         return
-    like, left_over = layer | next(iter(layer["chunks"]), {"data": []}), gids.copy()
+    like, left_over = layer | (layer["chunks"] or [{"data": []}])[0], gids.copy()
     for chunk in layer["chunks"]:
         _copy(np.zeros((chunk["height"], chunk["width"]), np.uint32), _area(chunk), left_over, bounds)
     width, height = (like[side] if layer["chunks"] else _CHUNK_SIDE for side in ("width", "height"))
@@ -56,6 +59,10 @@ def put_gids(layer: Document, bounds: Area, gids: Gids) -> None:
     for chunk in layer["chunks"]:
         _copy(gids, bounds, part := np.zeros((chunk["height"], chunk["width"]), np.uint32), _area(chunk))
         chunk["data"] = encoded(part, like)["data"]
+    if "startx" in layer and (areas := [*map(_area, layer["chunks"])]):  # JSON says how far the chunks reach
+        x, y = min(each.x for each in areas), min(each.y for each in areas)
+        right, bottom = max(each.right for each in areas), max(each.bottom for each in areas)
+        layer |= {"startx": x, "starty": y, "width": right - x, "height": bottom - y}
 
 
 def decompress(layer: Document) -> None:

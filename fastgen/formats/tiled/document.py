@@ -1,6 +1,6 @@
 """A Tiled map as plain data, in the shape of Tiled's JSON format."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -21,9 +21,13 @@ WITHOUT_FLIPS = 2**28 - 1
 
 class Syntax(Protocol):
     COMPRESSION: str  # of a new map's layer
+    BETWEEN_OBJECTS: bytes
+    BASE64_SIGNS: tuple[bytes, bytes, bytes]  # what comes before such a layer's data, what after, and what escapes
 
+    def __hash__(self) -> int: ...
     def parse(self, data: bytes) -> Document: ...
-    def spell(self, document: Document) -> Iterable[bytes]: ...
+    def spell(self, document: Document) -> bytes: ...
+    def spell_object(self, item: Document) -> bytes: ...
 
 
 @dataclass
@@ -35,10 +39,6 @@ class Members:
 
 class TileElements(list[int]):
     """A layer's data that XML spells as an element a cell."""
-
-
-class OwnObjects(list[Document]):
-    """A layer's objects just as fastgen makes them, which XML can spell without asking what else they hold."""
 
 
 class Placed(NamedTuple):
@@ -59,8 +59,8 @@ def tile_layers(document: Document) -> list[Placed]:
     return [placed for placed in placed_layers(document) if placed.layer["type"] == "tilelayer"]
 
 
-def placed_objects(document: Document, origin: Origin) -> Iterator[tuple[Document, float, float]]:
-    """Each object, and how many pixels its layer is shifted against the cells."""
+def placed_objects(document: Document, origin: Origin) -> Iterator[tuple[Any, float, float]]:
+    """Each object or run of objects, and how many pixels its layer is shifted against the cells."""
     for layer, x, y in placed_layers(document, -origin[0], -origin[1]):
         for each in layer.get("objects", []):
             yield each, x, y

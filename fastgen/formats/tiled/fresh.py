@@ -11,6 +11,7 @@ from fastgen.formats.tiled.document import CELLS_LAYER, NAME, PLACES_LAYER, Docu
 from fastgen.formats.tiled.drawing import COLUMNS, FLOOR_TILE, ROWS
 from fastgen.formats.tiled.objects import objects_of
 from fastgen.formats.tiled.picked import tiles_of
+from fastgen.formats.tiled.runs import Run
 from fastgen.formats.tiled.terrain import Terrain
 
 _SHOWN = {"x": 0, "y": 0, "opacity": 1, "visible": True}
@@ -53,7 +54,7 @@ def outline_of(level: Map, art: Art) -> Document:
         "tileheight": height,
         "infinite": False,
         "nextlayerid": 3,
-        "nextobjectid": len(objects) + 1,
+        "nextobjectid": sum(len(run.rows) for run in objects) + 1,
         "tilesets": [art.entry],
         "layers": [
             {"type": "tilelayer", "id": 1, "name": CELLS_LAYER, **size, **_SHOWN, **shift},
@@ -62,7 +63,7 @@ def outline_of(level: Map, art: Art) -> Document:
     }
 
 
-def places_layer(number: int, objects: list[Document]) -> Document:
+def places_layer(number: int, objects: list[Run]) -> Document:
     layer = {"type": "objectgroup", "id": number, "name": PLACES_LAYER, "draworder": "topdown"}
     return layer | _SHOWN | {"objects": objects}
 

@@ -2,23 +2,23 @@
 
 import importlib
 import sys
-import zlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pybase64
-from numpy.typing import NDArray
+from isal import isal_zlib
 
 from fastgen.core.checks import MAX_SIDE, brief, fits_in_memory, whole
 from fastgen.formats.reading import DEFLATE_RATIO, inflated
-from fastgen.formats.tiled.document import Document, TileElements
+from fastgen.formats.tiled.document import Document, Gids, TileElements
 
 _MOST_EXPANSION = {"": 1, "zlib": DEFLATE_RATIO, "gzip": DEFLATE_RATIO, "zstd": 2**15}
-_WINDOW_BITS = {"zlib": zlib.MAX_WBITS, "gzip": zlib.MAX_WBITS + 16}
+_WINDOW_BITS = {"zlib": isal_zlib.MAX_WBITS, "gzip": isal_zlib.MAX_WBITS + 16}
 _AT_ONCE = 3 * 2**14  # gids that stay in the cache, and whose base64 needs no padding
 
 
-def gids_of(layer: Document, sized: Document) -> NDArray[np.uint32]:
+def gids_of(layer: Document, sized: Document) -> Gids:
     """`sized` is the map or layer that says how many there should be."""
     width, height = (whole(side, sized[side], 1, MAX_SIDE) for side in ("width", "height"))
     if "data" not in layer:
@@ -31,34 +31,64 @@ def gids_of(layer: Document, sized: Document) -> NDArray[np.uint32]:
     fits_in_memory(12 * count, "reading it")
     if layer.get("encoding") == "base64":
         data = pybase64.b64decode(data)
-        data = np.frombuffer(
-            b"".join(inflated(_decompressor(compression), [data], 4 * count)) if compression else data, "<u4"
-        )
-    gids = np.asarray(data, np.uint32)
+        gids = _inflated(data, compression, count) if compression else np.frombuffer(data, "<u4")
+    else:
+        gids = np.asarray(data, np.uint32)
     if gids.shape != (count,):
         raise ValueError(f"its header claims {width}x{height} cells, and its layer holds {gids.size:,}")
     return gids.reshape(height, width)
 
 
-def encoded(gids: NDArray[np.integer], like: Document) -> Document:
+def _inflated(data: bytes, compression: str, count: int) -> Gids:
+    """As a byte each if they fit, which spares most of the memory and so of the time."""
+    pieces = (data[start : start + _AT_ONCE] for start in range(0, len(data), _AT_ONCE))
+    parts = (
+        np.frombuffer(each, "<u4") for each in _in_steps(inflated(_decompressor(compression), pieces, 4 * count), 4)
+    )
+    return np.concatenate([part.astype(np.uint8) if part.max(initial=0) < 256 else part for part in parts])
+
+
+def _in_steps(pieces: Iterable[bytes], step: int) -> Iterator[memoryview]:
+    """The same bytes, in pieces whose sizes are multiples of `step`, but for the last."""
+    rest = b""
+    for piece in pieces:
+        piece = rest + piece
+        yield memoryview(piece)[: (end := len(piece) - len(piece) % step)]
+        rest = piece[end:]
+    yield memoryview(rest)
+
+
+def encoded(gids: Gids, like: Document) -> Document:
     """The fields that hold `gids` in the encoding of the layer `like`."""
+    fields = encoded_lazily(gids, like)
+    return fields | {"data": b"".join(fields["data"]).decode()} if like.get("encoding") == "base64" else fields
+
+
+def encoded_lazily(gids: Gids, like: Document) -> Document:
+    """The same, with base64 as an iterator of pieces."""
     gids, fields = gids.ravel(), {key: like[key] for key in ("encoding", "compression") if key in like}
     if like.get("encoding") != "base64":
         return fields | {"data": TileElements(gids.tolist()) if isinstance(like["data"], TileElements) else gids}
     parts = (gids[start : start + _AT_ONCE].astype("<u4").data for start in range(0, len(gids), _AT_ONCE))
-    if not like.get("compression"):
-        return fields | {"data": "".join(map(pybase64.b64encode_as_string, parts))}
-    compressor = _compressor(like["compression"])
-    compressed = b"".join([*map(compressor.compress, parts), compressor.flush()])
-    return fields | {"data": pybase64.b64encode_as_string(compressed)}
+    if like.get("compression"):
+        return fields | {"data": map(pybase64.b64encode, _in_steps(_compressed(parts, like["compression"]), 3))}
+    return fields | {"data": map(pybase64.b64encode, parts)}
+
+
+def _compressed(parts: Iterable[memoryview], compression: str) -> Iterator[bytes]:
+    compressor = _compressor(compression)
+    yield from map(compressor.compress, parts)
+    yield compressor.flush()
 
 
 def _compressor(compression: str) -> Any:
-    return _zstd().ZstdCompressor() if compression == "zstd" else zlib.compressobj(1, wbits=_WINDOW_BITS[compression])
+    return (
+        _zstd().ZstdCompressor() if compression == "zstd" else isal_zlib.compressobj(1, wbits=_WINDOW_BITS[compression])
+    )
 
 
 def _decompressor(compression: str) -> Any:
-    return _zstd().ZstdDecompressor() if compression == "zstd" else zlib.decompressobj(_WINDOW_BITS[compression])
+    return _zstd().ZstdDecompressor() if compression == "zstd" else isal_zlib.decompressobj(_WINDOW_BITS[compression])
 
 
 def _zstd() -> Any:

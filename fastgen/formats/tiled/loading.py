@@ -9,10 +9,12 @@ from fastgen.core.maps import Batch, Map, wrap
 from fastgen.formats.metadata import place_names, unless_edited, verified
 from fastgen.formats.reading import cut
 from fastgen.formats.tiled import as_xml
+from fastgen.formats.tiled.bulk import parsed
 from fastgen.formats.tiled.document import Document, Syntax, is_map
 from fastgen.formats.tiled.marks import marks_in
+from fastgen.formats.tiled.named_walls import Walls
 from fastgen.formats.tiled.record import TERRAIN, record_in
-from fastgen.formats.tiled.walls import Reading, Walls, cells_in
+from fastgen.formats.tiled.walls import Reading, cells_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +31,11 @@ class Source:
 def read(
     syntax: Syntax, path: Path, window: Area | None, layer: str | None = None, walls: Walls | None = None
 ) -> Map | Batch:
-    document, folder = syntax.parse(path.read_bytes()), path.parent.resolve()
+    document, folder = parsed(path.read_bytes(), syntax), path.parent.resolve()
     _check_grid(document)
     names = [] if (record := record_in(document)) is None else place_names(verified(record))
     cells, reading = cells_in(document, folder, record and record.get(TERRAIN), layer, walls)
-    level = wrap(cells.bits, cells.width, marks=marks_in(document, reading.origin, folder, names))
+    level = wrap(cells.bits, cells.width, marks=marks_in(document, reading.origin, folder, names, reading.is_ours))
     made = level if record is None else unless_edited(level, record)
     provenance = made._provenance._replace(document=Source(document, level, reading, folder, syntax is as_xml))
     return cut(wrap(level.bits, level.width, provenance, level._marks), window)

@@ -1,10 +1,11 @@
 """The objects of type `room`, `door` and `place`, in cells."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,27 +25,29 @@ from fastgen.formats.tiled.document import (
     type_of,
 )
 from fastgen.formats.tiled.objects import shown_names
+from fastgen.formats.tiled.runs import Run, one_by_one
 from fastgen.formats.tiled.tilesets import opened
 
 _Opener = Callable[[Path], Document]
-_Found = list[tuple[Document, tuple[complex, complex]]]  # objects, each with two opposite corners
+_Found = list[tuple[Any, Any]]  # objects, each with two opposite corners; or runs, with those of each row
 
 _NOT_RECTANGLES = ("point", "ellipse", "capsule", "polygon", "polyline")
+_UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError)
 _QUARTER_TURNS = (1, 1j, -1, -1j)  # clockwise, as y points down
-_is_link = re.compile(rf"{LINK}\d+").fullmatch
+_LINK = re.compile(rf"{LINK}\d+")
 
 
-def marks_in(document: Document, origin: Origin, folder: Path, names: list[str]) -> Marks:
+def marks_in(document: Document, origin: Origin, folder: Path, names: list[str], is_ours: bool) -> Marks:
     """`names` are those of the places that the map was saved with. Doors and places on walls are left out."""
-    rooms, doors, places = _found(document, origin, folder)
+    rooms, doors, places = _found(document, origin, folder, is_ours)
     boxes, openings = _rectangles(rooms, document), _rectangles(doors, document)
-    links = np.array(sorted(_links([room for room, _ in rooms])), np.int64).reshape(-1, 2)
+    links = _links([room for room, _ in rooms])
     openings, named = openings[openings[:, 2:].all(axis=1)], _by_name(places, document, names)
     return as_given(_if_any(boxes), _if_any(openings), _if_any(links), named)._replace(is_checked=False)
 
 
-def _found(document: Document, origin: Origin, folder: Path) -> tuple[_Found, _Found, _Found]:
-    """A room that cannot be read is an error. A door or place that cannot is the designer's own affair."""
+def _found(document: Document, origin: Origin, folder: Path, is_ours: bool) -> tuple[_Found, _Found, _Found]:
+    """In a map that `is_ours`, a room that cannot be read is an error. All else is the designer's own affair."""
     found: dict[str, _Found] = {"room": [], "door": [], "place": []}
     complete = partial(
         _complete,
@@ -53,19 +56,27 @@ def _found(document: Document, origin: Origin, folder: Path) -> tuple[_Found, _F
         open_file=cache(partial(opened, purpose="to tell which objects are rooms")),
     )
     for each, x, y in placed_objects(document, origin):
-        item = complete(each, "room") if type_of(each) in ("", "room") else each
-        if (kind := type_of(item)) == "room":
-            found[kind].append((item, _corners(item, complex(x, y), document)))
-        elif kind in ("door", "place"):
-            with suppress(ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError):
-                found[kind].append((item := complete(each, kind), _corners(item, complex(x, y), document)))
+        if isinstance(each, Run) and not is_isometric(document):
+            near = each.rows[:, 1] + 1j * each.rows[:, 2] + complex(x, y)
+            found[each.kind].append((each, np.column_stack([near, near + each.rows[:, 3] + 1j * each.rows[:, 4]])))
+            continue
+        for own in one_by_one([each]):
+            with suppress(*() if is_ours and type_of(own) in ("", "room") else _UNREADABLE):
+                item = complete(own, "room") if type_of(own) in ("", "room") else own
+                if (kind := type_of(item)) == "room":
+                    found[kind].append((item, _corners(item, complex(x, y), document)))
+                elif kind in ("door", "place"):
+                    with suppress(*_UNREADABLE):
+                        found[kind].append((item := complete(own, kind), _corners(item, complex(x, y), document)))
     return found["room"], found["door"], found["place"]
 
 
 def _in_cells(found: _Found, document: Document) -> NDArray[np.float64]:
     """`[object, corner, axis]`."""
-    pixels = np.array([corners for _, corners in found], complex).view(np.float64).reshape(-1, 2, 2)
-    return pixels / object_units(document) if found else pixels
+    if not found:
+        return np.empty((0, 2, 2))
+    pixels = np.concatenate([corners for _, corners in found], axis=None).view(np.float64)
+    return pixels.reshape(-1, 2, 2) / object_units(document)
 
 
 def _rectangles(found: _Found, document: Document) -> NDArray[np.int64]:
@@ -84,12 +95,28 @@ def _by_name(places: _Found, document: Document, names: list[str]) -> dict[str, 
     return {name: _of_one_map(cells[chosen]) for name, chosen in rows.items()}
 
 
-def _links(rooms: list[Document]) -> Iterator[tuple[int, int]]:
-    indices = {room["id"]: index for index, room in enumerate(rooms) if room.get("id")}
-    for index, room in enumerate(rooms):
-        for each in room.get("properties", []):
-            if each.get("type") == "object" and _is_link(each.get("name", "")) and each.get("value") in indices:
-                yield index, indices[each["value"]]
+def _links(rooms: list[Any]) -> NDArray[np.int64]:
+    """Pairs of indices, in order."""
+    ids: list[int] = []
+    links, in_runs = [], []  # a room's index, and the id that it refers to
+    for room in rooms:
+        if isinstance(room, Run):
+            in_runs.append(room.links + np.array([len(ids), 0]))
+            ids += room.rows[:, 0].tolist()
+        else:
+            links += [(len(ids), each["value"]) for each in room.get("properties", []) if _is_link(each)]
+            ids.append(room.get("id") or 0)
+    firsts, targets = np.concatenate([np.array(links, np.int64).reshape(-1, 2), *in_runs]).T
+    order = np.argsort(known := np.array(ids, np.int64), kind="stable")
+    seconds = order[np.searchsorted(known[order], targets, "right") - 1]
+    pairs = np.column_stack([firsts, seconds])[(known[seconds] == targets) & (targets != 0)]
+    return pairs[np.lexsort(pairs.T[::-1])]
+
+
+def _is_link(each: Document) -> bool:
+    return (
+        each.get("type") == "object" and type(each.get("value")) is int and bool(_LINK.fullmatch(each.get("name", "")))
+    )
 
 
 def _if_any(rows: NDArray[np.int64]) -> Ragged | None:

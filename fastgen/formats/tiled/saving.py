@@ -10,11 +10,12 @@ from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
 from fastgen.formats.tiled import as_xml
+from fastgen.formats.tiled.bulk import spelled
 from fastgen.formats.tiled.changes import designers_work, with_cells
 from fastgen.formats.tiled.chunks import decompress
 from fastgen.formats.tiled.document import Document, Syntax, tile_layers
 from fastgen.formats.tiled.fresh import Art, our_art, outline_of
-from fastgen.formats.tiled.layer_data import encoded
+from fastgen.formats.tiled.layer_data import encoded_lazily
 from fastgen.formats.tiled.loading import Source
 from fastgen.formats.tiled.paths import move_paths, relative
 from fastgen.formats.tiled.record import TERRAIN, others_properties, record_in, with_record
@@ -46,11 +47,9 @@ def write(
             raise ValueError(f"other tiles cannot keep {work}; take the cells alone through .npz or Map(level)")
         else:
             document, sheet = _kept(source, level, folder, work)
-        if source and source.was_xml and not syntax.COMPRESSION:
-            for layer, _, _ in tile_layers(document):
-                if layer.get("compression"):
-                    decompress(layer)
-        pieces = syntax.spell(document)
+            for layer in _for_phaser(source, syntax, [placed.layer for placed in tile_layers(document)]):
+                decompress(layer)
+        pieces = spelled(document, syntax)
     with replacing(path) as file:
         file.writelines(pieces)
         if sheet:
@@ -68,6 +67,8 @@ def _users_art(given: PathLike, wall: str | None, floor: str | None, folder: Pat
     with blaming(path):
         if "tilewidth" not in tileset or "layers" in tileset:
             raise ValueError("is not a Tiled tileset")
+        if tileset.get("grid", {}).get("orientation") == "isometric":
+            raise ValueError("has isometric tiles, and fastgen draws orthogonal maps")
         terrain = Terrain(tileset, chosen(tileset, wall, floor))
         if not embedded:
             return Art.of({"firstgid": 1, "source": relative(path.parent.resolve() / path.name, folder)}, terrain)
@@ -90,12 +91,19 @@ def _fresh(
     if not art:
         sheet = Sheet.chosen(source.folder if source else folder, folder)
         art = our_art(sheet.tile_side, relative(sheet.path, folder))
-    like = source.document["layers"][0] if source else {"encoding": "base64", "compression": syntax.COMPRESSION}
+    like = source.document["layers"][0] if source else {}
+    if not source or _for_phaser(source, syntax, [like]):
+        like = {"encoding": "base64", "compression": syntax.COMPRESSION}
     document = outline_of(level, art) | {
-        "properties": with_record([], level, art.terrain and art.terrain.choice.names())
+        "properties": with_record([], level, art.terrain.choice.names() if art.terrain else None)
     }
-    document["layers"][0] |= encoded(art.drawn(level), like)
+    document["layers"][0] |= encoded_lazily(art.drawn(level), like)
     return document, sheet
+
+
+def _for_phaser(source: Source, syntax: Syntax, layers: list[Document]) -> list[Document]:
+    """Those that lose their compression, on the way from XML to JSON."""
+    return [layer for layer in layers if layer.get("compression") and source.was_xml and not syntax.COMPRESSION]
 
 
 def _kept(source: Source, level: Map, folder: Path, work: str) -> tuple[Document, Sheet | None]:
@@ -105,8 +113,8 @@ def _kept(source: Source, level: Map, folder: Path, work: str) -> tuple[Document
             "resize it in Tiled, or take the cells alone through .npz or Map(level)"
         )
     document, sheet = with_cells(source, level), None
-    terrain = (record_in(document) or {}).get(TERRAIN)
-    document["properties"] = with_record(others_properties(document), level, terrain)
+    if (record := record_in(document)) or level._provenance.seeds or level.places:
+        document["properties"] = with_record(others_properties(document), level, record and record.get(TERRAIN))
     on_sheet = [
         each for each in document["tilesets"] if each.get("image") == SHEET and (source.folder / SHEET).exists()
     ]

@@ -5,6 +5,7 @@ it lies on a cell. One terrain, the figure, then has the 47 shapes of `autotile`
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,7 +68,7 @@ class Terrain:
         tile = (gid & WITHOUT_FLIPS) - self._first
         if not gid & WITHOUT_FLIPS:
             return self._roles[1] == "wall" and not self._ground
-        if not self.is_corner_set and tile in self._lone_tiles():
+        if not self.is_corner_set and tile in self._lone_tiles:
             return self._roles[0] == "wall"
         if tile not in self._ids:
             return next((role == "wall" for role in self._roles if self._has_type(tile, role)), None)
@@ -82,7 +83,7 @@ class Terrain:
     def _odds(self) -> Iterator[dict[int, float]]:
         """For each shape, its gids with their probabilities. Unflipped tiles of just the two terrains come first."""
         ranked: dict[int, dict[tuple[bool, bool], dict[int, float]]] = {}
-        lone = [] if self.is_corner_set else self._lone_tiles()
+        lone = [] if self.is_corner_set else self._lone_tiles
         for tile, terrains in self._ids.items():
             held = {each for bit, each in enumerate(terrains) if self._used >> bit & 1}
             if tile not in lone and held - {0} and held <= {self._figure, self._ground, 0}:
@@ -96,15 +97,15 @@ class Terrain:
         for shape, mask in enumerate(self._masks):
             yield self._weighed(lone) if shape == _LONE and not self.is_corner_set else found.get(mask, {})
 
+    @cached_property
     def _lone_tiles(self) -> list[int]:
         """A figure without neighbours has the ground's terrain all round, so only its type or its absence tells it."""
         plain = [tile for tile in self._tiles if {*self._ids.get(tile, ())} <= {0, self._ground}]
         if typed := [tile for tile in plain if self._has_type(tile, self._roles[0])]:
             return typed
-        if self.tileset.get("tilecount") != len(self._ids) + 1:
-            return []
-        left_out = [tile for tile in range(len(self._ids) + 1) if tile not in self._ids]
-        return [tile for tile in left_out[:1] if not type_of(self._tiles.get(tile, {}))]
+        taken = {*self._ids, *(number for number, tile in self._tiles.items() if type_of(tile))}
+        is_one_left = self.tileset.get("tilecount") == len(taken) + 1
+        return [min({*range(len(taken) + 1)} - taken)] if is_one_left else []
 
     def _has_type(self, tile: int, role: str) -> bool:
         return type_of(self._tiles.get(tile, {})).lower() == role
@@ -151,4 +152,5 @@ def _lots(height: int, width: int) -> Gids:
     for _ in range(2):
         lots ^= lots >> 15
         lots *= 0xC2B2AE3D
-    return lots >> (32 - _LOT_BITS)
+    lots >>= 32 - _LOT_BITS
+    return lots

@@ -27,6 +27,11 @@ def tiles_in(tileset: Document) -> dict[int, Document]:
     return {tile["id"]: tile for tile in tileset.get("tiles", [])}
 
 
+def _is_true(value: object) -> bool:
+    """Early versions of Tiled had only text."""
+    return value is True or value == "true"
+
+
 class Tileset:
     """One of a map's. Its file is opened only if its tiles are asked about."""
 
@@ -52,7 +57,7 @@ class Tileset:
         """Each tile's type, and its bool properties that are true."""
         found = {number: {kind} for number, kind in self.types.items()}
         for number, tile in tiles_in(self.contents).items():
-            true = [each["name"] for each in tile.get("properties", []) if each.get("value") is True]
+            true = [each["name"] for each in tile.get("properties", []) if _is_true(each.get("value"))]
             found.setdefault(number, set()).update(true)
         return found
 

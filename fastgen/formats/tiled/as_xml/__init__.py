@@ -1,0 +1,20 @@
+"""A document as XML. What is not known here is carried along as it stands."""
+
+from fastgen.formats.tiled.as_xml.parsing import parse
+from fastgen.formats.tiled.as_xml.spelling import spell, spell_object
+from fastgen.formats.tiled.as_xml.vocabulary import NOT_XML, unknown_elements, without_unknown
+
+__all__ = [
+    "BASE64_SIGNS",
+    "BETWEEN_OBJECTS",
+    "COMPRESSION",
+    "NOT_XML",
+    "parse",
+    "spell",
+    "spell_object",
+    "unknown_elements",
+    "without_unknown",
+]
+
+COMPRESSION, BETWEEN_OBJECTS = "zlib", b"\n  "
+BASE64_SIGNS = b'compression="zlib">', b"<", b"&"

@@ -1,0 +1,128 @@
+"""From a document to XML."""
+
+import re
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from fastgen.core.checks import brief
+from fastgen.formats.tiled.as_xml.vocabulary import (
+    AROUND,
+    CHILDREN,
+    FOLDED,
+    IMAGE,
+    ITEMS,
+    LAYER_TAGS,
+    LAYER_TYPES,
+    NOT_XML,
+    OUTLINES,
+    PROPERTY_TYPES,
+    SHAPES,
+    TABLES,
+    UNKNOWN,
+    WRAPPED,
+    defaults_of,
+    text_of,
+)
+from fastgen.formats.tiled.document import Document, Members, TileElements
+
+_is_name = re.compile(r"(\{[^}]*\})?[^\W\d][\w.-]*").fullmatch  # ElementTree puts a namespace in braces
+
+
+def spell(document: Document) -> bytes:
+    root = _element("map", {key: value for key, value in document.items() if key != AROUND})
+    ElementTree.indent(root, " ")
+    elements = [root]
+    for each in document.get(AROUND, []):
+        elements.insert(each.position, each.element)
+    return b"\n".join([b'<?xml version="1.0" encoding="UTF-8"?>', *map(text_of, elements), b""])
+
+
+def spell_object(item: Document) -> bytes:
+    return text_of(_element("object", item))
+
+
+def _element(tag: str, fields: Document) -> Element:
+    element, fields = Element(tag), dict(fields)
+    if tag == "map" or tag in LAYER_TYPES:
+        fields.pop("type", None)  # the tag says it
+    if tag == "text":
+        element.text = _attribute("text", fields.pop("text", ""))
+    if tag == "property":
+        fields = _spelled_property(fields)
+    unknown, defaults = fields.pop(UNKNOWN, []), defaults_of(tag, fields)
+    if not fields.keys().isdisjoint(CHILDREN):
+        _add_children(element, fields)
+    for key, value in fields.items():
+        if key not in defaults or value != defaults[key]:
+            element.set(key, _attribute(key, value))
+    for each in unknown:
+        if each.element.tag in FOLDED and (known := element.find(each.element.tag)) is not None:
+            known.attrib.update(each.element.attrib)
+            known.extend(each.element)
+        else:
+            element.insert(each.position, each.element)
+    return element
+
+
+def _spelled_property(fields: Document) -> Document:
+    value = fields.get("value")
+    if isinstance(value, dict):
+        value = Members([{"name": k, "type": PROPERTY_TYPES.get(type(v)), "value": v} for k, v in value.items()])
+    if isinstance(value, Members):
+        del fields["value"]
+        return fields | {"properties": value.properties}
+    return fields | {"value": str(value).lower()} if isinstance(value, bool) else fields
+
+
+def _add_children(element: Element, fields: Document) -> None:
+    """Moves them out of `fields`."""
+    if image := {name: _attribute(key, fields.pop(key)) for name, key in IMAGE.items() if key in fields}:
+        if "trans" in image:
+            image["trans"] = image["trans"].removeprefix("#")
+        SubElement(element, "image", image)
+    element.extend([_element(key, fields.pop(key)) for key in TABLES if isinstance(fields.get(key), dict)])
+    for key in filter(fields.__contains__, ITEMS):
+        parent = SubElement(element, key) if key in WRAPPED else element
+        parent.extend([_element(ITEMS[key], item) for item in fields.pop(key)])
+    element.extend([Element(key) for key in SHAPES if fields.pop(key, False)])
+    for key in filter(fields.__contains__, OUTLINES):
+        SubElement(element, key, points=" ".join(f"{point['x']},{point['y']}" for point in fields.pop(key)))
+    if element.tag == "layer":
+        element.append(_data_element(fields))
+    for layer in fields.pop("layers", []):
+        if layer["type"] not in LAYER_TAGS:
+            raise ValueError(f"XML has no place for a layer of type {brief(layer['type'])}; save it as .tmj")
+        element.append(_element(LAYER_TAGS[layer["type"]], layer))
+
+
+def _data_element(fields: Document) -> Element:
+    element, chunks = Element("data"), fields.pop("chunks", None)
+    pieces = [{"data": fields.pop("data"), "height": fields.get("height", 1)}] if chunks is None else chunks
+    encoding, compression = fields.pop("encoding", ""), fields.pop("compression", "")
+    if encoding == "base64":
+        element.attrib = {"encoding": encoding} | ({"compression": compression} if compression else {})
+    elif not any(isinstance(piece["data"], TileElements) for piece in pieces):
+        element.set("encoding", "csv")
+    for piece in pieces:
+        holder, data = element, piece["data"]
+        if chunks:
+            holder = SubElement(element, "chunk", {key: _attribute(key, piece[key]) for key in piece if key != "data"})
+        if encoding == "base64":
+            holder.text = data
+        elif isinstance(data, TileElements):
+            holder.extend([Element("tile", {"gid": str(gid)} if gid else {}) for gid in data])
+        else:
+            rows = np.reshape(data, (piece["height"], -1)).tolist()
+            holder.text = "\n" + ",\n".join(",".join(map(str, row)) for row in rows) + "\n"
+    return element
+
+
+def _attribute(key: str, value: Any) -> str:
+    if key == "wangid" and isinstance(value, list):
+        return ",".join(map(str, value))
+    if not isinstance(value, str | int | float) or not _is_name(key) or NOT_XML.search(text := str(value)):
+        raise ValueError(f"XML has no place for the map's {brief(key)}: {brief(value)}; save it as .tmj")
+    return str(int(value)) if isinstance(value, bool) else text

@@ -1,0 +1,87 @@
+"""Which elements and attributes stand for which fields of a document."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from fastgen.core.checks import brief
+from fastgen.formats.tiled.document import Document
+
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
+LAYER_TAGS = {kind: tag for tag, kind in LAYER_TYPES.items()}
+# The element for each item of a list, in the order that Tiled reads them, and the lists with an element of their own.
+ITEMS = {
+    "properties": "property",
+    "tilesets": "tileset",
+    "tiles": "tile",
+    "animation": "frame",
+    "wangsets": "wangset",
+    "colors": "wangcolor",
+    "wangtiles": "wangtile",
+    "objects": "object",
+}
+LISTS = {tag: key for key, tag in ITEMS.items()}
+WRAPPED = ("properties", "animation", "wangsets")
+TABLES = ("editorsettings", "chunksize", "export", "tileoffset", "grid", "transformations", "objectgroup", "text")
+SHAPES, OUTLINES = ("point", "ellipse", "capsule"), ("polygon", "polyline")
+IMAGE = {"source": "image", "width": "imagewidth", "height": "imageheight", "trans": "transparentcolor"}
+FOLDED = (*WRAPPED, *SHAPES, *OUTLINES, "image", "data")  # elements whose contents become their parent's fields
+CHILDREN = {*ITEMS, *TABLES, *FOLDED, *IMAGE.values(), "layers", "chunks"}
+
+NUMBERS = {
+    *("x", "y", "width", "height", "tilewidth", "tileheight", "offsetx", "offsety", "rotation", "opacity"),
+    *("id", "gid", "firstgid", "tile", "tileid", "nextlayerid", "nextobjectid", "tilecount", "columns"),
+    *("margin", "spacing", "probability", "duration", "pixelsize", "compressionlevel"),
+    *("parallaxx", "parallaxy", "parallaxoriginx", "parallaxoriginy", "hexsidelength", "startx", "starty"),
+}
+SWITCHES = {
+    *("infinite", "visible", "locked", "repeatx", "repeaty", "hflip", "vflip", "rotate", "preferuntransformed"),
+    *("wrap", "bold", "italic", "underline", "strikeout", "kerning"),
+}
+PROPERTY_TYPES = {bool: "bool", int: "int", float: "float", str: "string", dict: "class"}
+
+# What XML leaves out and JSON's readers need.
+_SHOWN = {"x": 0, "y": 0, "opacity": 1, "visible": True}
+_DEFAULTS: dict[str, Document] = dict.fromkeys(LAYER_TYPES, _SHOWN) | {
+    "object": {"name": "", "type": "", "width": 0, "height": 0, "rotation": 0, "visible": True},
+    "property": {"type": "string"},
+}
+_EMBEDDED_TILESET = {"margin": 0, "spacing": 0}
+EMPTY = {"objectgroup": "objects", "group": "layers", "map": "tilesets", "wangset": "wangtiles"}
+UNKNOWN, AROUND = "unknown XML", "XML around the map"  # no attribute has a space in its name
+
+
+@dataclass
+class Unknown:
+    position: int
+    element: Element
+
+    def __str__(self) -> str:
+        return "XML " + brief(text_of(self.element).decode())
+
+
+def defaults_of(tag: str, fields: Document) -> Document:
+    """An object takes what it leaves out from its template, if it has one."""
+    if tag == "tileset" and "source" not in fields:
+        return _EMBEDDED_TILESET
+    return {} if "template" in fields else _DEFAULTS.get(tag, {})
+
+
+def text_of(element: Element) -> bytes:
+    element.tail = None
+    return ElementTree.tostring(element, "unicode").replace("\r", "&#13;").encode()  # a bare CR is read as LF
+
+
+def unknown_elements(fields: Document, tag: str) -> list[Element]:
+    return [each.element for each in fields.get(UNKNOWN, []) if each.element.tag == tag]
+
+
+def without_unknown(part: Any) -> Any:
+    """A copy that JSON can hold."""
+    if isinstance(part, dict):
+        return {key: without_unknown(value) for key, value in part.items() if key not in (UNKNOWN, AROUND)}
+    return [*map(without_unknown, part)] if isinstance(part, list) else part

@@ -1,0 +1,81 @@
+"""A document's tile layers together with its tilesets, for asking what lies where."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from fastgen.core.checks import bad_type, brief
+from fastgen.formats.tiled.chunks import bounds_of, gids_in
+from fastgen.formats.tiled.document import CELLS_LAYER, WITHOUT_FLIPS, Document, Gids, tile_layers
+from fastgen.formats.tiled.tilesets import Tilesets
+
+_MOST_LISTED = 12
+
+
+class Tiles:
+    """A document's tile layers, which go by their numbers, and are decoded when first needed."""
+
+    def __init__(self, document: Document, folder: Path) -> None:
+        self.layers, self.bounds, self.sets = tile_layers(document), bounds_of(document), Tilesets(document, folder)
+        if not self.layers:
+            raise ValueError("has no tile layer")
+        self.paths = [*_paths(document)]
+        self.gids = cache(lambda number: gids_in(self.layers[number].layer, self.bounds))
+        self.used = cache(lambda number: sorted({gid & WITHOUT_FLIPS for gid in distinct(self.gids(number))} - {0}))
+
+    def all(self) -> list[int]:
+        return [*range(len(self.layers))]
+
+    def likely(self) -> list[int]:
+        named = [number for number in self.all() if self.layers[number].layer.get("name") == CELLS_LAYER]
+        if len(named) == 1 or len(self.layers) == 1:
+            return named or [0]
+        return [number for number in self.all() if self.used(number)] or [0]
+
+    def named(self, name: str) -> list[int]:
+        if not isinstance(name, str):
+            raise bad_type("layer", name, "should be the name of a tile layer")
+        for spellings in (self.paths, [each.layer.get("name", "") for each in self.layers]):
+            for fold in (str, str.lower):
+                if len(found := [n for n, each in enumerate(spellings) if fold(each) == fold(name)]) == 1:
+                    return found
+        raise ValueError(f"layer={brief(name)}: should name one of its tile layers, {listed(self.paths)}")
+
+    def is_no_floor(self, gid: int) -> bool:
+        return self.sets.of(gid).is_missing or self.sets.type_of(gid).lower() != "floor"
+
+    def place_of(self, number: int, gid: int) -> str:
+        y, x = divmod(int((self.gids(number) & np.uint32(WITHOUT_FLIPS) == gid).argmax()), self.bounds.width)
+        tileset = self.sets.of(gid)
+        return f"cell ({x + self.bounds.x}, {y + self.bounds.y}) holds tile {gid - tileset.first} of {tileset.name!r}"
+
+    def unclear(self, trouble: str) -> ValueError:
+        labels = sorted({label for each in self.sets.all if not each.is_missing for label in all_of(each.labels)})
+        lost = [each.entry["source"] for each in self.sets.all if each.is_missing]
+        return ValueError(
+            f"{trouble}; its tile layers are {listed(self.paths)}, and its tile types and properties are "
+            f"{listed(labels)}{f', without the missing {listed(lost)}' * bool(lost)}. Give layer=NAME (--layer) "
+            "for a layer's filled cells, or walls= (--walls) with tile ids, a type or a property"
+        )
+
+
+def _paths(group: Document, above: str = "") -> Iterable[str]:
+    for layer in group.get("layers", []):
+        if layer["type"] == "tilelayer":
+            yield above + layer.get("name", "")
+        yield from _paths(layer, f"{above}{layer.get('name', '')}/")
+
+
+def all_of(labels: dict[int, set[str]]) -> set[str]:
+    return set().union(*labels.values())
+
+
+def distinct(gids: Gids) -> list[int]:
+    flat = gids.ravel()
+    return np.unique(flat[np.append(True, flat[1:] != flat[:-1])]).tolist()
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join([*map(repr, names[:_MOST_LISTED]), *["..."] * (len(names) > _MOST_LISTED)]) or "none"
