@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fastgen.core.checks import MAX_SIDE, brief, whole
-from fastgen.core.maps import Map
 
 Document = dict[str, Any]
+Gids = NDArray[np.unsignedinteger]
+Origin = tuple[float, float]  # of the first cell, in pixels
 
 NAME = "fastgen"  # of the tileset, and of the property that holds the record
 CELLS_LAYER, PLACES_LAYER = "cells", "places"
@@ -18,19 +21,13 @@ WITHOUT_FLIPS = 2**28 - 1
 
 class Syntax(Protocol):
     COMPRESSION: str  # of a new map's layer
+    BETWEEN_OBJECTS: bytes
+    BASE64_SIGNS: tuple[bytes, bytes, bytes]  # what comes before such a layer's data, what after, and what escapes
 
+    def __hash__(self) -> int: ...
     def parse(self, data: bytes) -> Document: ...
     def spell(self, document: Document) -> bytes: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """The file that a map was loaded from. It never changes."""
-
-    document: Document
-    level: Map
-    folder: Path
-    was_xml: bool
+    def spell_object(self, item: Document) -> bytes: ...
 
 
 @dataclass
@@ -42,10 +39,6 @@ class Members:
 
 class TileElements(list[int]):
     """A layer's data that XML spells as an element a cell."""
-
-
-class OwnObjects(list[Document]):
-    """A layer's objects just as fastgen makes them, which XML can spell without asking what else they hold."""
 
 
 class Placed(NamedTuple):
@@ -66,18 +59,9 @@ def tile_layers(document: Document) -> list[Placed]:
     return [placed for placed in placed_layers(document) if placed.layer["type"] == "tilelayer"]
 
 
-def cells_layer(document: Document) -> Placed:
-    layers = tile_layers(document)
-    named = [placed for placed in layers if placed.layer.get("name") == CELLS_LAYER] or layers
-    if len(named) != 1:
-        raise ValueError(f"should have one tile layer, or one that is named {CELLS_LAYER!r}")
-    return named[0]
-
-
-def placed_objects(document: Document) -> Iterator[tuple[Document, float, float]]:
-    """Each object, and how many pixels its layer is shifted against the cells."""
-    cells = cells_layer(document)
-    for layer, x, y in placed_layers(document, -cells.x, -cells.y):
+def placed_objects(document: Document, origin: Origin) -> Iterator[tuple[Any, float, float]]:
+    """Each object or run of objects, and how many pixels its layer is shifted against the cells."""
+    for layer, x, y in placed_layers(document, -origin[0], -origin[1]):
         for each in layer.get("objects", []):
             yield each, x, y
 
@@ -92,11 +76,8 @@ def is_isometric(document: Document) -> bool:
     return document.get("orientation") == "isometric"
 
 
-def our_tileset(document: Document) -> Document:
-    for each in document["tilesets"]:
-        if NAME in (each.get("name"), Path(each.get("source", "")).stem):
-            return each
-    raise ValueError(f"has no tileset named {NAME!r}, so nothing tells its walls from its floor")
+def is_map(document: Any) -> bool:
+    return isinstance(document, dict) and {"width", "height", "tilesets", "layers"} <= document.keys()
 
 
 def type_of(item: Document) -> str:
