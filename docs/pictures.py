@@ -1,4 +1,4 @@
-"""Redraws docs/images. The last two need Tiled and Chromium."""
+"""`python -m docs.pictures` redraws docs/images. It needs Tiled and Chromium."""
 
 import os
 import subprocess
@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 from fastgen import Cave, CorridorDungeon, Maze, RoomDungeon, Sketch, WalkDungeon, save, smooth
 from fastgen.analysis.autotile import TILE_MASKS
 from fastgen.stages import Zoom
+from tests.browser import chromium, serving, settle
 
 IMAGES = Path(__file__).parent / "images"
 GALLERY = {
@@ -96,10 +97,17 @@ def tiled():
         subprocess.run(["tmxrasterizer", "--no-smoothing", path, IMAGES / "tiled.png"], env=offscreen, check=True)
 
 
-def viewer():
-    sys.path.append(str(IMAGES.parent.parent))
-    from tests.browser import chromium, serving, settle
+def shapes():
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        for style in ("marching", "square"):
+            save(Path(folder, f"{style}.svg"), Cave(50, 28, connect=True).generate(7), style=style, scale=12)
+        (both := Path(folder, "both.html")).write_text('<img src="marching.svg"> <img src="square.svg">')
+        page = browser.new_page(viewport={"width": 1222, "height": 352})
+        page.goto(both.as_uri())
+        page.screenshot(path=IMAGES / "outlines.png")
 
+
+def viewer():
     with serving() as address, chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 760})
         page.goto(f"{address}?recipe=Cave&width=184&height=134&seed=7&fill=0.49&min_floor=20&connect=true&way=true")
@@ -107,5 +115,5 @@ def viewer():
         page.screenshot(path=IMAGES / "viewer.png")
 
 
-for draw in (gallery, caves, level, masks, tiled, viewer):
+for draw in (gallery, caves, level, masks, tiled, shapes, viewer):
     draw()

@@ -1,5 +1,6 @@
 """Strategies and helpers that several test modules use."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ from fastgen import Map, Rule
 from fastgen.cli import main
 
 ROOT = Path(__file__).parent.parent
+ENGINES = ROOT / "tests/engines"
 MOVINGAI = ROOT.parent / "shared" / "movingai"  # published maps, which the project may not carry
 needs_movingai = pytest.mark.skipif(not MOVINGAI.is_dir(), reason="no MovingAI samples beside the checkout")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -80,3 +82,12 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
+
+
+needs_engines = pytest.mark.skipif(
+    not (ENGINES / "node_modules").is_dir() and not os.environ.get("FASTGEN_NO_SKIPS"), reason="needs npm's packages"
+)
+
+
+def read_by_engine(script, path):
+    return json.loads(subprocess.check_output(["node", ENGINES / script, path]))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fastgen.core.checks import rectangle, suggestion
 from fastgen.core.maps import Batch, Grid, Map, as_maps
-from fastgen.formats import csv, glb, movingai, npy, npz, png, store, svg, text, tmj, tmx
+from fastgen.formats import csv, glb, movingai, npy, npz, png, store, svg, text, tiled_json, tmj, tmx
 from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
@@ -32,6 +32,7 @@ FORMATS = {
     ".npz": Format(npz.write, npz.read, 1, holds_batch=True),
     ".tmx": Format(tmx.write, tmx.read, 1 / 32),
     ".tmj": Format(tmj.write, tmj.read, 16),
+    ".json": Format(tiled_json.write, tiled_json.read, 16),
     ".map": Format(movingai.write, movingai.read, 8),
     ".zarr": Format(store.write, store.read, 1 / 64, holds_batch=True),
     ".svg": Format(svg.write, None, 0),

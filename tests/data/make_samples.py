@@ -9,6 +9,7 @@ from fastgen.formats.table import FORMATS
 if __name__ == "__main__":
     level = RoomDungeon(40, 30).then(stages.Scatter("torch", spacing=6)).generate(seed=7)
     (folder := Path(sys.argv[1])).mkdir()  # samples are never made again
-    for suffix in FORMATS:
-        save(folder / f"saved{suffix}", level)
+    for suffix, each in FORMATS.items():
+        if each.read:
+            save(folder / f"saved{suffix}", level)
     (folder / "fastgen-tiles.png").unlink()

@@ -17,8 +17,9 @@ from tests.support import cli, grids, noise
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
-FILES = [suffix for suffix in table.FORMATS if suffix != ".zarr"]
-WITH_RECIPE = [".png", ".npy", ".npz", ".tmx", ".tmj", ".zarr"]
+LOADABLE = [suffix for suffix, each in table.FORMATS.items() if each.read]
+FILES = [suffix for suffix in LOADABLE if suffix != ".zarr"]
+WITH_RECIPE = [".png", ".npy", ".npz", ".tmx", ".tmj", ".json", ".zarr"]
 DUNGEON = RoomDungeon(47, 22).generate(7)
 
 
@@ -29,7 +30,7 @@ def test_cells_come_back(suffix, grid):
     assert np.array_equal(load(f"a{suffix}").walls, grid)
 
 
-@pytest.mark.parametrize("suffix", table.FORMATS)
+@pytest.mark.parametrize("suffix", LOADABLE)
 def test_windows_and_upper_case(suffix):
     level, name = Cave(301, 77).generate(3), f"A{suffix.upper()}"
     save(name, level)
@@ -193,6 +194,7 @@ edits = st.lists(st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 1, 9, 10**6])
 @given(edits=edits, digits=st.none() | st.integers(-9, 10**20))
 def test_a_mutated_file_is_a_map_or_a_clear_error(suffix, member, edits, digits):
     shutil.rmtree("a.zarr", ignore_errors=True)
+    Path("a.json").unlink(missing_ok=True)  # a broken one is not replaced
     save(path := Path(f"a{suffix}"), DUNGEON)
     data = bytearray((path / member).read_bytes())
     for share, removed, inserted in edits:

@@ -1,8 +1,6 @@
 """.svg in a real browser, and .glb in three.js."""
 
 import io
-import json
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +9,7 @@ from PIL import Image
 
 from fastgen import Cave, load, save
 from tests.browser import chromium
-from tests.support import ROOT, cli, mistake, needs_program, noise
+from tests.support import cli, mistake, needs_engines, needs_program, noise, read_by_engine
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -35,11 +33,11 @@ def test_chromium_draws_the_cells():
             assert grid.all() or not np.array_equal(marching, pixels)
 
 
-@needs_program("npm")
+@needs_engines
 @pytest.mark.parametrize("grid", GRIDS, ids=["cave", "noise", "rock", "floor"])
 def test_three_js_finds_the_wall_tops(grid):
     save("a.glb", grid, wall_height=3)
-    found = json.loads(subprocess.check_output(["node", ROOT / "tests/phaser/glb.mjs", "a.glb"]))
+    found = read_by_engine("three.mjs", "a.glb")
     triangles = np.reshape(found["corners"], (-1, 3, 3))
     a, b, c = triangles[(triangles[..., 1] == 3).all(axis=1)].swapaxes(0, 1)
     assert (np.cross(b - a, c - a)[:, 1].sum() / 2, found["errors"]) == (grid.sum(), [])

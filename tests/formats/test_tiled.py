@@ -17,14 +17,14 @@ from PIL import Image
 
 from fastgen import RoomDungeon, autotile, endpoints, load, save
 from tests.formats.tiled import drawing, run
-from tests.support import ROOT, needs_program
+from tests.support import needs_engines, needs_program, read_by_engine
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 LEVEL = RoomDungeon(47, 22, shape="walk").generate('<b>&"동굴')
 TILES = np.where(LEVEL.walls, autotile(LEVEL, index=True), 47)
 ZLIB = {"compression": "zlib", "data": base64.b64encode(zlib.compress((TILES + 1).astype("<u4"))).decode()}
-SHEET, PHASER = "fastgen-tiles.png", ROOT / "tests/phaser"
+SHEET = "fastgen-tiles.png"
 
 
 def edited(change, layer=()):
@@ -129,15 +129,12 @@ def test_a_picture_that_is_no_sheet_is_refused(size):
     assert os.listdir() == [SHEET]
 
 
-@needs_program("node")
-@pytest.mark.skipif(
-    not (PHASER / "node_modules").is_dir() and not os.environ.get("FASTGEN_NO_SKIPS"), reason="no Phaser"
-)
+@needs_engines
 @pytest.mark.parametrize("converted", [False, True])
 def test_phaser_reads_it(converted):
     save("a.tmx", LEVEL)
     save("a.tmj", load("a.tmx") if converted else LEVEL)
-    found = json.loads(run("node", PHASER / "read.js", "a.tmj"))
+    found = read_by_engine("phaser.js", "a.tmj")
     assert found["layers"] == [(TILES + 1).tolist()]
     assert found["collides"] == LEVEL.walls.tolist()
     kinds = ["start", "exit"] + ["room"] * len(LEVEL.rooms) + ["door"] * len(LEVEL.doors)

@@ -43,7 +43,7 @@ def test_files_of_format_version_1_open(suffix):
     assert not offers(FIRST / f"saved{suffix}")
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("suffix", [*SUFFIXES, ".csv", ".json"])
 def test_files_of_format_version_2_open(suffix):
     back = load(SECOND / f"saved{suffix}")
     assert back == drawn((SECOND / "saved.txt").read_text())
@@ -51,9 +51,9 @@ def test_files_of_format_version_2_open(suffix):
         marks = {kind: arrays[kind].tolist() for kind in ("rooms", "doors", "links")}
         marks["places"] = [("torch", torches := arrays["places"].tolist())]
     assert all([torches, *marks.values()])
-    assert listed(back) == (marks if suffix in WITH_MARKS else {kind: [] for kind in marks})
+    assert listed(back) == (marks if suffix in [*WITH_MARKS, ".json"] else {kind: [] for kind in marks})
     recipe = RoomDungeon(40, 30).then(fastgen.stages.Scatter("torch", spacing=6))
-    assert (back.recipe, back.seed) == ((recipe, 7) if suffix in WITH_RECIPE else (None, None))
+    assert (back.recipe, back.seed) == ((recipe, 7) if suffix in [*WITH_RECIPE, ".json"] else (None, None))
 
 
 @pytest.mark.parametrize("source", WITH_RECIPE)

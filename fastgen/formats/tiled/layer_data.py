@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 import pybase64
-from isal import isal_zlib
+from zlib_ng import zlib_ng
 
 from fastgen.core.checks import MAX_SIDE, brief, fits_in_memory, whole
 from fastgen.formats.reading import DEFLATE_RATIO, inflated
 from fastgen.formats.tiled.document import Document, Gids, TileElements
 
 _MOST_EXPANSION = {"": 1, "zlib": DEFLATE_RATIO, "gzip": DEFLATE_RATIO, "zstd": 2**15}
-_WINDOW_BITS = {"zlib": isal_zlib.MAX_WBITS, "gzip": isal_zlib.MAX_WBITS + 16}
+_WINDOW_BITS = {"zlib": zlib_ng.MAX_WBITS, "gzip": zlib_ng.MAX_WBITS + 16}
 _AT_ONCE = 3 * 2**14  # gids that stay in the cache, and whose base64 needs no padding
 
 
@@ -83,12 +83,12 @@ def _compressed(parts: Iterable[memoryview], compression: str) -> Iterator[bytes
 
 def _compressor(compression: str) -> Any:
     return (
-        _zstd().ZstdCompressor() if compression == "zstd" else isal_zlib.compressobj(1, wbits=_WINDOW_BITS[compression])
+        _zstd().ZstdCompressor() if compression == "zstd" else zlib_ng.compressobj(2, wbits=_WINDOW_BITS[compression])
     )
 
 
 def _decompressor(compression: str) -> Any:
-    return _zstd().ZstdDecompressor() if compression == "zstd" else isal_zlib.decompressobj(_WINDOW_BITS[compression])
+    return _zstd().ZstdDecompressor() if compression == "zstd" else zlib_ng.decompressobj(_WINDOW_BITS[compression])
 
 
 def _zstd() -> Any:
