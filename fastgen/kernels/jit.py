@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite.binding import get_host_cpu_name
-from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import register_jitable
@@ -18,10 +16,11 @@ from numba.extending import register_jitable
 from fastgen.core import random_streams
 from fastgen.kernels import bit_logic, hashing
 from fastgen.kernels.automaton import noise, rule_logic
+from fastgen.kernels.compiler import KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -33,7 +32,7 @@ def kernel(function: Function) -> Function:
     # numba names its cache files after the function, and notices neither a changed callee in another file
     # nor bounds checks. The fingerprint in the name covers both, and parts unlike CPUs that share a disk.
     function.__qualname__ += f"_{_FINGERPRINT}"
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable
         compiled._cache = _HarmlessCache(function)
     return compiled
@@ -41,17 +40,17 @@ def kernel(function: Function) -> Function:
 
 def allocating(function: Function) -> Function:
     """Let kernels call `function`, which stays plain Python for everyone else."""
-    return register_jitable(error_model="numpy", _nrt=True)(function)
+    return register_jitable(**_OPTIONS, _nrt=True)(function)
 
 
 def helper(function: Function) -> Function:
     """The same for a function that makes no array. It skips reference counting, an atomic step a slice."""
-    return register_jitable(error_model="numpy", _nrt=False)(function)
+    return register_jitable(**_OPTIONS, _nrt=False)(function)
 
 
 def inlined(function: Function) -> Function:
     """A helper for inner loops, which vectorise only if they make no calls."""
-    return register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function)
+    return register_jitable(**_OPTIONS, _nrt=False, forceinline=True)(function)
 
 
 def _fingerprint() -> str:
@@ -79,18 +78,7 @@ class _HarmlessCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(*arguments)
 
 
-class _CompileLog(event.Listener):  # type: ignore[misc]
-    def on_start(self, started: Any) -> None:
-        function = started.data["dispatcher"].py_func
-        if function.__qualname__.endswith(_FINGERPRINT):
-            logging.getLogger("fastgen.compile").info("compiling %s", function.__name__)
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
 _FINGERPRINT = _fingerprint()
-event.register("numba:compile", _CompileLog())
 
 # These are shared with code that must run without numba, so they cannot be decorated where they stand.
 for _module in (random_streams, bit_logic, hashing, noise, rule_logic):
