@@ -52,6 +52,11 @@ class Declaration:
     def __post_init__(self) -> None:
         """Refuse values that do not go together."""
 
+    @property
+    def automatic(self) -> dict[str, Any]:
+        """The values in use for the fields that may be left at None."""
+        return {}
+
     def __getstate__(self) -> dict[str, Any]:
         return field_values(self)  # and nothing that was cached
 

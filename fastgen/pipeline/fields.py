@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from fastgen.core.checks import MAX_SIDE, bad_value
 
@@ -15,6 +15,16 @@ Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 def count(description: str, least: int, most: int, *, usual: int) -> Any:
     """A whole-number field. Its slider ends at `usual`; larger values can be typed."""
     return Field(ge=least, le=most, description=description, json_schema_extra={"usual_maximum": usual})
+
+
+def only_with(switch: str) -> Any:
+    """Marks a field that has no effect while this other one is off."""
+    return Field(json_schema_extra={"only_with": switch})
+
+
+def drawing(example: str) -> WithJsonSchema:
+    """Marks a field whose text is rows of cells, with a slash after each."""
+    return WithJsonSchema({"type": "string", "examples": [example], "row_end": "/"})
 
 
 def place_name(name: str) -> str:

@@ -15,7 +15,7 @@ from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.rules import DEFAULT_RULE
 from fastgen.core.seeds import Seed, as_seeds, keys_of
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.fields import Height, Share, Width, count
+from fastgen.pipeline.fields import Height, Share, Width, count, only_with
 from fastgen.pipeline.stage import Source, Stage
 from fastgen.recipes.recipe import Recipe
 from fastgen.stages.connect import Connect, Passage
@@ -28,6 +28,7 @@ _LEAST_SIDE = 8  # of the cave under a zoom: smoothing leaves a thinner one soli
 
 Fill = Annotated[Share, Field(description="Share of walls in the noise.")]
 Connected = Annotated[bool, Field(description="Dig tunnels until the floor is one region.")]
+ConnectedPassage = Annotated[Passage, only_with("connect")]
 
 
 def _share_or_range(given: Any, as_share: Callable[[Any], float]) -> float | tuple[float, float]:
@@ -66,7 +67,7 @@ class _AnyCave(Recipe):
     min_floor: MinFloor = 0
     min_wall: MinWall = 0
     connect: Connected = False
-    passage: Passage = 1
+    passage: ConnectedPassage = 1
     zoom: Annotated[
         int, count("Make the cave this many times half as large, and then zoom it.", 0, MAX_ZOOM, usual=5)
     ] = 0

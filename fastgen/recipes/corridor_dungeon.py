@@ -12,7 +12,7 @@ from fastgen.core.geometry import Area
 from fastgen.pipeline.fields import Share, count
 from fastgen.pipeline.patch import Patch
 from fastgen.pipeline.stage import Context
-from fastgen.recipes.limits import check_size, check_steps
+from fastgen.recipes.limits import check_size, check_steps, walking_cost
 from fastgen.recipes.recipe import Generator
 
 
@@ -33,11 +33,23 @@ class CorridorDungeon(Generator):
 
     def check(self, world: Area) -> None:
         check_size(world, 3, "a ring of wall and a floor cell")
-        corridors, length, room_steps = self._amounts
+        _, length, room_steps = self._amounts
         if max(self.width, self.height) < length + 3:
             raise too_small(world, f"for a corridor of length={length}: one side should be at least {length + 3}")
-        rooms = min(corridors + 1, (self.width // length + 1) * (self.height // length + 1))
-        check_steps(world, rooms * room_steps, f"{rooms} rooms of room_steps={room_steps}")
+        check_steps(world, self._most_rooms * room_steps, f"{self._most_rooms} rooms of room_steps={room_steps}")
+
+    def cost(self) -> int:
+        corridors, _, room_steps = self._amounts
+        return walking_cost(self.extent, 6 * corridors + self._most_rooms * room_steps)
+
+    @property
+    def automatic(self) -> dict[str, int]:
+        return dict(zip(("corridors", "length", "room_steps"), self._amounts, strict=True))
+
+    @property
+    def _most_rooms(self) -> int:
+        corridors, length, _ = self._amounts
+        return min(corridors + 1, (self.width // length + 1) * (self.height // length + 1))
 
     @property
     def _amounts(self) -> tuple[int, int, int]:

@@ -1,12 +1,18 @@
-"""Sizes and amounts of work that dungeons refuse."""
+"""Sizes and amounts of work that dungeons refuse, and what their walks cost."""
 
 from fastgen.core.checks import too_small
 from fastgen.core.geometry import Area
+from fastgen.core.packing import held_cells
 
 
 def check_size(world: Area, shortest: int, purpose: str) -> None:
     if min(world.width, world.height) < shortest:
         raise too_small(world, f"for {purpose}: both sides should be at least {shortest}")
+
+
+def walking_cost(world: Area, steps: int) -> int:
+    """A `cost` for each cell, from the time of so many steps of a random walk."""
+    return 64 + 96 * steps // held_cells(world.width, world.height)
 
 
 def check_steps(world: Area, steps: int, cause: str) -> None:

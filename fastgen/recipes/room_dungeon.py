@@ -72,6 +72,10 @@ class _AnyRooms(Recipe, Source):
         return 32 + 2048 // self._pitch**2
 
     @property
+    def automatic(self) -> dict[str, int]:
+        return {"max_room": self._longest}
+
+    @property
     def _longest(self) -> int:
         return self.max_room or 2 * self.min_room + 4
 

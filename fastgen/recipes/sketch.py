@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic import Field, PlainSerializer, PlainValidator
 
 from fastgen.core.drawings import symbols_in
 from fastgen.core.geometry import Area
 from fastgen.core.maps import Map, Provenance, as_map, marks_of
 from fastgen.core.ragged import Ragged
 from fastgen.core.seeds import Seed
+from fastgen.pipeline.fields import drawing
 from fastgen.pipeline.patch import Patch
 from fastgen.pipeline.stage import Context, Source
 from fastgen.recipes.recipe import Recipe
@@ -31,7 +32,7 @@ Drawn = Annotated[
     Any,
     PlainValidator(_as_level),
     PlainSerializer(_as_text),
-    WithJsonSchema({"type": "string", "examples": [_EXAMPLE]}),
+    drawing(_EXAMPLE),
     Field(description="A grid, or text of # and . with a line break or a slash after each row."),
 ]
 

@@ -8,10 +8,9 @@ from pydantic import AfterValidator
 from fastgen.core.geometry import Area
 from fastgen.pipeline.patch import Patch
 from fastgen.pipeline.stage import Context, Stage
-from fastgen.recipes.cave import Connected, Fill, clean_up
+from fastgen.recipes.cave import Connected, ConnectedPassage, Fill, clean_up
 from fastgen.recipes.recipe import Generator
 from fastgen.recipes.unity_script import script_caves
-from fastgen.stages.connect import Passage
 from fastgen.stages.cull import MinFloor, MinWall
 
 
@@ -35,7 +34,7 @@ class UnityCave(Generator):
     min_floor: MinFloor = 0
     min_wall: MinWall = 0
     connect: Connected = False
-    passage: Passage = 1
+    passage: ConnectedPassage = 1
 
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()

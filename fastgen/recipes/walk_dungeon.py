@@ -10,7 +10,7 @@ from fastgen.core.geometry import Area
 from fastgen.pipeline.fields import count
 from fastgen.pipeline.patch import Patch
 from fastgen.pipeline.stage import Context
-from fastgen.recipes.limits import check_size, check_steps
+from fastgen.recipes.limits import check_size, check_steps, walking_cost
 from fastgen.recipes.recipe import Generator
 
 
@@ -32,6 +32,14 @@ class WalkDungeon(Generator):
         check_size(world, 3, "a ring of wall and a floor cell")
         walks, length = self._walks
         check_steps(world, walks * length, f"walks={walks} of length={length}")
+
+    def cost(self) -> int:
+        walks, length = self._walks
+        return walking_cost(self.extent, walks * (length + (256 if self.restart else 4)))  # a restart is a search
+
+    @property
+    def automatic(self) -> dict[str, int]:
+        return dict(zip(("walks", "length"), self._walks, strict=True))
 
     @property
     def _walks(self) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from fastgen.core.drawings import symbols_in
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits
 from fastgen.core.ragged import Ragged
-from fastgen.pipeline.fields import place_name
+from fastgen.pipeline.fields import drawing, place_name
 from fastgen.pipeline.patch import Patch
 from fastgen.pipeline.stage import Context, Stage
 
@@ -43,7 +43,7 @@ def _as_corner(given: Any) -> tuple[int, ...] | None:
 Picture = Annotated[
     str,
     PlainValidator(_one_spelling),
-    WithJsonSchema({"type": "string", "examples": ["#####/#...#/##.##"]}),
+    drawing("#####/#...#/##.##"),
     Field(description="Text of # (wall), . (floor) and ? (as it is), with a line break or a slash after each row."),
 ]
 Corner = Annotated[

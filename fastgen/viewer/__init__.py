@@ -8,6 +8,8 @@ from fastgen.core.extras import import_extra
 
 HOST = "127.0.0.1"
 
+_LONGEST_ADDRESS = 2**21  # a drawn map is a field like any other
+
 
 class Viewer:
     """Holds its port from the start, so that the address works as soon as it is known."""
@@ -17,7 +19,8 @@ class Viewer:
         from fastgen.viewer.app import build_app
 
         app = build_app(file, **load_options)
-        self.server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+        protocols = {"lifespan": "off", "ws": "none", "http": "h11", "h11_max_incomplete_event_size": _LONGEST_ADDRESS}
+        self.server = uvicorn.Server(uvicorn.Config(app, log_level="warning", **protocols))
         try:
             self.listener = socket.create_server((HOST, port))
         except OSError as error:

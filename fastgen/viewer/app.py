@@ -1,8 +1,10 @@
-"""The web server: the page's own files, and a route for each of `replies`."""
+"""The web server: the page's own files, and a route for each reply."""
 
 import asyncio
 import json
+import secrets
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -18,13 +20,16 @@ from starlette.routing import Route
 from fastgen.core.checks import place_of
 from fastgen.formats.saved import open_saved
 from fastgen.viewer import HOST, replies
-from fastgen.viewer.replies import Download, Opened, Query
+from fastgen.viewer.download import Download, download
+from fastgen.viewer.query import Opened, Query
+from fastgen.viewer.survey import survey
+from fastgen.viewer.tiles import tile
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 _STATIC = Path(__file__).parent / "static"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_REPLIES = replies.catalogue, replies.outline, replies.tile, replies.survey, replies.code, replies.download
+_REPLIES = replies.catalogue, replies.outline, replies.marks, replies.code, tile, survey, download
 _AT_ONCE = 4
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -35,10 +40,11 @@ _HEADERS = {
 
 def build_app(path: Path | None, **load_options: Any) -> Starlette:
     file = Opened(path.name, open_saved(path, **load_options)) if path else None
-    turns = asyncio.Semaphore(_AT_ONCE)
+    api = _Api(file)
     routes = [Route("/", _static(_STATIC / "index.html"))]
     routes += [Route(f"/{each.name}", _static(each)) for each in _STATIC.iterdir() if each.suffix in _TYPES]
-    routes += [Route(f"/api/{reply.__name__}", _api(reply, file, turns)) for reply in _REPLIES]
+    routes += [Route(f"/api/{reply.__name__}", _own_page_only(partial(api.answer, reply))) for reply in _REPLIES]
+    routes += [Route("/api/pulse", _own_page_only(api.pulse))]
     # Another Host header means that a stranger's name has been pointed at this machine.
     return Starlette(routes=routes, middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])])
 
@@ -50,19 +56,33 @@ def _static(path: Path) -> Endpoint:
     return endpoint
 
 
-def _api(reply: Callable[[Query], Any], file: Opened | None, turns: asyncio.Semaphore) -> Endpoint:
-    async def endpoint(request: Request) -> Response:
+def _own_page_only(endpoint: Endpoint) -> Endpoint:
+    async def guarded(request: Request) -> Response:
         if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
             return _response({"message": "only the viewer's own page may ask"}, 403)
-        async with turns:
+        return await endpoint(request)
+
+    return guarded
+
+
+class _Api:
+    def __init__(self, file: Opened | None) -> None:
+        self._file, self._turns = file, asyncio.Semaphore(_AT_ONCE)
+        self._run = secrets.token_hex(8)  # so that a page never takes a later run's map for part of an earlier one's
+
+    async def pulse(self, request: Request) -> Response:
+        return _response(self._run)
+
+    async def answer(self, reply: Callable[[Query], Any], request: Request) -> Response:
+        if request.query_params.get("run", self._run) != self._run:
+            return _response({"message": "the server has been started again"}, 409)
+        async with self._turns:
             if await request.is_disconnected():  # the page has moved on while this waited
                 return Response(status_code=204)
             try:
-                return _response(await run_in_threadpool(reply, Query(request.query_params, file)))
+                return _response(await run_in_threadpool(reply, Query(request.query_params, self._file)))
             except (ValueError, TypeError, MemoryError, ImportError, OSError, RecursionError) as error:
-                return _response({"field": next(iter(place_of(error)), None), "message": str(error)}, 400)
-
-    return endpoint
+                return _response({"suspects": place_of(error), "message": str(error)}, 400)
 
 
 def _response(content: Any, status: int = 200) -> Response:

@@ -1,7 +1,9 @@
-// Which cells are in view, and the mouse, fingers and keys that move it.
+// Which cells a view shows of a map. A camera never changes: a move gives the next view.
 
-const MOST_CELLS_ACROSS = 16384;
+const MOST_CELLS_ACROSS = 16384; // or that many of a rough likeness
 const MOST_ZOOM = 64;
+const MARGIN = 12;
+
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function overlap([x, y, width, height], [otherX, otherY, otherWidth, otherHeight]) {
@@ -11,110 +13,72 @@ export function overlap([x, y, width, height], [otherX, otherY, otherWidth, othe
 }
 
 export class Camera {
-  x = 0; // the cell at the centre
-  y = 0;
-  zoom = 1; // CSS pixels for each cell
-  fitted = true;
-  bounds = [0, 0, 1, 1];
+  #leastZoom;
+  #later;
 
-  constructor(canvas, { onMove, onClick }) {
-    Object.assign(this, { canvas, onMove, onClick });
-    this.#followPointers();
-    canvas.addEventListener("wheel", event => {
-      event.preventDefault();
-      this.zoomBy(2 ** (-event.deltaY * (event.deltaMode ? 0.1 : 0.003)), event.offsetX, event.offsetY);
-    }, { passive: false });
-    addEventListener("keydown", event => this.#press(event));
+  // `view` counts the cells of the finished map, so that it keeps its place while an earlier stage is on show.
+  constructor(view, { bounds, coarsest, laterEnlargement: later }, [width, height]) {
+    const [left, top, across, down] = bounds;
+    const snug = Math.min(Math.max(width - 2 * MARGIN, 1) / across, Math.max(height - 2 * MARGIN, 1) / down);
+    this.#leastZoom = Math.max(Math.max(width, height) / (MOST_CELLS_ACROSS * coarsest), Math.min(snug / 2, 1));
+    this.#later = later;
+    const fitted = snug < this.#leastZoom ? 3 / Math.sqrt(coarsest) : snug >= 2 ? Math.floor(snug) : snug;
+    const [x, y, zoom] = view ? [view[0] / later, view[1] / later, view[2] * later] : [left + across / 2, top + down / 2, fitted];
+    Object.assign(this, { bounds, coarsest, width, height });
+    this.x = clamp(x, left, left + across); // the cell at the centre
+    this.y = clamp(y, top, top + down);
+    this.zoom = this.#allowed(zoom); // CSS pixels for each cell
   }
 
-  get width() { return this.canvas.clientWidth; }
-  get height() { return this.canvas.clientHeight; }
+  get view() {
+    return this.centredOn(this.x, this.y);
+  }
+
+  get seesAll() {
+    return String(this.area()) === String(this.bounds);
+  }
 
   // The part of the map in view, at most `most` cells a side.
   area(most = Infinity) {
-    const [across, down] = [this.width, this.height].map(side => Math.min(Math.ceil(side / this.zoom) + 3, most));
-    return overlap([Math.floor(this.x) - (across >> 1), Math.floor(this.y) - (down >> 1), across, down], this.bounds);
+    const [[x, width], [y, height]] = [[this.x, this.width], [this.y, this.height]].map(([centre, pixels]) => {
+      const half = pixels / this.zoom / 2, first = Math.floor(centre - half), count = Math.floor(centre + half) + 1 - first;
+      return count > most ? [Math.floor(centre) - most / 2, most] : [first, count];
+    });
+    return overlap([x, y, width, height], this.bounds);
   }
 
-  // Where a cell's corner lies on the canvas, in its own pixels.
+  // Where a cell's corner lies on the canvas, in the screen's pixels.
   project(x, y) {
     return [(x - this.x) * this.zoom + this.width / 2, (y - this.y) * this.zoom + this.height / 2]
       .map(value => value * devicePixelRatio);
   }
 
-  // Keeps the view on the map, or fits the map into it. One too large for that is shown from its middle.
-  settle(bounds) {
-    const [left, top, width, height] = this.bounds = bounds;
-    if (this.fitted) {
-      const zoom = Math.min((this.width - 24) / width, (this.height - 24) / height);
-      this.zoom = zoom < this.#allowed(0) ? 3 : zoom >= 2 ? Math.floor(zoom) : zoom;
-      [this.x, this.y] = [left + width / 2, top + height / 2];
-    }
-    this.zoom = this.#allowed(this.zoom);
-    [this.x, this.y] = [clamp(this.x, left, left + width), clamp(this.y, top, top + height)];
+  // The same for a rectangle, in whole pixels.
+  projectArea([x, y, width, height]) {
+    const [left, top, right, bottom] = [...this.project(x, y), ...this.project(x + width, y + height)].map(Math.round);
+    return [left, top, right - left, bottom - top];
   }
 
-  fit() {
-    this.fitted = true;
-    this.onMove();
+  isOnMap(x, y) {
+    const [left, top, width, height] = this.projectArea(this.area()).map(value => value / devicePixelRatio);
+    return x >= left && x < left + width && y >= top && y < top + height;
   }
 
-  panBy(right, down) {
-    this.x += right / this.zoom;
-    this.y += down / this.zoom;
-    this.fitted = false;
-    this.onMove();
+  centredOn(x, y, zoom = this.zoom) {
+    return [x * this.#later, y * this.#later, zoom / this.#later];
+  }
+
+  pannedBy(right, down) {
+    return this.centredOn(this.x + right / this.zoom, this.y + down / this.zoom);
   }
 
   // The cell under the given point stays there.
-  zoomBy(factor, x = this.width / 2, y = this.height / 2) {
-    const zoom = this.#allowed(this.zoom * factor), growth = zoom / this.zoom - 1;
-    this.zoom = zoom;
-    this.panBy((x - this.width / 2) * growth, (y - this.height / 2) * growth);
+  zoomedBy(factor, x = this.width / 2, y = this.height / 2) {
+    const zoom = this.#allowed(this.zoom * factor), shift = 1 / this.zoom - 1 / zoom;
+    return this.centredOn(this.x + (x - this.width / 2) * shift, this.y + (y - this.height / 2) * shift, zoom);
   }
 
   #allowed(zoom) {
-    return clamp(zoom, Math.max(this.width, this.height) / MOST_CELLS_ACROSS, MOST_ZOOM);
-  }
-
-  #followPointers() {
-    const down = new Map();
-    let travelled = 0;
-    this.canvas.addEventListener("pointerdown", event => {
-      if (event.button) return;
-      this.canvas.setPointerCapture(event.pointerId);
-      down.set(event.pointerId, [event.offsetX, event.offsetY]);
-      travelled = down.size > 1 ? Infinity : 0;
-    });
-    this.canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
-      if (!down.has(pointerId)) return;
-      const [fromX, fromY] = down.get(pointerId);
-      travelled = Math.max(travelled, Math.hypot(x - fromX, y - fromY));
-      if (travelled < 5) return;
-      down.set(pointerId, [x, y]);
-      const [otherX, otherY] = [...down].find(([id]) => id !== pointerId)?.[1] ?? [];
-      if (down.size === 1) this.panBy(fromX - x, fromY - y);
-      else this.zoomBy(Math.hypot(x - otherX, y - otherY) / Math.hypot(fromX - otherX, fromY - otherY) || 1, otherX, otherY);
-    });
-    this.canvas.addEventListener("pointerup", event => down.delete(event.pointerId) && travelled < 5 && this.onClick());
-    this.canvas.addEventListener("pointercancel", event => down.delete(event.pointerId));
-  }
-
-  #press(event) {
-    if (event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
-    const action = {
-      ArrowLeft: () => this.panBy(-96, 0),
-      ArrowRight: () => this.panBy(96, 0),
-      ArrowUp: () => this.panBy(0, -96),
-      ArrowDown: () => this.panBy(0, 96),
-      "+": () => this.zoomBy(2),
-      "=": () => this.zoomBy(2),
-      "-": () => this.zoomBy(0.5),
-      0: () => this.fit(),
-      n: () => this.onClick(),
-      N: () => this.onClick(),
-    }[event.key];
-    if (action) event.preventDefault();
-    action?.();
+    return clamp(zoom, this.#leastZoom, MOST_ZOOM);
   }
 }

@@ -1,0 +1,39 @@
+"""What a request asks about."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fastgen.core.checks import bad_value, rectangle
+from fastgen.core.geometry import Area
+from fastgen.formats.saved import Saved
+from fastgen.viewer.limits import is_huge
+from fastgen.viewer.scene import Scene, from_file, from_settings
+
+
+class Opened(NamedTuple):
+    name: str
+    saved: Saved
+
+
+class Query(NamedTuple):
+    values: Mapping[str, str]
+    file: Opened | None
+
+    def scene(self) -> Scene:
+        if self.file and "settings" not in self.values:
+            return from_file(self.file.saved, self.numbers("map", "0")[0])
+        return from_settings(self.values.get("settings", ""))
+
+    def focus(self, scene: Scene) -> Area:
+        """What is measured, coloured and downloaded: all of the map, or the part of a huge one that is in view."""
+        return self.area("focus") if is_huge(scene.bounds) else scene.bounds
+
+    def area(self, name: str) -> Area:
+        return rectangle(name, self.numbers(name, ""), 1)
+
+    def numbers(self, name: str, default: str) -> list[int]:
+        text = self.values.get(name) or default
+        try:
+            return [int(part) for part in text.split(",")]
+        except ValueError:
+            raise bad_value(name, text, "should be written in whole numbers") from None

@@ -1,0 +1,55 @@
+// The control for one declared field.
+
+import { element, showValue, spoken } from "./dom.js";
+
+const TYPING_PAUSE = 1000; // ms, after which typing counts as a new edit
+
+// The element's `show` takes the field's text (or undefined), its automatic value, and whether it has any effect.
+export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) {
+  const { main, slider, read, write } = inputsFor(schema);
+  let typing;
+  Object.assign(main, { id: `field-${id}`, onchange: onSettle });
+  main.setAttribute("aria-describedby", `message-${id}`);
+  main.oninput = () => {
+    onEdit(read());
+    clearTimeout(typing);
+    typing = setTimeout(() => document.activeElement === main && onSettle(), TYPING_PAUSE);
+  };
+  if (slider) Object.assign(slider, { ariaLabel: `${spoken(name)} slider`, oninput: () => onEdit(slider.value), onchange: onSettle });
+  const label = element("label", { htmlFor: main.id }, spoken(name)), inputs = slider ? [slider, main] : [main];
+  const title = schema.description + (schema.only_with ? ` Only with ${spoken(schema.only_with)}.` : "");
+  const row = element("div", { className: "field", title: schema.description ? title : "" }, label, ...inputs, ...extras, messageFor(id));
+
+  function show(text = String(schema.default ?? ""), automatic = undefined, isIdle = false) {
+    write(text);
+    if (automatic !== undefined) main.placeholder = `auto ${automatic}`;
+    if (slider) showValue(slider, String(Number.isNaN(parseFloat(text)) ? automatic ?? schema.default ?? slider.value : parseFloat(text)));
+    for (const input of inputs) input.disabled = isIdle;
+  }
+  return Object.assign(row, { show });
+}
+
+export const messageFor = id => element("p", { className: "message", id: `message-${id}` });
+
+function inputsFor(schema) {
+  if (schema.type === "boolean") {
+    const main = element("input", { type: "checkbox" });
+    return { main, read: () => String(main.checked), write: text => main.checked = text.toLowerCase() === "true" };
+  }
+  if (schema.row_end) {
+    const main = element("textarea", { spellcheck: false, wrap: "off", rows: 5 });
+    const read = () => main.value.replaceAll("\n", schema.row_end);
+    return { main, read, write: text => read() === text || showValue(main, text.replaceAll(schema.row_end, "\n")) };
+  }
+  const main = schema.enum ? element("select", {}, ...schema.enum.map(each => new Option(each))) : textBox(schema);
+  return { main, slider: sliderFor(schema), read: () => main.value, write: text => showValue(main, text) };
+}
+
+function textBox({ type, default: usual = "" }) {
+  const placeholder = usual ?? (type === "string" ? "optional" : "auto");
+  return element("input", { type: "text", placeholder, spellcheck: false, autocomplete: "off", inputMode: type === "string" ? "text" : "decimal" });
+}
+
+function sliderFor({ type, minimum = 0, maximum, usual_maximum: max = type === "number" && maximum }) {
+  return max ? element("input", { type: "range", min: minimum, max, step: type === "number" ? 0.01 : 1 }) : null;
+}

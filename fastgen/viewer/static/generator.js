@@ -1,0 +1,55 @@
+// The top of the side panel: the choice of a recipe or the file, and its controls.
+
+import { byId, counted, element, showChildren, showText, showValue } from "./dom.js";
+import { generatorOf, withGenerator, withRecipeOf } from "./edits.js";
+import { fieldControl } from "./field.js";
+import { editing, partControls, refreshControls } from "./part.js";
+
+const SEED = { type: "string", description: "A number or any text." };
+
+export function generatorView(store, slides, { newSeed }) {
+  const savedRecipe = () => slides.current?.outline.made && withRecipeOf(slides.current, store.state);
+  byId("tune").onclick = () => {
+    if (savedRecipe()) store.step(savedRecipe());
+    byId("recipe").focus();
+  };
+
+  function choose(kind, catalogue) {
+    if (savedRecipe()) store.offer(savedRecipe());
+    store.step(withGenerator(kind, store.recent, catalogue));
+  }
+
+  function stateControl(name, schema, ...extras) {
+    const control = fieldControl(name, name, schema, editing(store, name, text => ({ [name]: text })), ...extras);
+    return Object.assign(control, { refresh: ({ state }) => control.show(state[name]) });
+  }
+
+  function recipeControls(declaration) {
+    const button = element("button", { onclick: newSeed, ariaLabel: "New seed", title: "Or press N" }, "New");
+    return [stateControl("seed", SEED, button), ...partControls(store, 0, declaration)];
+  }
+
+  function fileControls({ count }) {
+    const description = "Which map of the batch, from 0.";
+    return count === null ? [] : [stateControl("map", { type: "integer", default: 0, usual_maximum: count - 1, description })];
+  }
+
+  return scene => {
+    const { state, catalogue, shown, error } = scene, { recipes, file } = catalogue, kind = generatorOf(state), list = byId("recipe");
+    const made = kind ? null : shown?.outline.made;
+    showChildren(list, [file, Object.keys(recipes)], () => [
+      ...file ? [new Option(file.name, "")] : [], ...Object.keys(recipes).map(name => new Option(name))]);
+    list.onchange = () => choose(list.value, catalogue);
+    showValue(list, kind);
+    showText(byId("about"), kind ? recipes[kind]?.about ?? "" : aboutFile(file, made));
+    showChildren(byId("fields"), kind ? [kind, recipes[kind]] : file, () => kind ? recipeControls(recipes[kind]) : fileControls(file));
+    refreshControls(byId("fields"), scene);
+    Object.assign(byId("tune"), { hidden: !made, disabled: Boolean(error) });
+  };
+}
+
+function aboutFile({ width, height, count }, made) {
+  const size = `${count === null ? "A saved map" : `${counted(count)} saved maps`} of ${counted(width)}×${counted(height)} cells.`;
+  if (made) return `${size} This one is from ${made.parts.map(part => part.kind).join(", then ")}, with seed ${made.seed}.`;
+  return made === null ? `${size} There is no recipe to tune.` : size;
+}

@@ -1,0 +1,38 @@
+// The keyboard. A key goes to the map unless the focused control has a use for it.
+
+const STRIDE = 96; // pixels
+const TAKES_ALL = "input[type=text], textarea, select";
+const TAKES_ARROWS = "input[type=range], input[type=radio], pre";
+
+export function followKeys(canvas, { move, newSeed }) {
+  const toMap = () => canvas.focus({ preventScroll: true });
+  const pan = (right, down) => () => move(camera => camera.pannedBy(right * STRIDE, down * STRIDE));
+  const zoom = factor => () => move(camera => camera.zoomedBy(factor));
+  const actions = {
+    arrowleft: pan(-1, 0),
+    arrowright: pan(1, 0),
+    arrowup: pan(0, -1),
+    arrowdown: pan(0, 1),
+    "+": zoom(2),
+    "=": zoom(2),
+    "-": zoom(0.5),
+    0: () => move(() => null),
+    n: event => event.repeat || newSeed(),
+  };
+  let wasPointer = false;
+
+  addEventListener("keydown", event => {
+    const key = event.key.toLowerCase();
+    wasPointer = false;
+    if (key === "escape") return toMap();
+    const isTaken = event.target.matches(TAKES_ALL) || (key.startsWith("arrow") && event.target.matches(TAKES_ARROWS));
+    if (isTaken || !actions[key] || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    actions[key](event);
+  });
+
+  // A control that was worked with the mouse gives the arrows back.
+  addEventListener("pointerdown", () => wasPointer = true);
+  addEventListener("click", ({ target }) => wasPointer && target.matches("input:not([type=text])") && toMap());
+  addEventListener("change", ({ target }) => wasPointer && target.matches("select") && toMap());
+}

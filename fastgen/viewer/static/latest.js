@@ -1,0 +1,32 @@
+// The reply to the latest of many queries. One runs at a time, so that a fast drag still shows results on its way.
+
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
+export class Latest {
+  answer = null; // { query, reply } or { query, error }
+  #wanted = null;
+  #isBusy = false;
+
+  constructor(ask, onChange) {
+    Object.assign(this, { ask, onChange });
+  }
+
+  get isDone() {
+    return !this.#wanted || same(this.answer?.query, this.#wanted);
+  }
+
+  // The answer to what is wanted now, if it has come.
+  get current() {
+    return this.#wanted && this.isDone ? this.answer : null;
+  }
+
+  // With null, nothing is.
+  async want(query) {
+    this.#wanted = query;
+    if (this.#isBusy || this.isDone) return;
+    this.#isBusy = true;
+    this.answer = await this.ask(query).then(reply => ({ query, reply }), error => ({ query, error }));
+    this.#isBusy = false;
+    this.onChange();
+  }
+}

@@ -1,0 +1,81 @@
+// All that the page knows of one map. Nothing passes from one picture to another, so two maps cannot mix.
+
+import { Camera } from "./camera.js";
+import { Latest } from "./latest.js";
+import { overviewOf } from "./overview.js";
+import { fetchPixels } from "./pixels.js";
+import { Tiles } from "./tiles.js";
+
+export const FOCUS_SIDE = 2048;
+export const LEAST_ZOOM_FOR_MARKS = 1;
+
+const MOST_MARKED_SIDE = 4096;
+
+const sourceOf = ({ parts, seed, upto, map }) => parts.length ? { settings: JSON.stringify({ parts, seed, upto }) } : { map };
+
+export class Picture {
+  camera = null;
+  focus = null; // what is measured, coloured and downloaded
+  #closing = new AbortController();
+  #source;
+  #outline;
+
+  constructor(link, state, onChange) {
+    const latest = route => new Latest(query => this.ask(route, query), onChange);
+    Object.assign(this, { link, state, survey: latest("survey"), code: latest("code"), marks: latest("marks") });
+    this.overview = new Latest(query => fetchPixels(this, query), onChange);
+    this.tiles = new Tiles(this, onChange);
+    this.#source = sourceOf(state);
+    this.#outline = latest("outline");
+    this.#outline.want({});
+  }
+
+  get outline() {
+    return this.#outline.answer?.reply;
+  }
+
+  get error() {
+    return this.link.error ?? this.tiles.error ?? [this.#outline, this.marks, this.survey].map(each => each.current?.error).find(Boolean);
+  }
+
+  get isDrawable() {
+    return Boolean(this.camera) && this.tiles.isDone && this.marks.isDone;
+  }
+
+  get isDone() {
+    return this.isDrawable && [this.survey, this.code, this.overview].every(each => each.isDone);
+  }
+
+  isOf(link, state) {
+    return link === this.link && JSON.stringify(sourceOf(state)) === JSON.stringify(this.#source);
+  }
+
+  ask(route, query, options) {
+    return this.link.ask(route, { ...this.#source, ...query }, { signal: this.#closing.signal, ...options });
+  }
+
+  // Follows the page's state for as long as that is of this map.
+  aim(link, state, size) {
+    if (this.isOf(link, state)) this.state = state;
+    if (this.outline) this.camera = new Camera(this.state.view, this.outline, size);
+  }
+
+  // Asks for what is missing. The slower parts wait until the user pauses.
+  request(isSettled) {
+    const { camera, outline, state: { colour, way } } = this;
+    if (!camera || this.link.error) return;
+    if (isSettled || !this.focus) this.focus = outline.isHuge ? camera.area(FOCUS_SIDE) : outline.bounds;
+    const { focus } = this, wantsMarks = outline.marks.length && camera.zoom >= LEAST_ZOOM_FOR_MARKS;
+    this.tiles.want(colour ? { colour, focus } : {}, camera);
+    this.marks.want(wantsMarks ? { area: camera.area(MOST_MARKED_SIDE) } : null);
+    if (!isSettled) return;
+    this.code.want({ focus });
+    this.survey.want({ focus, way, colour });
+    this.overview.want(overviewOf(this));
+  }
+
+  close() {
+    this.#closing.abort();
+    this.tiles.close();
+  }
+}

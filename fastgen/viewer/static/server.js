@@ -1,0 +1,44 @@
+// The link to the server, which may stop and start again at any time.
+
+const PULSE = 700; // ms
+
+// One unbroken spell of contact with one run of the server. Once it is lost, nothing more is learnt through it.
+class Link {
+  error = null;
+
+  constructor(run, onLoss) {
+    Object.assign(this, { run, onLoss });
+  }
+
+  async ask(route, query, { signal, read = response => response.json() } = {}) {
+    let refusal;
+    try {
+      const response = await fetch(`api/${route}?${new URLSearchParams({ run: this.run, ...query })}`, { signal });
+      if (response.ok) return await read(response);
+      if (response.status === 400) refusal = await response.json();
+      else if (response.status !== 409) refusal = { message: "The server failed. Its terminal says why." };
+    } catch (error) {
+      if (signal?.aborted) throw error;
+    }
+    throw refusal ? Object.assign(new Error(), refusal) : this.lose();
+  }
+
+  lose() {
+    if (this.error) return this.error;
+    this.error = new Error("The server has stopped. Run fastgen view again, and this page will carry on.");
+    this.onLoss();
+    return this.error;
+  }
+}
+
+export async function keepInTouch({ onLink, onLoss }) {
+  let link;
+  for (;; await new Promise(resolve => setTimeout(resolve, PULSE))) {
+    const run = await fetch("api/pulse").then(response => response.json()).catch(() => null);
+    if (run !== link?.run) link?.lose();
+    if (!run || (link && !link.error)) continue;
+    link = new Link(run, onLoss);
+    link.catalogue = await link.ask("catalogue").catch(() => void link.lose());
+    if (link.catalogue) onLink(link);
+  }
+}

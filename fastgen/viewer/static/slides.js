@@ -1,0 +1,42 @@
+// Which picture is on show. The next one loads out of sight, and takes its place all at once.
+
+import { Picture } from "./picture.js";
+
+export class Slides {
+  shown = null;
+  current = null; // the one on show, if it is sound and is what the state asks for
+  error = null; // which stays until there is a current picture or another error, so that it does not flicker
+  isBusy = true;
+  #next = null;
+
+  constructor(onChange) {
+    this.onChange = onChange;
+  }
+
+  get camera() {
+    return this.#next?.camera ?? this.shown?.camera;
+  }
+
+  update(link, { state, isSettled }, size) {
+    const isWanted = picture => picture?.isOf(link, state);
+    // In the midst of a drag, a picture that has been overtaken is still worth finishing.
+    if (this.#next && !isWanted(this.#next) && (isSettled || this.#next.error || isWanted(this.shown))) this.#dropNext();
+    if (!this.#next && !isWanted(this.shown)) this.#next = new Picture(link, state, this.onChange);
+    for (const picture of [this.shown, this.#next]) picture?.aim(link, state, size);
+    (this.#next ?? this.shown).request(isSettled);
+    if (this.#next?.isDrawable && !this.#next.error) {
+      this.shown?.close();
+      [this.shown, this.#next] = [this.#next, null];
+      return this.update(link, { state, isSettled }, size);
+    }
+    const error = link.error ?? [this.shown, this.#next].find(isWanted)?.error;
+    this.current = !error && isWanted(this.shown) ? this.shown : null;
+    this.error = error ?? (this.current ? null : this.error);
+    this.isBusy = !isSettled || !(error || this.current?.isDone);
+  }
+
+  #dropNext() {
+    this.#next.close();
+    this.#next = null;
+  }
+}

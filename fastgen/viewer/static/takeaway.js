@@ -1,0 +1,44 @@
+// The code that makes the map on show, and its download. Neither is offered for any other map.
+
+import { byId, element, showChildren, showText, showValue } from "./dom.js";
+
+export function takeawayView(store, slides) {
+  byId("language").onchange = ({ target }) => store.adjust({ language: target.value });
+  byId("format").onchange = ({ target }) => store.adjust({ format: target.value });
+  byId("copy").onclick = copy;
+  byId("download").onclick = () => download(slides.shown, store.state.format);
+  let stateSeen;
+
+  return ({ state, catalogue: { formats }, shown, current, error }) => {
+    const code = current?.code.current?.reply, text = code?.[state.language];
+    showChildren(byId("format"), formats, () => formats.map(suffix => new Option(suffix)));
+    showValue(byId("format"), state.format);
+    showValue(byId("language"), state.language);
+    showText(byId("code"), text ?? "");
+    byId("code").dataset.absence = !code || text ? "" : code.python ? "No command can say this." : "This map has no recipe.";
+    byId("copy").disabled = !text;
+    byId("download").disabled = !shown || Boolean(error);
+    if (state !== stateSeen) showText(byId("refusal"), "");
+    stateSeen = state;
+  };
+}
+
+async function download(picture, format) {
+  const read = async response => [response.headers.get("Content-Disposition").split("''")[1], await response.blob()];
+  byId("download").ariaBusy = true;
+  try {
+    const [name, blob] = await picture.ask("download", { focus: picture.focus, format }, { read, signal: null });
+    const href = URL.createObjectURL(blob);
+    element("a", { href, download: decodeURIComponent(name) }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    showText(byId("refusal"), `No ${format} was saved: ${error.message}`);
+  }
+  byId("download").ariaBusy = false;
+}
+
+async function copy() {
+  await navigator.clipboard.writeText(byId("code").textContent);
+  showText(byId("copy"), "Copied");
+  setTimeout(showText, 1200, byId("copy"), "Copy");
+}

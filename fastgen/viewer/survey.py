@@ -1,0 +1,53 @@
+"""What is measured on the map, or on the part of a huge one that is in view."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from fastgen.analysis.metrics import endpoints, has_floor, metrics
+from fastgen.analysis.paths import shortest_path
+from fastgen.analysis.regions import floor_regions
+from fastgen.core.geometry import Area
+from fastgen.core.maps import Map
+from fastgen.formats.pictures import UNREACHED, WALL
+from fastgen.viewer.query import Query
+from fastgen.viewer.scene import Scene
+from fastgen.viewer.tiles import painted
+
+
+def survey(query: Query) -> dict[str, Any]:
+    scene = query.scene()
+    level = scene.cells(focus := query.focus(scene))
+    figures = metrics(level)
+    return {
+        "metrics": figures | {"digest": f"{figures['digest']:016x}"},
+        "cutRegions": None if focus == scene.world else _cut_regions(level, focus, scene.world),
+        "way": _corners_of_way(level) if query.values.get("way") == "true" and has_floor(level) else [],
+        "shades": _shades(scene, focus) if query.values.get("colour") == "distance" else None,
+    }
+
+
+def _cut_regions(level: Map, focus: Area, world: Area) -> int:
+    """Those that touch a side beyond which the map goes on."""
+    labels = floor_regions(level)[0]
+    sides = labels[0], labels[-1], labels[:, 0], labels[:, -1]
+    goes_on = focus.y > world.y, focus.bottom < world.bottom, focus.x > world.x, focus.right < world.right
+    return len({label for side in itertools.compress(sides, goes_on) for label in side.tolist()} - {0})
+
+
+def _corners_of_way(level: Map) -> list[list[int]]:
+    way = shortest_path(level, *endpoints(level))
+    turns = np.flatnonzero(np.diff(way, 2, axis=0).any(axis=1)) + 1
+    return way[[0, *turns, -1]].tolist()
+
+
+def _shades(scene: Scene, focus: Area) -> dict[str, Any]:
+    """The places in the palette that stand for distances here, nearest first; and the one for no way, if it is used."""
+    is_used = np.zeros(256, np.bool_)
+    is_used[painted(scene, focus, "distance")] = True
+    used = np.flatnonzero(is_used).tolist()
+    return {
+        "reached": [place for place in used if place not in (WALL, UNREACHED)],
+        "unreached": UNREACHED if UNREACHED in used else None,
+    }
