@@ -8,7 +8,7 @@ from fastgen.core.packing import held_cells
 from fastgen.pipeline.plan import Plan
 
 MOST_CELLS = 2**24
-_MOST_WORK = 2**35  # in cell updates: about a second
+_MOST_WORK = 2**34 + 2**30  # in cell updates: about half a second
 
 
 def is_huge(area: Area) -> bool:

@@ -1,230 +1,240 @@
-"""The viewer in a real browser."""
+"""Tuning a recipe in a real browser."""
 
-import base64
-import io
 import shlex
-import zipfile
-from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import numpy as np
 import pytest
-from PIL import Image
 
-import fastgen
-from fastgen import Cave, EndlessCave, RoomDungeon, endpoints, load, metrics, save
+from fastgen import Cave, CorridorDungeon, RoomDungeon, Sketch, WalkDungeon, load, save
 from fastgen.formats.table import FORMATS
 from fastgen.pipeline.declaration import parameters
 from fastgen.recipes.as_data import RECIPES
-from tests.browser import chromium, serving, settle
+from tests.browser import settle
 from tests.support import cli, needs_program
+from tests.viewer.looking import (
+    SMALL,
+    choose,
+    copied,
+    downloaded,
+    drag,
+    enter,
+    field,
+    marked_fields,
+    shows,
+    shows_window,
+    state_of,
+    step_through_history,
+    visit,
+)
 
 pytestmark = needs_program("chromium")
 
-SMALL = {"recipe": "Cave", "width": 90, "height": 50, "seed": 7}
+CAVE = Cave(90, 50).generate(7)
 
 
-@pytest.fixture(scope="module")
-def address():
-    with serving() as found:
-        yield found
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser):
-    permissions, problems = ["clipboard-read", "clipboard-write"], []
-    with browser.new_context(viewport={"width": 1280, "height": 800}, permissions=permissions) as context:
-        opened = context.new_page()
-        opened.on("pageerror", lambda error: problems.append(error))
-        opened.on("request", lambda sent: "//127.0.0.1:" in sent.url or problems.append(sent.url))
-        yield opened
-    assert not problems
-
-
-def visit(page, address, **state):
-    page.goto(f"{address}?{urlencode(state)}")
-    settle(page)
-
-
-def state_of(page):
-    settle(page)
-    return dict(parse_qsl(urlsplit(page.url).query))
-
-
-def pixels(page):
-    settle(page)
-    data = page.evaluate("document.querySelector('canvas').toDataURL()").split(",")[1]
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(data))).convert("RGBA"))
-
-
-def colours(page, shape):
-    """At the centre of each cell of a map that is all in view."""
-    drawn = Image.fromarray(pixels(page))
-    return np.asarray(drawn.crop(drawn.getbbox()).resize(shape[::-1], Image.Resampling.NEAREST))[..., :3]
-
-
-def shows(page, level):
-    return np.array_equal(colours(page, level.shape)[..., 0] < 128, level.walls)
-
-
-def shows_window(page, window):
-    """Whether the middle of the canvas shows what the address says."""
-    (x, y, zoom), drawn = map(float, state_of(page)["view"].split(",")), pixels(page)
-    left, top, cells = int(x) - 30, int(y) - 20, np.arange(60) + 0.5
-    columns, rows = (left - x + cells) * zoom + drawn.shape[1] / 2, (top - y + cells[:40]) * zoom + len(drawn) / 2
-    return np.array_equal(drawn[np.ix_(rows.astype(int), columns.astype(int))][..., 0] < 128, window(left, top, 60, 40))
-
-
-def drag(page, right, down):
-    page.mouse.move(800, 400)
-    page.mouse.down()
-    page.mouse.move(800 + right, 400 + down, steps=4)
-    page.mouse.up()
-
-
-def test_sliders_a_click_and_a_reload(page, address):
+def test_sliders_and_a_reload(page, address):
     visit(page, address, **SMALL)
-    assert shows(page, Cave(90, 50).generate(7))
-    page.get_by_label("fill slider").fill("0.52")
-    page.get_by_label("steps slider").fill("0")
+    assert shows(page, CAVE)
+    field(page, "fill slider").fill("0.52")
+    field(page, "steps slider").fill("0")
     assert shows(page, Cave(90, 50, fill=0.52, steps=0).generate(7))
-    page.get_by_label("steps slider").press("ArrowRight")
-    page.locator("canvas").click()
-    seed = state_of(page)["seed"]
-    assert seed != "7"
-    page.reload()
-    assert shows(page, level := Cave(90, 50, fill=0.52, steps=1).generate(seed))
-    assert page.input_value("#field-fill") == "0.52"
-    assert page.inner_text("#regions") == str(metrics(level)["regions"])
-
-
-def test_every_recipe_has_its_controls(page, address):
-    visit(page, address, **SMALL)
-    for name, kind in sorted(RECIPES.items(), key=lambda item: "width" not in parameters(item[1])):
-        page.select_option("#recipe", name)
-        assert page.locator(".field label").all_text_contents() == [
-            field.replace("_", " ") for field in ("seed", *parameters(kind), "stages")
-        ]
-        if "width" in parameters(kind):
-            assert shows(page, kind(90, 50).generate(7))
-
-
-def test_shared_keywords_survive_a_change_of_recipe(page, address):
-    visit(page, address, **SMALL, fill=0.5, steps=2)
-    page.select_option("#recipe", "UnityCave")
-    assert state_of(page) == {"recipe": "UnityCave", "width": "90", "height": "50", "seed": "7", "fill": "0.5"}
-
-
-def test_flying_over_an_endless_cave(page, address):
-    def window(*area):
-        return EndlessCave(connect=True).window(*area, seed=7)
-
-    visit(page, address, recipe="EndlessCave", connect="true", seed=7, view=f"{2**40},{-(2**40)},4")
-    assert shows_window(page, window)
-    drag(page, -400, 200)
-    page.keyboard.press("ArrowRight")
-    page.keyboard.press("+")
-    assert state_of(page) | {"view": f"{2**40 + 124},{-(2**40) - 50},8", "seed": "7"} == state_of(page)
-    assert shows_window(page, window)
-    page.mouse.wheel(0, 200)
-    page.wait_for_url(lambda url: not url.endswith("%2C8"))
-    page.reload()
-    assert shows_window(page, window)
-
-
-def test_tiles_out_of_view_are_dropped(page, address):
-    visit(page, address, recipe="EndlessCave", seed=7, view="512,512,4")
-    asked = []
-    page.on("request", lambda sent: asked.append(sent.url))
-    for key in ("ArrowRight", "ArrowLeft"):
-        for _ in range(30):
-            page.keyboard.press(key)
-        settle(page)
-    assert any("area=0,0,1024,1024" in url for url in asked)
-
-
-def test_overlays(page, address):
-    level = Cave(90, 50, fill=0.5).generate(7)
-    visit(page, address, **SMALL, fill=0.5)
-    page.select_option("#colour", "regions")
-    assert len(np.unique(colours(page, level.shape)[level.floor], axis=0)) == metrics(level)["regions"] > 1
-    page.check("#way")
+    field(page, "steps slider").press("ArrowRight")
+    page.select_option("#language", "python")
+    page.select_option("#format", ".tmx")
     settle(page)
     page.reload()
-    assert [colours(page, level.shape)[point.yx].tolist() for point in endpoints(level)] == [
-        [0, 166, 81],
-        [229, 32, 46],
+    assert shows(page, Cave(90, 50, fill=0.52, steps=1).generate(7))
+    shown = [field(page, name).input_value() for name in ("fill", "Kind of code", "Format")]
+    assert shown == ["0.52", "python", ".tmx"]
+
+
+def test_the_margin_and_a_slight_drag_keep_the_seed(page, address):
+    visit(page, address, **SMALL)
+    page.click("#map", position={"x": 4, "y": 4})
+    drag(page, 3, 0)
+    assert state_of(page)["seed"] == "7"
+
+
+def test_back_and_forward_step_through_seeds_generators_and_settled_edits(page, address):
+    visit(page, address, **SMALL)
+    page.click("#map")
+    seed = state_of(page)["seed"]
+    slider = field(page, "fill slider").bounding_box()
+    page.mouse.move(left := slider["x"] + 0.45 * slider["width"], middle := slider["y"] + slider["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(left + 12, middle, steps=4)
+    page.mouse.up()
+    fill = float(state_of(page)["fill"])
+    page.keyboard.press("+")  # a move is no step
+    page.keyboard.press("0")
+    choose(page, "WalkDungeon")
+    made = [
+        CAVE,
+        Cave(90, 50).generate(seed),
+        Cave(90, 50, fill=fill).generate(seed),
+        WalkDungeon(90, 50).generate(seed),
     ]
+    assert len(set(made)) == 4
+    for level in made[-2::-1]:
+        step_through_history(page, -1)
+        assert shows(page, level)
+    assert field(page, "seed").input_value() == "7"
+    step_through_history(page, 3)
+    assert shows(page, made[-1])
+
+
+def test_each_generator_has_its_controls_and_keeps_its_settings(page, address):
+    visit(page, address, **SMALL, fill=0.5, steps=2, stages="Connect")
+    tuned = state_of(page)
+    for name, kind in [*RECIPES.items()][1:]:
+        choose(page, name)
+        labels = page.locator("#fields label").all_text_contents()
+        assert sorted(labels) == sorted(each.replace("_", " ") for each in ("seed", *parameters(kind)))
+        if "width" in parameters(kind):  # shared fields carry over, and `steps` is not a walk's
+            assert shows(page, kind(90, 50, **{"fill": 0.5} if "fill" in parameters(kind) else {}).generate(7))
+    enter(page, "width", 33)
+    enter(page, "seed", 8)
+    settle(page)
+    page.reload()
+    settle(page)
+    choose(page, "Cave")
+    assert state_of(page) == tuned
+    choose(page, name)
+    assert shows(page, kind(33, 50).generate(8))
+
+
+def test_typing_a_size_leaves_the_view(page, address):
+    visit(page, address, recipe="Cave", width=900, height=500, seed=7, view="700,300,6")
+    for text in ("", "1", "10", "1000"):
+        field(page, "width").fill(text)
+        settle(page)
+    assert state_of(page)["view"] == "700,300,6"
+    assert shows_window(page, lambda *area: Cave(1000, 500).window(*area, seed=7))
+
+
+def test_an_error_fades_the_map_and_hides_what_is_known_of_it(page, address):
+    visit(page, address, **SMALL)
+    mistakes = [
+        ("fill", "45", "did you mean 0.45?"),
+        ("fill", "1.5", "should be less than or equal to 1\n"),
+        ("rule", "{}", "should have the keys born, survive"),
+        ("rule", "<i>", "rule='<i>'"),
+        ("width", "", "needs a width"),
+    ]
+    for name, text, message in mistakes:
+        good = field(page, name).input_value()
+        enter(page, name, text)
+        assert marked_fields(page) == [f"0.{name}"]
+        assert message in page.inner_text(".message:visible") + "\n"
+        assert "out of date" in page.inner_text("#problem")
+        assert page.evaluate("+getComputedStyle(document.getElementById('map')).opacity") < 0.5
+        assert not any([page.is_visible("#digest"), page.inner_text("#code"), page.is_enabled("#download")])
+        field(page, name).fill(good)
+    assert shows(page, CAVE)
+    assert page.locator("[role=alert]:visible, .message:visible").count() == 0
+
+
+def test_a_message_lands_on_the_field_that_was_touched(page, address):
+    visit(page, address, **SMALL | {"recipe": "RoomDungeon", "min_room": 200})
+    assert marked_fields(page) == ["0.min_room"]
+    enter(page, "min room", 20)
+    enter(page, "height", 12)
+    assert marked_fields(page) == ["0.height"]
+    enter(page, "min room", 30)
+    assert marked_fields(page) == ["0.min_room"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "amount"), [(CorridorDungeon, "corridors", 10**9), (WalkDungeon, "walks", 10**7)]
+)
+def test_heavy_work_is_refused(page, address, kind, name, amount):
+    visit(page, address, **SMALL | {"recipe": kind.__name__})
+    enter(page, name, amount)
+    assert marked_fields(page) == [f"0.{name}"]
+    assert "too much work for the viewer" in page.inner_text("#problem")
+    enter(page, name, 10)
+    assert shows(page, kind(90, 50, **{name: 10}).generate(7))
+
+
+def test_a_correction_does_not_wait_for_the_map_before_it(page, address):
+    visit(page, address, **SMALL)
+    held = []
+    page.route(lambda url: "never" in url and "/api/" in url, lambda route: held.append(route))
+    with page.expect_request(lambda sent: "never" in sent.url):
+        enter(page, "seed", "never")
+    enter(page, "seed", 8)
+    assert shows(page, Cave(90, 50).generate(8))
+    for route in held:
+        route.abort()
+
+
+def test_automatic_and_idle_fields(page, address):
+    visit(page, address, **SMALL | {"recipe": "rooms", "min_room": 4, "max_room": 7})
+    enter(page, "max room", "Auto")
+    assert shows(page, level := RoomDungeon(90, 50, min_room=4).generate(7))
+    assert RoomDungeon(90, 50, min_room=4, max_room=12).generate(7) == level
+    assert field(page, "max room slider").input_value() == "12"
+    assert field(page, "max room").get_attribute("placeholder") == "auto 12"
+    choose(page, "Cave")
+    assert field(page, "passage").is_disabled()
+    field(page, "connect").check()
+    assert field(page, "passage slider").is_enabled()
+
+
+def test_a_short_or_wrong_address(page, address):
+    visit(page, address, recipe="cave", seed=7, view="x", colour="x", format="x", upto=9)
+    assert shows(page, Cave(240, 160).generate(7))
+    assert field(page, "fill").input_value() == "0.45"
+    visit(page, address, recipe="caev")
+    assert "did you mean 'Cave'?" in page.inner_text("#problem")
+
+
+def test_a_drawing_is_typed_in_rows(page, address):
+    visit(page, address, recipe="Sketch")
+    field(page, "grid").fill("####\n#..#\n")
+    assert shows(page, Sketch("####/#..#").generate())
 
 
 def test_downloads(page, address, tmp_path):
     visit(page, address, **SMALL | {"recipe": "RoomDungeon", "seed": "../동굴"})
-    for suffix in FORMATS:
-        page.select_option("#format", suffix)
-        with page.expect_download() as started:
-            page.click("#download")
-        name = started.value.suggested_filename
-        started.value.save_as(tmp_path / name)
-        if name.endswith(".zip"):
-            zipfile.ZipFile(tmp_path / name).extractall(tmp_path)
-        assert load(tmp_path / name.removesuffix(".zip")) == RoomDungeon(90, 50).generate("../동굴")
+    level = RoomDungeon(90, 50).generate("../동굴")
+    for suffix, form in FORMATS.items():
+        path = downloaded(page, suffix, tmp_path)
+        if form.read:
+            assert load(path) == level
+        else:
+            save(own := tmp_path / f"own{suffix}", level)
+            assert path.read_bytes() == own.read_bytes()
+    assert load(path.with_suffix(".npy")).recipe == level.recipe
     assert (tmp_path / "fastgen-tiles.png").exists()
 
 
-def test_copied_code_makes_the_map_and_a_seed_stays_text(page, address, tmp_path):
-    def copied(language):
-        page.select_option("#language", language)
-        page.click("#copy")
-        return page.evaluate("navigator.clipboard.readText()")
-
+def test_a_seed_stays_text(page, address):
     visit(page, address, **SMALL)
-    page.fill("#field-seed", seed := "<b id=x>'\" $(a) &")
+    enter(page, "seed", seed := "<b id=x>'\" $(a) &,%2C")
+    settle(page)
+    page.reload()
     assert shows(page, level := Cave(90, 50).generate(seed))
     assert page.locator("#x").count() == 0
-    (tmp_path / "a.toml").write_text(copied("recipe"))
-    assert cli(*shlex.split(copied("command"))[1:]).stdout == cli("run", tmp_path / "a.toml").stdout == f"{level}\n"
-    assert eval(copied("python"), {"fastgen": fastgen}) == level
+    assert cli(*shlex.split(copied(page, "command"))[1:]).stdout == f"{level}\n"
 
 
-@pytest.mark.parametrize(
-    ("field", "text", "message"),
-    [("fill", "45", "did you mean 0.45?"), ("rule", "<i>", "rule='<i>'"), ("width", "", "needs a width")],
-)
-def test_a_bad_value_is_explained_beside_its_control(page, address, field, text, message):
-    visit(page, address, **SMALL)
-    good = page.input_value(f"#field-{field}")
-    page.fill(f"#field-{field}", text)
-    settle(page)
-    assert message in page.inner_text(f"#message-{field}")
-    page.fill(f"#field-{field}", good)
-    assert shows(page, Cave(90, 50).generate(7))
-    assert page.locator("[role=alert]:visible").count() == 0
+def test_arrows_pan_after_the_mouse_has_used_a_control(page, address):
+    visit(page, address, recipe="EndlessCave", seed=7, view="0,0,8")
+    field(page, "steps slider").click()
+    steps = state_of(page)["steps"]
+    page.keyboard.press("ArrowRight")
+    field(page, "connect").press("Space")
+    page.keyboard.press("ArrowDown")
+    field(page, "seed").press("Escape")
+    page.keyboard.press("ArrowDown")
+    assert (state_of(page)["view"], state_of(page)["steps"]) == ("12,24,8", steps)
 
 
-def test_a_saved_batch(page, tmp_path):
-    save(tmp_path / "a.npz", batch := RoomDungeon(60, 40, loops=0.5).batch(range(3)))
-    with serving(tmp_path / "a.npz") as address:
-        visit(page, address)
-        page.get_by_label("map slider").fill("2")
-        assert shows(page, batch[2])
-        page.select_option("#recipe", "RoomDungeon")
-        assert shows(page, batch[2])
-
-
-def test_a_huge_store(page, tmp_path):
-    fastgen.generate_to(tmp_path / "a.zarr", cave := Cave(9000, 5000), seed=7)
-    with serving(tmp_path / "a.zarr") as address:
-        visit(page, address, view="4096,4096,4")
-        assert shows_window(page, lambda *area: cave.window(*area, seed=7))
-
-
-def test_a_phone_needs_no_sideways_scrolling(page, address):
+def test_a_phone_needs_no_sideways_scrolling_and_every_control_has_a_label(page, address):
     page.set_viewport_size({"width": 360, "height": 740})
-    visit(page, address, **SMALL)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert shows(page, Cave(90, 50).generate(7))
+    visit(page, address, **SMALL, stages="Smooth,Stamp,Scatter", view="45,25,9", way="true")
+    widths = page.locator("html, #metrics, #legend").evaluate_all("all => all.map(e => e.scrollWidth - e.clientWidth)")
+    assert np.max(widths) == 0
+    unnamed = "all => all.filter(e => !(e.ariaLabel || e.labels?.length || e.matches('button:not(:empty)'))).length"
+    assert page.locator("input, select, textarea, button, canvas, [tabindex]").evaluate_all(unnamed) == 0

@@ -26,7 +26,7 @@ export function bearingsView({ move, jump }) {
     const { x, y, zoom } = shown.camera, cells = roundLength(LONGEST_SCALE / zoom);
     if (!isTyping) showValue(position, `${Math.floor(x)}, ${Math.floor(y)}`);
     showText(byId("scale"), `${counted(cells)} ${cells > 1 ? "cells" : "cell"}`);
-    byId("scale").style.width = `${cells * zoom}px`;
+    byId("scale").style.setProperty("--length", `${cells * zoom}px`);
     byId("rough").hidden = !isRough(shown.camera);
   };
 }

@@ -49,7 +49,7 @@ export function generatorView(store, slides, { newSeed }) {
 }
 
 function aboutFile({ width, height, count }, made) {
-  const size = `${count === null ? "A saved map" : `${counted(count)} saved maps`} of ${counted(width)}×${counted(height)} cells.`;
+  const size = `${count === null ? "A saved map" : `${counted(count)} saved maps`} of ${counted(width)}x${counted(height)} cells.`;
   if (made) return `${size} This one is from ${made.parts.map(part => part.kind).join(", then ")}, with seed ${made.seed}.`;
   return made === null ? `${size} There is no recipe to tune.` : size;
 }

@@ -7,13 +7,13 @@ export function showMetrics({ shown, current }) {
   byId("measures").classList.toggle("pending", !reply);
   byId("scope").hidden = !(shown?.outline.isHuge || shown?.outline.isWindow);
   if (!reply) return;
-  const { metrics, cutRegions } = reply;
+  const { metrics } = reply, cutRegions = metrics.regions > 1 && reply.cutRegions, [, , width, height] = query.focus;
   showChildren(byId("metrics"), [metrics, cutRegions], () => Object.entries(metrics).map(([name, value]) => {
     const text = name.endsWith("_share") ? `${(100 * value).toFixed(1)}%` : counted(value);
-    const cut = name === "regions" && cutRegions ? [element("small", {}, ` ${counted(cutRegions)} cut`)] : [];
+    const cut = name === "regions" && cutRegions ? [element("small", {}, ` (${counted(cutRegions)} cut)`)] : [];
     return element("div", {}, element("dt", {}, spoken(name)), element("dd", {}, element("span", { id: name }, text), ...cut));
   }));
-  const part = `Figures and downloads cover only ${current.outline.isHuge ? "the" : "this window's"} ${query.focus[2]}×${query.focus[3]} cells`;
+  const where = current.isFramed ? "in the frame" : current.outline.isHuge ? "in view" : "of this window";
   const edge = cutRegions ? ` Their edge cuts ${counted(cutRegions)} of the regions, which may join beyond it.` : "";
-  showText(byId("scope"), `${part}${current.outline.isHuge ? " at the centre" : ""}.${edge}`);
+  showText(byId("scope"), `Figures and downloads cover only the ${width}x${height} cells ${where}.${edge}`);
 }

@@ -1,9 +1,9 @@
 // What is drawn over the tiles.
 
 import { EXIT, FRAME, markColour, START, WAY } from "./colours.js";
-import { FOCUS_SIDE, LEAST_ZOOM_FOR_MARKS } from "./picture.js";
+import { LEAST_ZOOM_FOR_MARKS } from "./picture.js";
 
-export function drawOverlays(context, { camera, outline, focus, marks, survey, state }) {
+export function drawOverlays(context, { camera, outline, focus, isFramed, marks, survey, state }) {
   const marked = marks.answer, surveyed = survey.answer;
   if (marked?.reply && camera.zoom >= LEAST_ZOOM_FOR_MARKS) {
     for (const kind of outline.marks.filter(each => !state.hidden.includes(each))) {
@@ -11,7 +11,7 @@ export function drawOverlays(context, { camera, outline, focus, marks, survey, s
       (MARKERS[kind] ?? drawPlaces)(context, camera, shifted(marked.reply[kind] ?? [], marked.query.area));
     }
   }
-  if (outline.isHuge && Math.max(focus[2], focus[3]) === FOCUS_SIDE) drawFrame(context, camera.projectArea(focus));
+  if (isFramed) drawFrame(context, camera.projectArea(focus));
   if (state.way && surveyed?.reply?.way.length) drawWay(context, camera, shifted(surveyed.reply.way, surveyed.query.focus));
 }
 

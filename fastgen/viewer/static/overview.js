@@ -5,16 +5,17 @@ import { FRAME } from "./colours.js";
 import { byId, freshContext, showText } from "./dom.js";
 
 const MOST_PIXELS = 512; // a side
-const SURROUNDINGS = 512; // cells of a rough likeness, a side
+const SURROUNDINGS = 2.2; // views across, at least
 const LEAST_FRAME = 5; // pixels
 
 // The query for it, if it would show more than the view does.
 export function overviewOf({ camera, outline: { bounds, coarsest, hasOverview } }) {
-  const side = SURROUNDINGS * coarsest, corner = centre => (Math.round(4 * centre / side) - 2) * side / 4;
-  const isOfUse = hasOverview ? !camera.seesAll : coarsest > 1 && side > 2 * camera.area()[2];
+  const side = 2 ** Math.ceil(Math.log2(SURROUNDINGS * Math.max(camera.width, camera.height) / camera.zoom));
+  const corner = centre => Math.floor((Math.round(4 * centre / side) - 2) * side / 4);
+  const isOfUse = hasOverview ? !camera.seesAll : coarsest > 1 && side <= MOST_PIXELS * coarsest;
   const area = hasOverview ? bounds : overlap([corner(camera.x), corner(camera.y), side, side], bounds);
   const step = 2 ** Math.max(Math.ceil(Math.log2(Math.max(area[2], area[3]) / MOST_PIXELS)), 0);
-  return isOfUse ? { area, step: Math.max(step, coarsest) } : null;
+  return isOfUse ? { area, step: hasOverview ? Math.max(step, coarsest) : step } : null;
 }
 
 export function overviewView({ move }) {

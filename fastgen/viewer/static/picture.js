@@ -6,9 +6,9 @@ import { overviewOf } from "./overview.js";
 import { fetchPixels } from "./pixels.js";
 import { Tiles } from "./tiles.js";
 
-export const FOCUS_SIDE = 2048;
 export const LEAST_ZOOM_FOR_MARKS = 1;
 
+const FOCUS_SIDE = 2048;
 const MOST_MARKED_SIDE = 4096;
 
 const sourceOf = ({ parts, seed, upto, map }) => parts.length ? { settings: JSON.stringify({ parts, seed, upto }) } : { map };
@@ -44,6 +44,11 @@ export class Picture {
 
   get isDone() {
     return this.isDrawable && [this.survey, this.code, this.overview].every(each => each.isDone);
+  }
+
+  // Whether the focus leaves out some of what is in view.
+  get isFramed() {
+    return this.outline.isHuge && Math.max(this.focus[2], this.focus[3]) === FOCUS_SIDE;
   }
 
   isOf(link, state) {

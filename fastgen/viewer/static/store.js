@@ -34,7 +34,7 @@ export class Store {
   // A change that Back undoes. Those of one control count as one, until `endGesture`.
   step(changes, control = null) {
     const next = { ...this.state, ...changes };
-    if (toAddress(next) === toAddress(this.state)) return;
+    if (JSON.stringify(next) === JSON.stringify(this.state)) return;
     if (!control || control !== this.#gesture) {
       this.#save();
       history.pushState(this.recent, "", toAddress(next));

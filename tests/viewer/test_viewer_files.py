@@ -1,0 +1,95 @@
+"""Saved files, and a server that stops, in a real browser."""
+
+from urllib.parse import urlsplit
+
+from fastgen import Cave, EndlessCave, Map, RoomDungeon, generate_to, load, save
+from fastgen.stages import Connect
+from tests.browser import serving, settle
+from tests.support import needs_program
+from tests.viewer.looking import (
+    SMALL,
+    choose,
+    downloaded,
+    enter,
+    field,
+    marked_fields,
+    pixels,
+    press,
+    shows,
+    shows_window,
+    state_of,
+    visit,
+)
+
+pytestmark = needs_program("chromium")
+
+
+def test_a_batch_keeps_its_page_and_each_map_can_be_tuned(page, tmp_path):
+    save(tmp_path / "a.npz", batch := RoomDungeon(80, 50, loops=0.5).then(Connect()).batch(range(3)))
+    with serving(tmp_path / "a.npz") as address:
+        visit(page, address)
+        field(page, "map slider").fill("2")
+        assert shows(page, batch[2])
+        while field(page, "Generator").input_value() != "RoomDungeon":
+            field(page, "Generator").press("ArrowDown")
+        assert shows(page, batch[2])
+        choose(page, "a.npz")
+        assert (field(page, "map").input_value(), shows(page, batch[2])) == ("2", True)
+        enter(page, "map", 3)
+        assert marked_fields(page) == ["map"]
+        enter(page, "map", 1)
+        settle(page)
+        press(page, "Tune this map")
+        assert shows(page, batch[1])
+        assert page.inner_text("#code") == "fastgen rooms 80x50 --loops 0.5 --then connect --seed 1"
+
+
+def test_a_window_is_tuned_where_it_lies(page, tmp_path):
+    save(tmp_path / "a.png", level := EndlessCave().window(5000, -7000, 300, 200, seed=7))
+    with serving(tmp_path / "a.png") as address:
+        visit(page, address)
+        assert shows(page, level)
+        press(page, "Tune this map")
+        assert state_of(page)["view"].startswith("5150,-6900,")
+        assert shows_window(page, lambda *area: EndlessCave().window(*area, seed=7))
+
+
+def test_the_page_outlives_its_server(page, tmp_path):
+    generate_to(tmp_path / "a.zarr", cave := Cave(9000, 5000), seed=7)
+    (tmp_path / "b.txt").write_text("XXXX\nX..X\nX.XX\n")
+
+    def back_again():
+        page.wait_for_selector("#problem", state="hidden", timeout=120_000)
+
+    with serving(tmp_path / "a.zarr") as address:
+        visit(page, address, view="4096,4096,4")
+    port = urlsplit(address).port
+    enter(page, "Centre x, y", "1024, 2048")
+    settle(page)
+    assert "The server has stopped" in page.inner_text("#problem")
+    assert not any([page.is_visible("#digest"), page.is_enabled("#download")])
+
+    with serving(tmp_path / "a.zarr", "--port", port):
+        back_again()
+        assert shows_window(page, lambda *area: cave.window(*area, seed=7))
+        assert pixels(page)[..., 3].all()
+    page.wait_for_selector("#problem")
+
+    with serving(tmp_path / "b.txt", "--walls", "X", "--port", port):
+        back_again()
+        assert shows(page, level := Map([[1, 1, 1, 1], [1, 0, 0, 1], [1, 0, 1, 1]]))
+        assert load(downloaded(page, ".npz", tmp_path)) == level
+        assert "no recipe" in page.inner_text("#about")
+        assert not page.is_visible("#tune")
+
+
+def test_an_edit_made_out_of_contact_is_shown_and_downloaded_afterwards(page, address, tmp_path):
+    visit(page, address, **SMALL)
+    page.route("**/api/**", lambda route: route.abort())
+    enter(page, "seed", 8)
+    settle(page)
+    assert not page.is_enabled("#download")
+    page.unroute("**/api/**")
+    page.wait_for_selector("#problem", state="hidden")
+    assert shows(page, level := Cave(90, 50).generate(8))
+    assert load(downloaded(page, ".npz", tmp_path)) == level
