@@ -11,9 +11,8 @@ from fastgen.recipes.as_data import RECIPES, STAGES
 from fastgen.viewer import rough
 from fastgen.viewer.limits import is_huge
 from fastgen.viewer.query import Opened, Query
-from fastgen.viewer.settings import MOST_STAGES, Settings
+from fastgen.viewer.settings import MOST_STAGES, Settings, first_texts
 
-_FIRST_SIZE = {"width": 240, "height": 160}
 _MOST_MARKS = 20_000  # of one kind
 
 
@@ -62,11 +61,8 @@ def code(query: Query) -> dict[str, str | None]:
 
 
 def _declared(kind: type) -> dict[str, Any]:
-    """`first` has a text to start with for each field that has no default."""
-    fields = parameters(kind)
-    needed = {name: schema for name, schema in fields.items() if "default" not in schema}
-    first = {name: str(schema.get("examples", [_FIRST_SIZE.get(name, "")])[0]) for name, schema in needed.items()}
-    return {"about": summary(kind), "fields": needed | fields, "first": first}
+    fields, first = parameters(kind), first_texts(kind)
+    return {"about": summary(kind), "fields": {name: fields[name] for name in (*first, *fields)}, "first": first}
 
 
 def _described(file: Opened) -> dict[str, Any]:

@@ -16,7 +16,14 @@ from fastgen.recipes.request import Request
 
 MOST_STAGES = 24
 
+_FIRST_SIZE = {"width": 240, "height": 160}
 _MISTAKES = ValueError, TypeError
+
+
+def first_texts(kind: type) -> dict[str, str]:
+    """One to start with, for each field that has no default."""
+    needed = ((name, schema) for name, schema in parameters(kind).items() if "default" not in schema)
+    return {name: str(schema.get("examples", [_FIRST_SIZE.get(name, "")])[0]) for name, schema in needed}
 
 
 class Part(BaseModel):
@@ -30,14 +37,16 @@ class Part(BaseModel):
         texts = ((name, self.fields.get(name, ""), schema) for name, schema in schemas.items())
         return kind(**{name: typed(text, schema) for name, text, schema in texts if not _is_unset(text, schema)})
 
-    def without(self, name: str) -> "Part":
-        return Part(kind=self.kind, fields=self.fields | {name: ""})
+    def undone(self, role: str) -> Iterator[tuple[str, "Part"]]:
+        """With each field as it started. Those that have a default come first, as the likelier to blame."""
+        for name in sorted(self.fields, key=(first := first_texts(kind_named(role, self.kind))).__contains__):
+            yield name, Part(kind=self.kind, fields=self.fields | {name: first.get(name, "")})
 
 
 class Settings(BaseModel):
     parts: list[Part] = Field(min_length=1, max_length=1 + MOST_STAGES)
     seed: str
-    upto: int | None = Field(None, ge=0)  # the last part to run, if not all of them
+    upto: int | None = Field(default=None, ge=0)  # the last part to run, if not all of them
 
     @staticmethod
     def of(request: Request) -> "Settings":
@@ -49,7 +58,7 @@ class Settings(BaseModel):
         made = []
         for index, part in enumerate(self.parts):
             try:
-                made.append(part.made("stage" if index else "recipe"))
+                made.append(part.made(_role(index)))
             except _MISTAKES as error:
                 raise blame(error, index, *place_of(error)) from None
         base, *added = made
@@ -71,14 +80,18 @@ class Settings(BaseModel):
                 yield control
 
     def _undone(self) -> Iterator[tuple[str, "Settings"]]:
-        """With each field at its default, and then without each stage."""
+        """With each field as it started, and then without each stage."""
         for index, part in enumerate(self.parts):
-            for name in part.fields:
-                parts = [*self.parts[:index], part.without(name), *self.parts[index + 1 :]]
+            for name, undone in part.undone(_role(index)) if part.fields else ():
+                parts = [*self.parts[:index], undone, *self.parts[index + 1 :]]
                 yield f"{index}.{name}", self.model_copy(update={"parts": parts})
         for index in range(1, len(self.parts)):
             parts, upto = self.parts[:index] + self.parts[index + 1 :], self.upto and self.upto - (index <= self.upto)
             yield str(index), self.model_copy(update={"parts": parts, "upto": upto})
+
+
+def _role(index: int) -> str:
+    return "stage" if index else "recipe"
 
 
 def _is_unset(text: str, schema: dict[str, Any]) -> bool:

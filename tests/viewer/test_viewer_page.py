@@ -142,6 +142,10 @@ def test_a_message_lands_on_the_field_that_was_touched(page, address):
     assert marked_fields(page) == ["0.height"]
     enter(page, "min room", 30)
     assert marked_fields(page) == ["0.min_room"]
+    choose(page, "Maze")
+    enter(page, "width", 5000)
+    enter(page, "height", 4000)
+    assert marked_fields(page) == ["0.height"]
 
 
 @pytest.mark.parametrize(

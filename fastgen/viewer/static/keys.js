@@ -33,6 +33,6 @@ export function followKeys(canvas, { move, newSeed }) {
 
   // A control that was worked with the mouse gives the arrows back.
   addEventListener("pointerdown", () => wasPointer = true);
-  addEventListener("click", ({ target }) => wasPointer && target.matches("input:not([type=text])") && toMap());
+  addEventListener("click", ({ target }) => wasPointer && target.matches("input:not([type=text]), button") && toMap());
   addEventListener("change", ({ target }) => wasPointer && target.matches("select") && toMap());
 }

@@ -1,13 +1,13 @@
 // Controls change the store, the slides fetch what its state asks for, and each view shows the two as they stand.
 
 import { bearingsView } from "./bearings.js";
-import { byId, freshContext } from "./dom.js";
+import { byId } from "./dom.js";
 import { freshSeed, generatorOf } from "./edits.js";
 import { generatorView } from "./generator.js";
 import { followKeys } from "./keys.js";
 import { legendView } from "./legend.js";
+import { mapView } from "./map.js";
 import { showMetrics } from "./metrics.js";
-import { drawOverlays } from "./overlays.js";
 import { overviewView } from "./overview.js";
 import { followPointers } from "./pointers.js";
 import { showProblem, suspectOf } from "./problem.js";
@@ -37,23 +37,17 @@ const views = [
   takeawayView(store, slides),
   showMetrics,
   showProblem,
-  drawMap,
+  mapView(canvas),
 ];
 
 function render() {
   if (!link) return;
   slides.update(link, store, [canvas.clientWidth, canvas.clientHeight]);
-  const { shown, current, error, isBusy } = slides, suspect = suspectOf(error, store.touched);
-  for (const view of views) view({ state: store.state, catalogue: link.catalogue, shown, current, error, suspect });
+  const { shown, isBusy } = slides;
+  const scene = { ...slides, state: store.state, catalogue: link.catalogue, suspect: suspectOf(slides.error, store.touched) };
+  for (const view of views) view(scene);
   const isResized = shown && (shown.camera.width !== canvas.clientWidth || shown.camera.height !== canvas.clientHeight);
   document.querySelector("main").ariaBusy = Boolean(isBusy || isResized);
-}
-
-function drawMap({ shown }) {
-  const context = freshContext(canvas);
-  if (!shown) return;
-  shown.tiles.draw(context, shown.camera);
-  drawOverlays(context, shown);
 }
 
 followPointers(canvas, actions);

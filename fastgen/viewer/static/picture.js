@@ -6,7 +6,7 @@ import { overviewOf } from "./overview.js";
 import { fetchPixels } from "./pixels.js";
 import { Tiles } from "./tiles.js";
 
-export const LEAST_ZOOM_FOR_MARKS = 1;
+export const LEAST_ZOOM_FOR_MARKS = 1.5;
 
 const FOCUS_SIDE = 2048;
 const MOST_MARKED_SIDE = 4096;

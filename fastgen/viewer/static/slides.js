@@ -7,6 +7,7 @@ export class Slides {
   current = null; // the one on show, if it is sound and is what the state asks for
   error = null; // which stays until there is a current picture or another error, so that it does not flicker
   isBusy = true;
+  isFrozen = false; // whether the one on show is only waiting to be replaced
   #next = null;
 
   constructor(onChange) {
@@ -31,6 +32,7 @@ export class Slides {
     }
     const error = link.error ?? [this.shown, this.#next].find(isWanted)?.error;
     this.current = !error && isWanted(this.shown) ? this.shown : null;
+    this.isFrozen = !isWanted(this.shown);
     this.error = error ?? (this.current ? null : this.error);
     this.isBusy = !isSettled || !(error || this.current?.isDone);
   }
