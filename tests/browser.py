@@ -10,6 +10,14 @@ from playwright.sync_api import sync_playwright
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
+# Playwright's own waiting polls, up to half a second late. The limit is long since a kernel may have to compile.
+UNTIL_IDLE = """new Promise((done, fail) => {
+  const main = document.querySelector("main"), check = () => main.ariaBusy === "false" && done();
+  new MutationObserver(check).observe(main, { attributes: true });
+  setTimeout(fail, 120_000, new Error("the viewer is still busy"));
+  check();
+})"""
+
 
 @contextmanager
 def serving(*arguments):
@@ -29,4 +37,4 @@ def chromium():
 
 
 def settle(page):
-    page.wait_for_selector("main[aria-busy=false]", timeout=120_000)  # a kernel may have to compile
+    page.evaluate(UNTIL_IDLE)

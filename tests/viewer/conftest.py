@@ -10,23 +10,21 @@ def address():
 
 
 @pytest.fixture(scope="package")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="package")
-def context(browser):
-    permissions = ["clipboard-read", "clipboard-write"]
-    with browser.new_context(viewport={"width": 1280, "height": 800}, permissions=permissions) as opened:
-        yield opened
+def tab():
+    """One for all tests, since a new one is slow to warm up. With it comes a list of all that went wrong in it."""
+    with chromium() as browser:
+        opened, problems = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
+        opened.on("pageerror", lambda error: problems.append(error))
+        opened.on("request", lambda sent: "//127.0.0.1:" in sent.url or problems.append(sent.url))
+        yield opened, problems
 
 
 @pytest.fixture
-def page(context):
-    problems = []
-    with context.new_page() as opened:
-        opened.on("pageerror", lambda error: problems.append(error))
-        opened.on("request", lambda sent: "//127.0.0.1:" in sent.url or problems.append(sent.url))
-        yield opened
+def page(tab, address):
+    opened, problems = tab
+    opened.unroute_all()
+    opened.goto(f"{address}icon.svg")  # so that the first visit is never a reload
+    opened.set_viewport_size({"width": 1280, "height": 800})
+    problems.clear()
+    yield opened
     assert not problems

@@ -1,5 +1,6 @@
 """Saved files, and a server that stops, in a real browser."""
 
+import os
 from urllib.parse import urlsplit
 
 from fastgen import Cave, EndlessCave, Map, RoomDungeon, generate_to, load, save
@@ -13,6 +14,7 @@ from tests.viewer.looking import (
     enter,
     field,
     marked_fields,
+    measures,
     pixels,
     press,
     shows,
@@ -93,3 +95,13 @@ def test_an_edit_made_out_of_contact_is_shown_and_downloaded_afterwards(page, ad
     page.wait_for_selector("#problem", state="hidden")
     assert shows(page, level := Cave(90, 50).generate(8))
     assert load(downloaded(page, ".npz", tmp_path)) == level
+
+
+def test_a_mesh_without_its_extra_is_explained(page, tmp_path, monkeypatch):
+    (tmp_path / "trimesh.py").write_text("raise ImportError('absent')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with serving() as address:
+        visit(page, address, **SMALL, format=".glb")
+        press(page, "Download")
+        assert "needs fastgen's mesh extra" in page.wait_for_selector("#refusal").inner_text()
+        assert measures(page, Cave(90, 50).generate(7))

@@ -1,9 +1,10 @@
 """What the viewer's server answers, and what it refuses."""
 
+import io
 import json
-import sys
 from http.client import HTTPConnection
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import urlencode, urlsplit
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -17,14 +18,15 @@ from fastgen import (
     Sketch,
     WalkDungeon,
     endpoints,
+    load,
     metrics,
+    save,
 )
 from fastgen.formats.pictures import paint
+from fastgen.formats.table import FORMATS
 from fastgen.pipeline.declaration import parameters
 from fastgen.recipes.as_data import RECIPES
 from fastgen.viewer import Viewer
-from fastgen.viewer.download import download
-from fastgen.viewer.query import Query
 from tests.support import mistake
 
 
@@ -102,10 +104,19 @@ def test_no_field_has_a_name_that_the_address_uses_for_something_else():
     assert not taken & {name for kind in RECIPES.values() for name in parameters(kind)}
 
 
-def test_a_mesh_needs_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "trimesh", None)
-    with pytest.raises(ImportError, match="needs fastgen's mesh extra"):
-        download(Query(dict(parse_qsl(urlsplit(about("download", focus="0,0,9,9", format=".glb")).query)), None))
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_download_is_the_saved_file(get, suffix, tmp_path):
+    save(own := tmp_path / f"own{suffix}", level := RoomDungeon(90, 50).generate(7))
+    status, body = get(about("download", RoomDungeon, width=90, height=50, format=suffix))
+    if [own] == [*tmp_path.rglob("*")]:
+        (tmp_path / f"rooms-7{suffix}").write_bytes(body)
+    else:
+        ZipFile(io.BytesIO(body)).extractall(tmp_path)
+    if FORMATS[suffix].read:
+        back = load(tmp_path / f"rooms-7{suffix}")
+        assert (status, back, back.recipe) == (200, level, load(own).recipe)
+    else:
+        assert (status, body) == (200, own.read_bytes())
 
 
 def test_a_large_drawing_fits_in_a_request(get):

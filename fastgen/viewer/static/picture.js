@@ -1,6 +1,7 @@
 // All that the page knows of one map. Nothing passes from one picture to another, so two maps cannot mix.
 
 import { Camera } from "./camera.js";
+import { generatorOf } from "./edits.js";
 import { Latest } from "./latest.js";
 import { overviewOf } from "./overview.js";
 import { fetchPixels } from "./pixels.js";
@@ -59,9 +60,10 @@ export class Picture {
     return this.link.ask(route, { ...this.#source, ...query }, { signal: this.#closing.signal, ...options });
   }
 
-  // Follows the page's state for as long as that is of this map.
+  // Follows the page's state for as long as that is of this map, and its view while the generator stays.
   aim(link, state, size) {
     if (this.isOf(link, state)) this.state = state;
+    else if (generatorOf(state) === generatorOf(this.state)) this.state = { ...this.state, view: state.view };
     if (this.outline) this.camera = new Camera(this.state.view, this.outline, size);
   }
 
