@@ -1,5 +1,7 @@
 """The `fastgen` command. Data goes to stdout or the file, and all else to stderr."""
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -15,6 +17,9 @@ from fastgen.cli.messages import OneLineErrors, announce_compiling
 def main() -> None:
     """Generate 2D tile maps, fast."""
     announce_compiling()
+    # Sweeping numba's objects, while it loads and again at the end, would be a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Unwinding removes a half-written file, which the default action would leave.
     usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, usual))

@@ -24,7 +24,7 @@ from fastgen.recipes.as_text import flag, stages_from_text
 from fastgen.recipes.request import Request
 
 # Up to this many cell updates, scipy is done before numba has loaded even a cached kernel.
-_SMALL_JOB = 2**25
+_SMALL_JOB = 2**23
 
 JOB_OPTIONS = [
     THEN,

@@ -55,8 +55,10 @@ class Area(NamedTuple):
 
     def within(self, other: "Area") -> "Area":
         """The part of this area that lies in `other`."""
-        x, y = max(self.x, other.x), max(self.y, other.y)
-        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        (x, y, width, height), (left, top, across, down) = self, other
+        if left <= x and top <= y and x + width <= left + across and y + height <= top + down:
+            return self
+        right, bottom, x, y = min(x + width, left + across), min(y + height, top + down), max(x, left), max(y, top)
         return Area(x, y, max(right - x, 0), max(bottom - y, 0))
 
     def relative_to(self, other: "Area") -> "Area":
@@ -64,7 +66,7 @@ class Area(NamedTuple):
 
     def word_aligned(self) -> "Area":
         """This area, stretched left to the start of a 64-cell word."""
-        return Area(self.x & -64, self.y, self.width + self.x % 64, self.height)
+        return Area(self.x - spare, self.y, self.width + spare, self.height) if (spare := self.x % 64) else self
 
     def slices(self) -> tuple[slice, slice]:
         """The index of this area in a `[y, x]` array."""

@@ -1,33 +1,67 @@
-"""A kernel's first compile, in about half of numba's own time.
+"""A kernel's first compile, in half of numba's own time.
 
 numba optimises each function that a kernel calls and makes machine code of it, and then does both again inside each
-of its callers. Only the kernel's own code ever runs, so here the others stay as they are until they are part of it.
+of its callers. Only the kernel's own code ever runs, so here the others wait until they are part of it. numba also
+works out the types of each call many times over, so here they are remembered.
 """
 
 import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.targetconfig import ConfigStack
+from numba.core.types.functions import BaseFunction
+
+_resolve_call = BaseFunction.get_call_type
+_signatures: dict[tuple[Any, ...], Any] = {}
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         """numba's lock is held, so nobody else's code is compiled meanwhile."""
         logging.getLogger("fastgen.compile").info("compiling %s", function.__name__)
-        codegen, was_collecting = self.state.targetctx.codegen(), gc.isenabled()
-        usual, codegen._library_class = codegen._library_class, _library
-        gc.disable()  # little of what numba builds is garbage before the end
-        try:
+        with (
+            _swapped(self.state.targetctx.codegen(), "_library_class", _library),
+            _swapped(BaseFunction, "get_call_type", _remembered_call),
+            _without_collecting(),
+        ):
             return super().compile_extra(function)
-        finally:
-            codegen._library_class = usual
-            if was_collecting:
-                gc.enable()
+
+
+@contextmanager
+def _swapped(owner: Any, name: str, value: Any) -> Iterator[None]:
+    usual = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, usual)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Little of what numba builds is garbage before the end."""
+    usual = gc.get_threshold()
+    gc.set_threshold(0)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _remembered_call(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+    """Not one that gives an array: numba picks its code anew, by whether the caller counts references."""
+    if signature := _signatures.get(call := (function, *arguments, *dict(keywords).items())):
+        return signature
+    signature = _resolve_call(function, context, arguments, keywords)
+    if signature and "array" not in str(signature.return_type):
+        _signatures[call] = signature
+    return signature
 
 
 def _library(codegen: Any, name: str) -> Any:

@@ -11,6 +11,7 @@ import numba
 from llvmlite.binding import get_host_cpu_name
 from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from fastgen.core import random_streams
@@ -34,7 +35,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_FINGERPRINT}"
     compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable
-        compiled._cache = _HarmlessCache(function)
+        compiled._cache = _Cache(function)
     return compiled
 
 
@@ -62,12 +63,16 @@ def _fingerprint() -> str:
     return digest.hexdigest()[:12]
 
 
-class _HarmlessCache(FunctionCache):  # type: ignore[misc]
-    """numba's own cache ends the run if one of its files is damaged, or its disk is full."""
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's own ends the run if one of its files is damaged, or its disk is full.
 
-    def load_overload(self, *arguments: Any) -> Any:
+    It also imports the whole compiler before it loads anything, which doubles the time of a short command.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
         try:
-            return super().load_overload(*arguments)
+            return self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()  # an empty index, so that the new code can be saved

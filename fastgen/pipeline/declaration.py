@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, TypeVar, dataclass_transform, get_type_hints
 
 import numpy as np
@@ -15,6 +15,7 @@ Declared = TypeVar("Declared", bound="Declaration")
 Found = TypeVar("Found")
 
 _CONFIG = pydantic.ConfigDict(strict=True, extra="forbid", arbitrary_types_allowed=True, protected_namespaces=())
+_NUMBERS = frozenset([int, float, bool])
 
 
 def _once_a_class(function: Callable[[type], Found]) -> Callable[[type], Found]:
@@ -34,6 +35,12 @@ class Declaration:
         cls.__doc__ = written and _with_parameters(cls, written)
 
     def __init__(self, /, *values: Any, **keywords: Any) -> None:
+        if _NUMBERS.issuperset(map(type, (*values, *keywords.values()))):
+            vars(self).update(vars(_made_of_numbers(type(self), *values, **keywords)))
+        else:
+            self._fill_in(values, keywords)
+
+    def _fill_in(self, values: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         kind, names = type(self), positional(type(self))
         if len(values) > len(names):
             takes = " and ".join(names) or "nothing"
@@ -57,6 +64,13 @@ class Declaration:
 
     def __repr__(self) -> str:
         return as_call(self, _literal)
+
+
+@lru_cache(typed=True)
+def _made_of_numbers(kind: type[Declaration], /, *values: Any, **keywords: Any) -> Declaration:
+    """People write `Cave(64, 64).generate()` in loops, and checking and planning take longer than such a map."""
+    (made := object.__new__(kind))._fill_in(values, keywords)
+    return made
 
 
 def unchecked(kind: type[Declared], **values: Any) -> Declared:
