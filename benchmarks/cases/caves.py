@@ -116,6 +116,12 @@ def walls(width, height):
     return Race(lambda: cave.generate(7, threads=1).walls, peers, partial(is_right, cave), CAVE_GOAL)
 
 
+@race("a new Cave(64, 64) for each map")
+def made_anew():
+    cave = partial(fastgen.Cave, 64, 64)
+    return Race(lambda: cave().generate(7, threads=1).walls, cave_peers(64, 64), partial(is_right, cave()), CAVE_GOAL)
+
+
 @race("batch of 10,000 caves 64x64, .walls")
 def batch():
     cave = fastgen.Cave(64, 64)

@@ -92,13 +92,6 @@ def large_field(side, target):
     return Race(ours, {"numba queue": peer}, lambda made: np.array_equal(made, peer()), target)
 
 
-@race("octile distances 2000x2000")
-def octile():
-    start = fastgen.endpoints(level := cave(2000))[0]
-    ours, cardinal = (partial(fastgen.distances, level, start, metric=metric) for metric in ("octile", "cardinal"))
-    return Race(ours, {"cardinal ones": cardinal}, lambda made: (made <= cardinal()).all(), 0.2)
-
-
 @race("50,000 connected caves 64x64, each with a pair and a path")
 def labelled():
     caves = partial(fastgen.Cave(64, 64, connect=True).batch, range(50_000), threads=1)

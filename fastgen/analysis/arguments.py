@@ -10,6 +10,7 @@ from fastgen.core.checks import bad_type, bad_value
 from fastgen.core.geometry import Point
 from fastgen.core.maps import Batch, Grid, as_maps
 from fastgen.core.packing import Bits, walls_at
+from fastgen.core.ragged import Ragged
 from fastgen.core.threads import run_all, thread_count
 from fastgen.pipeline.pieces import batch_slices
 
@@ -39,6 +40,9 @@ class Maps(NamedTuple):
             return [work(slice(0, 1))]
         threads = thread_count(threads)
         return run_all(work, batch_slices(self.bits, 2**22, threads), threads)
+
+    def gathered(self, work: Callable[[slice], Ragged], threads: int | None) -> Ragged:
+        return Ragged.joined(self.in_slices(work, threads) or [work(slice(0))])
 
     def as_given(self, results: Any) -> Any:
         """Without the leading axis, for one map."""

@@ -74,11 +74,8 @@ def shortest_path(
     maps, diagonal = Maps.of(grid), _diagonal(metric)
     ends = np.concatenate([maps.floor_cells("start", start), maps.floor_cells("goal", goal)], axis=2).reshape(-1, 4)
     check_searchable(maps, 12, "searching")
-    parts = maps.in_slices(
-        lambda some: ways_between(maps._replace(bits=maps.bits[some]), ends[some], diagonal), threads
-    )
-    ways = Ragged.joined(parts or [Ragged.counted(np.empty((0, 2), np.int64), [])])
-    return ways if maps.is_batch else ways[0].copy()
+    ways = maps.gathered(lambda some: ways_between(maps.bits[some], maps.width, ends[some], diagonal), threads)
+    return ways if maps.is_batch else ways.values.copy()
 
 
 def sample_pairs(
@@ -117,11 +114,10 @@ def sample_pairs(
     return maps.as_given(pairs[..., :2].copy()), maps.as_given(pairs[..., 2:].copy())
 
 
-def ways_between(maps: Maps, ends: NDArray[np.int64], diagonal: float) -> Ragged:
-    counts = np.empty(len(ends), np.int64)
-    return Ragged.counted(
-        kernels.paths.search.ways(counts, maps.bits, maps.width, ends, diagonal, space_for(maps, diagonal)), counts
-    )
+def ways_between(bits: Bits, width: int, ends: NDArray[np.int64], diagonal: float) -> Ragged:
+    search, starts = kernels.paths.search, np.zeros(len(ends) + 1, np.int64)
+    space = search.space_for(width, bits.shape[1], diagonal)
+    return Ragged(search.ways(starts, bits, width, ends, diagonal, space), starts)
 
 
 def check_searchable(maps: Maps, bytes_each: int, job: str) -> None:

@@ -5,7 +5,6 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from fastgen.analysis.arguments import Maps
 from fastgen.analysis.paths import DIAGONALS, sample_pairs, ways_between
 from fastgen.core.maps import Map
 from fastgen.core.seeds import Seed
@@ -16,16 +15,13 @@ MAX_SCENARIOS = 1_000_000
 
 def draw_scenarios(level: Map, count: int, seed: Seed) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Rows of a start and a goal, from `sample_pairs`, and their octile lengths."""
-    ends, maps = np.hstack(sample_pairs(level, count, seed=seed)), Maps.of(level)
+    ends = np.hstack(sample_pairs(level, count, seed=seed))
 
     def measure(first: int) -> NDArray[np.float64]:
-        ways = ways_between(maps, ends[first : first + at_once], DIAGONALS["octile"])
-        diagonals = np.append(0, np.cumsum(np.diff(ways.values, axis=0).all(axis=1)))
-        return (
-            np.diff(ways.starts)
-            - 1
-            + (diagonals[ways.starts[1:] - 1] - diagonals[ways.starts[:-1]]) * (math.sqrt(2) - 1)
-        )
+        ways = ways_between(level.bits[None], level.width, ends[first : first + at_once], DIAGONALS["octile"])
+        diagonals_so_far = np.append(0, np.cumsum(np.diff(ways.values, axis=0).all(axis=1)))
+        diagonals = diagonals_so_far[ways.starts[1:] - 1] - diagonals_so_far[ways.starts[:-1]]
+        return np.diff(ways.starts) - 1 + diagonals * (math.sqrt(2) - 1)
 
     at_once = max(2**24 // (level.width * level.height), 1)
     return ends, np.concatenate(run_all(measure, range(0, count, at_once), thread_count(None)))

@@ -49,7 +49,7 @@ def outlines(grid: Grid | Batch, *, style: str = "marching", threads: int | None
         rings = Ragged(_shrunk(points, starts.item(firsts[-1])), _shrunk(starts, firsts.item(-1) + 1))
         return Ragged(rings, firsts) if maps.is_batch else rings
 
-    return Ragged.joined(maps.in_slices(trace, threads) or [trace(slice(0))])
+    return maps.gathered(trace, threads)
 
 
 def mesh(grid: Grid | Batch, *, wall_height: float = 1.0, threads: int | None = None) -> tuple[Any, Any]:

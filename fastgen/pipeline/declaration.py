@@ -36,7 +36,7 @@ class Declaration:
 
     def __init__(self, /, *values: Any, **keywords: Any) -> None:
         if _NUMBERS.issuperset(map(type, (*values, *keywords.values()))):
-            vars(self).update(vars(_made_of_numbers(type(self), *values, **keywords)))
+            vars(self).update(vars(_made_of_numbers(type(self), *values, **keywords)))  # type: ignore[arg-type]
         else:
             self._fill_in(values, keywords)
 

@@ -57,23 +57,18 @@ def fields(out: Lengths, maps: Bits, points: Table, masks: Bits, diagonal: float
 
 
 @kernel
-def ways(counts: Table, maps: Bits, width: int, ends: Table, diagonal: float, plain: Any) -> Table:
-    """Each way's cells, one after another. A row of `ends` is a start and a goal, in its own map or the only one."""
-    space, height, found, total = (
-        Space(*plain),
-        maps.shape[1],
-        np.empty((len(ends) * (width + maps.shape[1]), 2), np.int64),
-        0,
-    )
+def ways(starts: Table, maps: Bits, width: int, ends: Table, diagonal: float, plain: Any) -> Table:
+    """Each way's cells, from its `starts` on. A row of `ends` is a start and a goal, in its own map or the only one."""
+    space, height = Space(*plain), maps.shape[1]
+    found, total = np.empty((len(ends) * (width + height), 2), np.int64), 0
     for index in range(len(ends)):
         prepare(space, maps[min(index, len(maps) - 1)], width)
         start, goal = cell_at(ends[index, 0], ends[index, 1], height), cell_at(ends[index, 2], ends[index, 3], height)
         steps = search(space, _add_source(space, 0, start), goal, height, diagonal)
-        counts[index] = 0
         if not has(space.cells[1], goal):
             found = with_room(found, total + 1 + (int(space.lengths[goal]) if steps == _BY_QUEUE else steps))
-            counts[index] = _trace(found[total:], space, ends[index], steps, height, diagonal)
-            total += counts[index]
+            total += _trace(found[total:], space, ends[index], steps, height, diagonal)
+        starts[index + 1] = total
     return found[:total]
 
 
