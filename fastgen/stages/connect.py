@@ -77,11 +77,12 @@ class Connect(Stage):
         return 2**24
 
     def _dig_around(self, bits: Bits, locked: Bits, context: Context) -> None:
-        world, detours = context.world, kernels.regions.detours
+        world = context.world
         check_whole_map(world.width, world.height, 20, "connecting")
-        detours.free_all_corners(bits, locked, world.width)
+        kernels.regions.detours.free_all_corners(bits, locked, world.width)
         _join_each(bits, locked, world, self.passage, context.naming)
-        if (failed := detours.hollow_each(bits, locked, world.width, self._least_floor, context.keys)) >= 0:
+        failed = kernels.regions.hollowing.hollow_each(bits, locked, world.width, self._least_floor, context.keys)
+        if failed >= 0:
             raise ValueError(f"{context.naming(failed)}locked walls leave no room for {self._least_floor} floor cells")
 
 

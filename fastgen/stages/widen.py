@@ -70,7 +70,7 @@ class Widen(Stage):
             blocks = _moved(blocks_reaching(self._surroundings(wanted).within(_moved(world, _SHIFT))), -_SHIFT)
             widening.join_in_blocks(joined, bits, context.keys, ((*held,), (*world.grown(-1),), (*blocks,)), unit)
         for _ in itertools.count() if is_whole else range(_ROUNDS):  # each opens a wall, so even a count ends
-            if not widening.open_squares(bits, anchors, joined, unit):
+            if not kernels.regions.anchors.open_squares(bits, anchors, joined, unit):
                 break
             anchors = self._anchors(bits, held)
             joined = widening.join_strays(anchors, joined, bits, held.width, free, unit)
@@ -78,11 +78,14 @@ class Widen(Stage):
             self._check_settled(anchors & ~joined, wanted.within(held), held)
         for x, y in itertools.product((world.x, world.right - 1), (world.y, world.bottom - 1)):
             is_wanted = wanted.x <= x < wanted.right and wanted.y <= y < wanted.bottom
-            if is_wanted and (failed := widening.first_cornered(anchors, held.width, x - held.x, y - held.y)) >= 0:
+            if (
+                is_wanted
+                and (failed := kernels.regions.anchors.first_cornered(anchors, held.width, x - held.x, y - held.y)) >= 0
+            ):
                 raise self._sealed(context, failed, (x, y), "the outermost ring")
 
     def _widen_round_locks(self, patch: Patch, locked: Bits, context: Context) -> None:
-        widening, bits, held = kernels.regions.widening, patch.bits, self._anchor_area(patch.area)
+        bits, held = patch.bits, self._anchor_area(patch.area)
         check_whole_map(patch.area.width, patch.area.height, 16, "widening round locked cells")
         forbidden = self._anchors(bits & locked, held)
         while True:
@@ -90,7 +93,7 @@ class Widen(Stage):
             failed, x, y = kernels.regions.detours.join_each(joined, forbidden, held.width, 1)
             if failed >= 0:
                 raise self._sealed(context, failed, (x, y), "a locked wall or the outermost ring")
-            if not widening.open_squares(bits, anchors, joined, self.width):
+            if not kernels.regions.anchors.open_squares(bits, anchors, joined, self.width):
                 return
 
     def _check_settled(self, unopened: Bits, seen: Area, held: Area) -> None:
@@ -110,7 +113,7 @@ class Widen(Stage):
 
     def _anchors(self, bits: Bits, held: Area) -> Bits:
         anchors = allocate(len(bits), held)
-        kernels.regions.widening.find_anchors(anchors, read_only(bits), held.width, self.width)
+        kernels.regions.anchors.find_anchors(anchors, read_only(bits), held.width, self.width)
         return anchors
 
     def _sealed(self, context: Context, index: int, anchor: tuple[int, int], obstacle: str) -> ValueError:

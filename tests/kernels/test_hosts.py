@@ -119,3 +119,20 @@ def test_the_default_thread_count_respects_affinity():
     finally:
         os.sched_setaffinity(0, cores)
     assert thread_count(None) == len(cores)
+
+
+def test_a_users_own_kernels_compile_after_ours(tmp_path):
+    """They link the pieces of numba that were first compiled for one of ours."""
+    code = """
+        import gc, fastgen, numba, numpy as np
+        usual = gc.get_threshold()
+        fastgen.floor_regions([[0]])
+        own = numba.njit(lambda count: np.zeros(max(count, 2), np.int64) + np.empty(count, np.int32).size)
+        print(own(3).tolist(), gc.get_threshold() == usual)
+    """
+    assert run_python(code, NUMBA_CACHE_DIR=tmp_path).stdout == "[3, 3, 3] True\n"
+
+
+def test_cached_kernels_load_without_numbas_compiler():
+    code = "import sys, fastgen; fastgen.floor_regions([[0]]); print('numba.np.linalg' in sys.modules)"
+    assert [run_python(code).stdout for _ in range(2)][1] == "False\n"

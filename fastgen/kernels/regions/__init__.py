@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 from fastgen.kernels.lazy import submodule
 
 if TYPE_CHECKING:
+    from fastgen.kernels.regions import anchors as anchors
     from fastgen.kernels.regions import bridges as bridges
     from fastgen.kernels.regions import detours as detours
+    from fastgen.kernels.regions import hollowing as hollowing
     from fastgen.kernels.regions import runs as runs
     from fastgen.kernels.regions import stamping as stamping
     from fastgen.kernels.regions import tally as tally

@@ -8,8 +8,8 @@ import numpy as np
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
-from fastgen.kernels.bit_logic import ONES, Word
-from fastgen.kernels.bitwise import copy_row, count_ones, dig, has_floor, span
+from fastgen.kernels.bit_logic import Word
+from fastgen.kernels.bitwise import dig, has_floor
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper
 from fastgen.kernels.regions.union_find import with_room
@@ -54,47 +54,3 @@ def _dig_chamber(bits: Bits, held: Rectangle, free: Rectangle, centre: tuple[int
         start = max(x - bulge - (shape & 1), free[0])
         stop = min(x + 2 + bulge + (shape >> 1 & 1), free[0] + free[2])
         dig(bits, start - held[0], row - held[1], stop - start, 1)
-
-
-@helper
-def hollow_out(bits: Bits, before: Bits, locked: Bits, width: int, least: int, key: Word) -> bool:
-    """Open walls beside the floor of a whole map, half of them a round, until it has `least` cells.
-
-    The outermost ring stays, and so does `locked`, which may have no rows. `before` is scratch space. Returns whether
-    there was room.
-    """
-    height, words = bits.shape
-    floor = width * height
-    for y in range(height):
-        for word in range(words):
-            floor -= count_ones(bits[y, word])
-    while floor < least:
-        key = hash_at(key, 1)
-        opened = _erode(bits, before, locked, width, key, ONES)
-        if opened < 0:
-            return False
-        floor += opened + max(_erode(bits, before, locked, width, key, np.uint64(0)), 0)  # only the specks now
-    return True
-
-
-@helper
-def _erode(bits: Bits, before: Bits, locked: Bits, width: int, key: Word, at_random: Word) -> int:
-    """Open walls that are one cell thick, and `at_random` others that touch the floor.
-
-    Returns their count, or -1 if no wall beside the floor may be opened.
-    """
-    (height, words), count, candidates = bits.shape, 0, np.uint64(0)
-    for y in range(height):
-        copy_row(before[y], bits[y])
-    for y in range(1, height - 1):
-        for word in range(words):
-            own, above, below = before[y, word], before[y - 1, word], before[y + 1, word]
-            left = own << 1 | (before[y, word - 1] if word else ONES) >> 63
-            right = own >> 1 | (before[y, word + 1] if word + 1 < words else ONES) << 63
-            exposed, thin = ~(above & below & left & right), ~(above | below) | ~(left | right)
-            free = own & span(word, 1, width - 1) & (~locked[y, word] if len(locked) else ONES)
-            candidates |= free & exposed
-            opened = free & (thin | exposed & at_random & hash_at(key, y * words + word))
-            bits[y, word] ^= opened
-            count += count_ones(opened)
-    return count if candidates else -1

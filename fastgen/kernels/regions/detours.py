@@ -13,12 +13,10 @@ import numpy as np
 
 from fastgen.core.geometry import CARDINAL
 from fastgen.core.packing import Bits
-from fastgen.core.seeds import Keys
 from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.bitwise import dig, dig_cell, has_floor
-from fastgen.kernels.hashing import CHAMBERS, hash_at, stage_key
+from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.regions.chambers import hollow_out
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
 from fastgen.kernels.regions.tunnels import MEANDER, dig_tunnel, is_walled_in, mouth
 from fastgen.kernels.regions.union_find import Ints, counting, join, root
@@ -58,23 +56,6 @@ def free_all_corners(maps: Bits, locked: Bits, width: int) -> None:
                 for to_x, to_y in ((x - 1 if x else 1, y), (x, y - 1 if y else 1)):
                     if is_walled_in(maps[index], x, y) and has_floor(locked[index], to_x, to_y, 1, 1):
                         dig_cell(maps[index], to_x, to_y)
-
-
-@kernel
-def hollow_each(maps: Bits, locked: Bits, width: int, least: int, keys: Keys) -> int:
-    """Grow each map's one region, or else a new one, to `least` cells. Returns the first without room, or -1."""
-    before, across = np.empty(maps.shape[1:], np.uint64), width - 2
-    inside = across * (maps.shape[1] - 2)
-    for index in range(len(maps)):
-        bits, key = maps[index], stage_key(keys[index], CHAMBERS)
-        for turn in range(0 if has_floor(bits, 0, 0, width, len(bits)) else inside):
-            y, x = divmod((np.int64(key >> 2) + turn) % inside, across)
-            if has_floor(locked[index], 1 + x, 1 + y, 1, 1):  # a clear bit, so it is unlocked
-                dig_cell(bits, 1 + x, 1 + y)
-                break
-        if not hollow_out(bits, before, locked[index], width, least, key):
-            return index
-    return -1
 
 
 @kernel

@@ -2,24 +2,33 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import count_ones
-from fastgen.kernels.jit import helper, inlined
+from fastgen.kernels.bitwise import count_ones, span
+from fastgen.kernels.jit import allocating, helper, inlined
 
 _SWEEPS = 3
 
 
+@allocating
+def flooded(bits: Bits, width: int) -> tuple[Bits, Bits]:
+    """The floor, and some of one region of it, from near the top. Both have a frame of empty words."""
+    shape = len(bits) + 2, bits.shape[1] + 2
+    floor, reached = np.zeros(shape, np.uint64), np.zeros(shape, np.uint64)
+    for y in range(len(bits)):
+        for word in range(bits.shape[1]):
+            floor[y + 1, word + 1] = ~bits[y, word] & span(word, 0, width)
+    _flood(reached, floor)
+    return floor, reached
+
+
 @helper
-def flood(reached: Bits, floor: Bits) -> None:
-    """Fill `reached` with cells of one region, from near the top. Both have a frame of empty words."""
+def _flood(reached: Bits, floor: Bits) -> None:
     height, middle, best = len(floor) - 2, floor.shape[1] // 2, 1
-    for y in range(len(floor)):
-        for word in range(floor.shape[1]):
-            reached[y, word] = 0
     for y in range(1, min(height, 24) + 1):
         if _breadth(floor[y, middle]) > _breadth(floor[best, middle]):
             best = y

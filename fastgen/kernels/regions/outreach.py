@@ -11,7 +11,7 @@ from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import count_ones, first_one, last_one, span
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.bridges import order_of
-from fastgen.kernels.regions.flooding import flood
+from fastgen.kernels.regions.flooding import flooded
 from fastgen.kernels.regions.runs import WALL, Runs, find_runs
 from fastgen.kernels.regions.union_find import Ints, Table, counting, root
 
@@ -33,12 +33,7 @@ def is_open(bits: Bits, width: int) -> bool:
 def reach_out(bits: Bits, width: int, longest: int) -> tuple[Table, bool]:
     """The tree's bridges of up to `longest` steps, as `find_bridges` gives them, and whether those are all."""
     height, words = bits.shape
-    floor = np.zeros((height + 2, words + 2), np.uint64)
-    for y in range(height):
-        for word in range(words):
-            floor[y + 1, word + 1] = ~bits[y, word] & span(word, 0, width)
-    main, rest = np.empty_like(floor), np.empty_like(bits)
-    flood(main, floor)
+    (floor, main), rest = flooded(bits, width), np.empty_like(bits)
     for y in range(height):
         for word in range(words):
             rest[y, word] = floor[y + 1, word + 1] ^ main[y + 1, word + 1]

@@ -10,10 +10,11 @@ from fastgen.kernels.bitwise import dig, has_floor
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.blocks import BLOCK, LONGEST_BRIDGE, MARGIN
-from fastgen.kernels.regions.bridges import EXACT_SIDE, SPARE_COLUMNS, Zones, cast_bridges, find_bridges
-from fastgen.kernels.regions.chambers import hollow_out, open_chambers
-from fastgen.kernels.regions.outreach import is_open, reach_out
-from fastgen.kernels.regions.runs import FLOOR, find_runs
+from fastgen.kernels.regions.bridges import EXACT_SIDE, SPARE_COLUMNS, Zones
+from fastgen.kernels.regions.chambers import open_chambers
+from fastgen.kernels.regions.hollowing import hollow_out
+from fastgen.kernels.regions.outreach import is_open
+from fastgen.kernels.regions.trees import all_bridges, bridges_in_view
 from fastgen.kernels.regions.union_find import Table
 
 MEANDER = 6  # the most that a tunnel strays from the straight line
@@ -31,12 +32,9 @@ def connect_grids(maps: Bits, width: int, passage: int, zones: Zones) -> tuple[i
     site = (0, 0, width, height), (1, 1, width - 2, height - 2), passage, np.uint64(0)
     for index in range(len(maps)):
         bits = maps[index]
-        bridges, is_whole = np.empty((0, 7), np.int64), False
-        if passage == 1 and max(width, height) <= EXACT_SIDE and is_open(bits, width):
-            bridges, is_whole = reach_out(bits, width, LONGEST_BRIDGE - 1)
-        if not is_whole:  # only this gives a larger grid's tunnels, or the sequence in which wide ones are dug
-            runs = find_runs(bits, width, FLOOR)
-            bridges = find_bridges(runs, width, zones, 32) if runs.regions > 1 else bridges
+        # Only the full search gives a larger grid's tunnels, or the sequence in which wide ones are dug.
+        may_reach_out = passage == 1 and max(width, height) <= EXACT_SIDE and is_open(bits, width)
+        bridges = all_bridges(bits, width, zones, may_reach_out)
         if len(bridges):
             for x in (0, width - 1):
                 for y in (0, height - 1):
@@ -77,7 +75,7 @@ def connect_caves(
         undug, site = bits.copy(), (held, free, passage, stage_key(keys[index], TUNNELS))
         for top in range(blocks[1], min(blocks[1] + blocks[3], held[1] + held[3]), BLOCK):
             for left in range(blocks[0], min(blocks[0] + blocks[2], held[0] + held[2]), BLOCK):
-                bridges, view_x, view_y = _bridges_in_view(undug, held, left, top, zones)
+                bridges, view_x, view_y = _block_bridges(undug, held, left, top, zones)
                 for bridge in bridges:
                     x, y, to_x, to_y = (
                         bridge[3] + view_x,
@@ -93,16 +91,11 @@ def connect_caves(
 
 
 @allocating
-def _bridges_in_view(bits: Bits, held: Rectangle, left: int, top: int, zones: Zones) -> tuple[Table, int, int]:
+def _block_bridges(bits: Bits, held: Rectangle, left: int, top: int, zones: Zones) -> tuple[Table, int, int]:
     x, y = max(left - MARGIN - held[0], 0), max(top - MARGIN - held[1], 0)
     right, bottom = min(left + BLOCK + MARGIN - held[0], held[2]), top + BLOCK + MARGIN - held[1]
     view = bits[y:bottom, x >> 6 : (right + 63) >> 6].copy()
-    if is_open(view, right - x):
-        return reach_out(view, right - x, LONGEST_BRIDGE - 1)[0], held[0] + x, held[1] + y
-    runs = find_runs(view, right - x, FLOOR)
-    # A view has fewer than 2**18 runs and no distance over 2**11, so its zones fit in 31 bits.
-    bridges = cast_bridges(runs, right - x, zones, 19) if runs.regions > 1 else np.empty((0, 7), np.int64)
-    return bridges, held[0] + x, held[1] + y
+    return bridges_in_view(view, right - x, zones, is_open(view, right - x)), held[0] + x, held[1] + y
 
 
 @helper

@@ -1,0 +1,72 @@
+"""Room for a square unit. An anchor is a place where it fits, named by its top left cell.
+
+The anchors of a map are a map of their own, `unit - 1` smaller each way, with floor for an anchor. Its outermost ring
+is the squares that touch the map's ring, so whatever joins floor without digging a ring can join anchors.
+"""
+
+import numpy as np
+
+from fastgen.core.packing import Bits
+from fastgen.kernels.bit_logic import ONE, low_bits
+from fastgen.kernels.bitwise import copy_row, count_ones, dig, first_one, span
+from fastgen.kernels.jit import helper, kernel
+from fastgen.kernels.regions.tunnels import is_walled_in
+
+
+@kernel
+def find_anchors(anchors: Bits, maps: Bits, across: int, unit: int) -> None:
+    """`across` is the width of `anchors`."""
+    walls = np.zeros(maps.shape[2] + 1, np.uint64)
+    for index in range(len(maps)):
+        for y in range(anchors.shape[1]):
+            _anchors_in_row(anchors[index, y], maps[index], y, unit, walls)
+            anchors[index, y, -1] &= low_bits((across - 1) % 64 + 1)
+
+
+@helper
+def _anchors_in_row(row: Bits, bits: Bits, y: int, unit: int, walls: Bits) -> None:
+    copy_row(walls[:-1], bits[y])
+    for down in range(1, unit):
+        below = bits[y + down]
+        for word in range(len(below)):
+            walls[word] |= below[word]
+    copy_row(row, walls)
+    following = walls[1:]
+    for right in range(1, unit):
+        for word in range(len(row)):
+            row[word] |= walls[word] >> np.uint64(right) | following[word] << np.uint64(64 - right)
+
+
+@kernel
+def open_squares(maps: Bits, anchors: Bits, joined: Bits, unit: int) -> bool:
+    """Make room for the unit at each anchor that only `joined` has. Returns whether there was any."""
+    has_dug = False
+    for index in range(len(maps)):
+        bits = maps[index]
+        for y in range(anchors.shape[1]):
+            for word in range(anchors.shape[2]):
+                new = anchors[index, y, word] & ~joined[index, y, word]
+                while new:
+                    dig(bits, 64 * word + first_one(new), y, unit, unit)
+                    new &= new - ONE
+                    has_dug = True
+    return has_dug
+
+
+@helper
+def walls_in(bits: Bits, x: int, y: int, width: int, height: int) -> int:
+    walls = 0
+    for word in range(x >> 6, (x + width + 63) >> 6):
+        for row in range(y, y + height):
+            walls += count_ones(bits[row, word] & span(word, x, x + width))
+    return walls
+
+
+@kernel
+def first_cornered(anchors: Bits, across: int, x: int, y: int) -> int:
+    """The first map that has several anchors, and one with no neighbour in that corner of the world; or -1."""
+    for index in range(len(anchors)):
+        bits, down = anchors[index], anchors.shape[1]
+        if is_walled_in(bits, x, y) and walls_in(bits, 0, 0, across, down) < across * down - 1:
+            return index
+    return -1
