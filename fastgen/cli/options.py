@@ -65,7 +65,8 @@ LOAD_OPTIONS = [
     click.Option(
         ["--walls"],
         metavar="WHICH",
-        help="From text: the wall symbols, such as '#+~'. From Tiled: tile ids, such as 3,4,9, a type or a property.",
+        help="From text: the wall symbols, such as '#+~'. From .csv: the values. "
+        "From Tiled: tile ids, such as 3,4,9, a type or a property.",
     ),
 ]
 

@@ -9,13 +9,12 @@ from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Map
 from fastgen.core.packing import Bits, unpack
 from fastgen.formats.atomic import replacing
-from fastgen.formats.bulk import write_all
+from fastgen.formats.large_writes import write_all
 from fastgen.formats.outgoing import Outgoing
-from fastgen.formats.reading import contents, cut
+from fastgen.formats.reading import Walls, contents, cut
 from fastgen.formats.rows.fields import fields_map
 from fastgen.formats.rows.lines import read_lines
 from fastgen.formats.rows.regular import regular_map
-from fastgen.formats.rows.symbols import Walls
 
 _FLOOR, _LAST_FLOOR = np.frombuffer(b"0,0\n", "<u2")  # a wall is one more
 _EXCEL_HINT = re.compile(r'"?sep=.', re.IGNORECASE)

@@ -13,14 +13,13 @@ from fastgen.core.maps import Batch, Map
 from fastgen.core.packing import to_text
 from fastgen.core.seeds import Seed, as_seed
 from fastgen.formats.atomic import replacing
-from fastgen.formats.bulk import write_all
+from fastgen.formats.large_writes import write_all
 from fastgen.formats.outgoing import Outgoing
-from fastgen.formats.reading import contents, cut
+from fastgen.formats.reading import Walls, contents, cut
 from fastgen.formats.rows.drawn import drawn_map
 from fastgen.formats.rows.known import SEPARATORS, known_map
 from fastgen.formats.rows.lines import Line, filled, read_lines
 from fastgen.formats.rows.regular import regular_map
-from fastgen.formats.rows.symbols import Walls
 
 _WALLS, _FLOORS = "@TOW", ".GSE"  # the commonest first
 _USUAL_HEADER = re.compile(rb"type octile\r?\nheight ([0-9]{1,20})\r?\nwidth ([0-9]{1,20})\r?\nmap\r?\n")

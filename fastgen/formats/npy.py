@@ -18,7 +18,7 @@ from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Map, Provenance, as_cells, wrap
 from fastgen.core.packing import Bits, pack, unpack, word_count
 from fastgen.formats.atomic import replacing
-from fastgen.formats.bulk import write_all
+from fastgen.formats.large_writes import write_all
 from fastgen.formats.metadata import checksum, describe, provenance_from, seal, unless_edited
 from fastgen.formats.outgoing import CELLS_AT_ONCE, Outgoing
 from fastgen.formats.reading import Contents, contents, window_of

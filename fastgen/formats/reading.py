@@ -15,6 +15,7 @@ from fastgen.formats.metadata import narrowed
 DEFLATE_RATIO = 1032  # the most that deflate can expand
 
 Contents = bytes | mmap.mmap
+Walls = str | int | Iterable[str | int]  # the option that says what is wall in other people's maps
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import os
 import shutil
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 from fastgen.core.checks import rectangle, suggestion
 from fastgen.core.maps import Batch, Grid, Map, as_maps
-from fastgen.formats import csv, glb, movingai, npy, npz, png, store, svg, text, tiled_json, tmj, tmx
+from fastgen.formats import csv, glb, movingai, npy, npz, png, store, svg, text, tiled
 from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
@@ -30,9 +31,9 @@ FORMATS = {
     ".csv": Format(csv.write, csv.read, 16),
     ".npy": Format(npy.write, npy.read, 8, holds_batch=True),
     ".npz": Format(npz.write, npz.read, 1, holds_batch=True),
-    ".tmx": Format(tmx.write, tmx.read, 1 / 32),
-    ".tmj": Format(tmj.write, tmj.read, 16),
-    ".json": Format(tiled_json.write, tiled_json.read, 16),
+    ".tmx": Format(tiled.write, tiled.read, 1 / 32),
+    ".tmj": Format(tiled.write, tiled.read, 16),
+    ".json": Format(tiled.write, tiled.read, 16),
     ".map": Format(movingai.write, movingai.read, 8),
     ".zarr": Format(store.write, store.read, 1 / 64, holds_batch=True),
     ".svg": Format(svg.write, None, 0),
@@ -97,6 +98,12 @@ def check(path: Path, shape: tuple[int, ...], options: Iterable[str]) -> None:
     size = math.prod(shape) * chosen.least_bits / 8
     if size > 2**20 and size > (free := shutil.disk_usage(path.parent).free) and size > free + bytes_drafted(path):
         raise ValueError(f"{path}: needs at least {size / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is free")
+
+
+def anchored(options: dict[str, Any]) -> dict[str, Any]:
+    """Options for saving that mean the same in another working folder."""
+    tileset = options.get("tileset")
+    return options | {"tileset": local_path(tileset).absolute()} if isinstance(tileset, str | os.PathLike) else options
 
 
 def format_of(path: Path) -> Format:

@@ -7,14 +7,13 @@ from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Map
 from fastgen.core.packing import to_text
 from fastgen.formats.atomic import replacing
-from fastgen.formats.bulk import write_all
+from fastgen.formats.large_writes import write_all
 from fastgen.formats.outgoing import Outgoing
-from fastgen.formats.reading import contents, cut
+from fastgen.formats.reading import Walls, contents, cut
 from fastgen.formats.rows.known import SEPARATORS, known_map, refuse_uneven_indents
 from fastgen.formats.rows.lines import Line, filled, read_lines, refuse_several_maps
 from fastgen.formats.rows.regular import regular_map
 from fastgen.formats.rows.spacing import map_with_walls
-from fastgen.formats.rows.symbols import Walls
 
 _FLOAT_ENDING = re.compile(r"(?<=[01])\.0+(e\+00)?\b")  # as numpy and pandas write 0 and 1
 

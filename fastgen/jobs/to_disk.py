@@ -132,7 +132,7 @@ def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str
             _to_path(_prepared(pattern, [seed]), Request(request.recipe, (seed,)), runner, options)
         return
     count = min(max(PART_CELLS // 16 // math.prod(request.shape[1:]), 1), _FILES_PER_TASK)
-    write = partial(save_each, pattern.absolute(), options)
+    write = partial(save_each, pattern.absolute(), table.anchored(options))
     parts = request.parts((count, *request.shape[1:]))
     runner.complete((Task(part, partial(write, seeds=part.seeds)) for _, part in parts), first.parent)
 

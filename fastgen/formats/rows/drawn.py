@@ -1,28 +1,30 @@
 """A map that someone drew: a symbol a cell, spaces too, within the smallest rectangle round all that shows."""
 
 import itertools
-import re
+import os
 import unicodedata
 
 import numpy as np
 
-from fastgen.core.checks import bad_value, brief, fits_in_memory
+from fastgen.core.checks import bad_value, fits_in_memory
 from fastgen.core.maps import Map
+from fastgen.formats.reading import Walls
 from fastgen.formats.rows.lines import Line, filled, refuse_several_maps, unevenness
-from fastgen.formats.rows.symbols import Walls, wall_names, warn_if_absent
+from fastgen.formats.rows.surroundings import refuse_captions, refuse_lists, refuse_strings
+from fastgen.formats.rows.walls_option import wall_names, warn_if_absent
 
 # Pages indent with no-break spaces, and an emoji may trail a selector that only picks its look.
 _LOOKALIKES = str.maketrans("\xa0", " ", "\ufe0e\ufe0f")
-_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}(?=[\s:]|$)")
 _WITHOUT_WIDTH = ("Cc", "Cf", "Me", "Mn", "Zl", "Zp")  # Unicode's controls, marks and breaks
 
 
 def drawn_map(lines: list[Line], walls: Walls) -> Map:
-    symbols = wall_symbols(walls)
+    symbols = _wall_symbols(walls)
     lines = framed([Line(number, _as_seen(text)) for number, text in lines])
     found = set("".join(line.text for line in lines))
     _refuse_unseen(lines, found)
-    _refuse_captions(filled(lines))
+    for refuse in (refuse_lists, refuse_strings, refuse_captions):
+        refuse(filled(lines))
     level = map_of(lines, found, symbols)
     warn_if_absent(symbols, found)
     return level
@@ -41,7 +43,7 @@ def map_of(lines: list[Line], found: set[str], walls: str) -> Map:
     return Map(np.frombuffer(cells, np.bool_).reshape(len(lines), -1))
 
 
-def wall_symbols(walls: Walls) -> str:
+def _wall_symbols(walls: Walls) -> str:
     names = wall_names(walls)
     if any(len(_as_seen(name)) > 1 for name in names):
         raise bad_value("walls", walls, "should be single symbols, since each one in this map is a cell")
@@ -56,8 +58,7 @@ def framed(lines: list[Line]) -> list[Line]:
     """Without the blank lines, indent and trailing space that lie outside every row."""
     rows = filled(lines)
     indents = [text.removesuffix(text.lstrip(" \t")) for _, text in rows]
-    first, last = min(indents), max(indents)  # what these two share, all share
-    indent = next((at for at, (one, other) in enumerate(zip(first, last, strict=False)) if one != other), len(first))
+    indent = len(os.path.commonprefix(indents))  # noqa: RUF071  (these are no paths)
     end = max(len(text.rstrip(" \t")) for _, text in rows)
     inside = (line for line in lines if rows[0].number <= line.number <= rows[-1].number)
     return [Line(number, text[indent:end].rstrip("\t")) for number, text in inside]
@@ -68,15 +69,6 @@ def _refuse_unseen(lines: list[Line], found: set[str]) -> None:
         number = next(number for number, text in lines if unseen[0] in text)
         what = "a tab, whose width depends on the editor" if unseen[0] == "\t" else f"{unseen[0]!a}, which is no cell"
         raise ValueError(f"line {number} holds {what}; draw each cell as one symbol or one space")
-
-
-def _refuse_captions(rows: list[Line]) -> None:
-    """A title or a legend would pass for floor. It has a word in letters that the other rows lack."""
-    for line, others in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):
-        if (words := _WORD.findall(line.text)) and any(len(other.text) != len(line.text) for other in others):
-            elsewhere = "".join(other.text for other in others)
-            if any(sum(letter not in elsewhere for letter in set(word)) > 2 for word in words):
-                raise ValueError(f"line {line.number}: {brief(line.text)} is a title or a legend; keep only the map")
 
 
 def _is_wide(symbol: str) -> bool:

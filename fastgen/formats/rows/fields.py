@@ -5,28 +5,36 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from fastgen.core.checks import fits_in_memory
+from fastgen.core.checks import bad_value, fits_in_memory
 from fastgen.core.maps import Map
+from fastgen.formats.reading import Walls
 from fastgen.formats.rows.drawn import framed, map_of
 from fastgen.formats.rows.lines import Line, filled, unevenness
-from fastgen.formats.rows.symbols import Walls, ask_for_walls, wall_names, warn_if_absent
+from fastgen.formats.rows.surroundings import refuse_lists
+from fastgen.formats.rows.walls_option import ask_for_walls, wall_names, warn_if_absent
+from fastgen.formats.tiled.document import WITHOUT_FLIPS
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 _DELIMITERS = ";\t,| "  # a comma may be a decimal one where an earlier of these is in use
 _NUMBERS_FOR_NOTHING = {"0", "-1"}
-_TILE_ID = 2**28 - 1  # above these bits, Tiled says how a tile is flipped
+_FAILED_SUM = re.compile(r"NA|(?i:[-+]?nan|<na>|#?n/a|#[a-z][\w/]+[!?]|err:\d+)")  # as R, numpy and spreadsheets say
 _SURELY_NUMBERED = 8  # a row of tiles may count up by chance, but not this far
 
 
 def fields_map(lines: list[Line], walls: Walls | None) -> Map:
     """The values are turned into a drawing, in which an empty one is a space."""
-    rows = _split(lines := filled(lines))
+    refuse_lists(lines := filled(lines))
+    rows = _split(lines)
     _refuse_labels(lines, rows)
     found = set[str]().union(*rows) - {""}
-    if walls is None:
-        _refuse_other_values(lines, rows, found)
     names = {"1"} if walls is None else _wall_values(walls, found)
+    if failed := {*filter(_FAILED_SUM.fullmatch, found - names)}:
+        place, value = _first_of(failed, lines, rows)
+        raise ValueError(f"{place}: {value!r} is a missing value; fill it, or name it in walls= (--walls)")
+    if walls is None and (others := found - {"0", "1"}):
+        example = ",".join(sorted(found - {"-1", "0", "."})[:2] or found - {"-1"} or found)
+        raise ask_for_walls(f"{_first_of(others, lines, rows)[0]} is neither 1 (wall) nor 0 (floor)", found, example)
     symbols = {value: "#" if value in names else "." for value in found} | {"": " "}
     drawing = [Line(line.number, "".join(map(symbols.__getitem__, row))) for line, row in zip(lines, rows, strict=True)]
     if walls is None or (found - names) & _NUMBERS_FOR_NOTHING:
@@ -59,16 +67,19 @@ def _spelled(value: str) -> str:
         return {"true": "1", "false": "0"}.get(value.lower(), value)
     if not (number := float(value.replace(",", "."))).is_integer():
         return str(number)
-    return str(int(number) & _TILE_ID if _TILE_ID < abs(number) < 2**32 else int(number))
+    return str(int(number) & WITHOUT_FLIPS if WITHOUT_FLIPS < abs(number) < 2**32 else int(number))
 
 
 def _wall_values(walls: Walls, found: set[str]) -> set[str]:
-    if not isinstance(names := wall_names(walls), str):
-        return set(map(_spelled, names))
-    values = {_spelled(name) for name in names.split(",")} - {""}
-    if all(len(value) == 1 for value in found):  # "#+" is two symbols, but "12" is one number
-        values = {each for value in values for each in ([value] if NUMBER.fullmatch(value) else value)}
-    return values
+    names, are_numbers = wall_names(walls), all(map(NUMBER.fullmatch, found))
+    items = re.split(r"[,;\s]" if are_numbers else ",", names) if isinstance(names, str) else names
+    values = {*map(_spelled, items)} - {""}
+    if are_numbers and not all(map(NUMBER.fullmatch, values)):
+        raise bad_value("walls", walls, "should be numbers, such as 3,4,9, since this map holds only numbers")
+    if isinstance(names, str) and all(len(value) == 1 for value in found):  # "#+" is two symbols, "12" one number
+        return {each for value in values for each in ([value] if NUMBER.fullmatch(value) else value)}
+    words = {value.lower() for value in values if len(value) > 2}  # one or two letters are a code, whose case counts
+    return values | {value for value in found if value.lower() in words}
 
 
 def _refuse_labels(lines: list[Line], rows: list[list[str]]) -> None:
@@ -102,12 +113,10 @@ def _are_labels(values: Sequence[str], body: set[str]) -> bool:
     return counts_up and (len(counted) >= _SURELY_NUMBERED or len(counted) > max(len(body), 2))
 
 
-def _refuse_other_values(lines: list[Line], rows: list[list[str]], found: set[str]) -> None:
-    if others := found - {"0", "1"}:
-        line, row = next(each for each in zip(lines, rows, strict=True) if not others.isdisjoint(each[1]))
-        index = next(index for index, value in enumerate(row) if value in others)
-        example = ",".join(sorted(found - {"-1", "0", "."})[:2] or found - {"-1"} or found)
-        raise ask_for_walls(f"{line.place(index)} is neither 1 (wall) nor 0 (floor)", found, example)
+def _first_of(values: set[str], lines: list[Line], rows: list[list[str]]) -> tuple[str, str]:
+    """Its place, and which it is."""
+    line, row = next(each for each in zip(lines, rows, strict=True) if not values.isdisjoint(each[1]))
+    return next((line.place(index), value) for index, value in enumerate(row) if value in values)
 
 
 def _without_gaps(drawing: list[Line]) -> list[Line]:

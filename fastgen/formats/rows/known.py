@@ -7,7 +7,7 @@ import numpy as np
 
 from fastgen.core.maps import Map
 from fastgen.formats.rows.lines import Line, filled, unevenness
-from fastgen.formats.rows.symbols import ask_for_walls
+from fastgen.formats.rows.walls_option import ask_for_walls
 
 SEPARATORS = " \t,;"
 

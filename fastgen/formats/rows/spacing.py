@@ -3,13 +3,14 @@
 import re
 
 from fastgen.core.maps import Map
+from fastgen.formats.reading import Walls
 from fastgen.formats.rows.drawn import drawn_map
 from fastgen.formats.rows.fields import fields_map
 from fastgen.formats.rows.lines import Line, filled
-from fastgen.formats.rows.symbols import Walls, wall_names
+from fastgen.formats.rows.walls_option import wall_names
 
 _SYMBOLS_APART = re.compile(r"[^\s,;](?:(?:[,;] ?|[ \t])[^\s,;])++[,;]?")
-_NUMBERS_APART = re.compile(r"(?:-?[0-9][-+.0-9e]*+(?:[,;] *|[ \t]+|$)){2,}+")
+_NUMBERS_APART = re.compile(r"(?:(?:-?[0-9][-+.0-9e]*+|nan|NaN|NA)(?:[,;] *|[ \t]+|$)){2,}+")
 _GAP = re.compile(r"[\s,;]+")
 
 
@@ -17,15 +18,17 @@ def map_with_walls(lines: list[Line], walls: Walls) -> Map:
     """They stand between the cells only if all rows agree on that, and floor has a symbol of its own."""
     rows, names = [line.text.strip() for line in filled(lines)], wall_names(walls)
     are_symbols = all(map(_SYMBOLS_APART.fullmatch, rows))
-    if (are_symbols or all(map(_NUMBERS_APART.fullmatch, rows))) and _are_in_columns(rows, "".join(names)):
+    if (are_symbols or all(map(_NUMBERS_APART.fullmatch, rows))) and _are_in_columns(rows, "".join(names), are_symbols):
         if are_symbols:
             return drawn_map([Line(number, _GAP.sub("", text)) for number, text in filled(lines)], names)
         return fields_map(lines, names)
     return drawn_map(lines, names)
 
 
-def _are_in_columns(rows: list[str], walls: str) -> bool:
+def _are_in_columns(rows: list[str], walls: str, are_symbols: bool) -> bool:
+    """Among single symbols a short row is a slip, and among numbers it shows that the spaces are drawn."""
     if re.search("[,;\t]", rows[0]):
         return True
     counts = {len(row.split()) for row in rows}
-    return len(counts) == 1 and min(counts) > 2 and len(rows) > 1 and any(row.strip(walls + " ") for row in rows)
+    is_table = (are_symbols or len(counts) == 1) and max(counts) > 2 and len(rows) > 1
+    return is_table and any(row.strip(walls + " ") for row in rows)

@@ -51,7 +51,8 @@ def spell(document: Document) -> bytes:
         raise error.__cause__ or error from None
 
 
-spell_object = spell
+def spell_item(tag: str, item: Document) -> bytes:
+    return spell(item)
 
 
 def _plain(value: Any) -> Any:

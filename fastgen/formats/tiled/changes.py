@@ -18,9 +18,10 @@ from fastgen.formats.tiled.document import (
     tile_layers,
     type_of,
 )
-from fastgen.formats.tiled.fresh import Art, ends_of, our_art, outline_of, places_layer
+from fastgen.formats.tiled.fresh import Art, ends_of, outline_of, places_layer
 from fastgen.formats.tiled.loading import Source
 from fastgen.formats.tiled.objects import place_objects
+from fastgen.formats.tiled.our_tileset import OUR_TYPES, our_tileset
 from fastgen.formats.tiled.record import others_properties, record_in
 from fastgen.formats.tiled.runs import Run, one_by_one
 from fastgen.formats.tiled.sheet import SHEET
@@ -48,12 +49,11 @@ def designers_work(source: Source) -> str | None:
 def _art_of(source: Source) -> Art:
     entry: Document = next(iter(source.document["tilesets"]), {})
     if isinstance(source.reading.look, Terrain):
-        return Art.of(entry, source.reading.look)
-    art = our_art(source.document["tilewidth"], SHEET)
+        return Art(entry, source.reading.look)
+    ours = our_tileset(source.document["tilewidth"], SHEET)
     if not any(tile.get("properties") for tile in entry.get("tiles", [])):  # as in format version 1
-        for tile in art.entry["tiles"]:
-            tile.pop("properties", None)
-    return art
+        return Art(ours | {"tiles": [{"id": tile, "type": kind} for tile, kind in OUR_TYPES.items()]})
+    return Art(ours)
 
 
 def _differences(theirs: Document, ours: Document, name: str) -> Iterator[str]:

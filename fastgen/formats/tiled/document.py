@@ -16,7 +16,8 @@ Origin = tuple[float, float]  # of the first cell, in pixels
 NAME = "fastgen"  # of the tileset, and of the property that holds the record
 CELLS_LAYER, PLACES_LAYER = "cells", "places"
 LINK = "link"  # a room's properties link1, link2 and so on refer to other rooms
-WITHOUT_FLIPS = 2**28 - 1
+WITHOUT_FLIPS = 2**28 - 1  # above these bits, a gid says how its tile is flipped
+SHOWN = {"x": 0, "y": 0, "opacity": 1, "visible": True}  # a layer's fields that only JSON spells out
 
 
 class Syntax(Protocol):
@@ -27,7 +28,7 @@ class Syntax(Protocol):
     def __hash__(self) -> int: ...
     def parse(self, data: bytes) -> Document: ...
     def spell(self, document: Document) -> bytes: ...
-    def spell_object(self, item: Document) -> bytes: ...
+    def spell_item(self, tag: str, item: Document) -> bytes: ...
 
 
 @dataclass
@@ -83,6 +84,10 @@ def is_map(document: Any) -> bool:
 def type_of(item: Document) -> str:
     """Tiled 1.9 calls it the class."""
     return item.get("type") or item.get("class", "")
+
+
+def new_terrain(name: str) -> Document:
+    return {"name": name, "color": "#858298", "tile": -1, "probability": 1}
 
 
 def label(item: Document) -> str:

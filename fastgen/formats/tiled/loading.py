@@ -7,13 +7,13 @@ from fastgen.core.checks import brief
 from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Map, wrap
 from fastgen.formats.metadata import place_names, unless_edited, verified
-from fastgen.formats.reading import cut
+from fastgen.formats.reading import Walls, cut
 from fastgen.formats.tiled import as_xml
 from fastgen.formats.tiled.bulk import parsed
-from fastgen.formats.tiled.document import Document, Syntax, is_map
+from fastgen.formats.tiled.document import Document, is_map
 from fastgen.formats.tiled.marks import marks_in
-from fastgen.formats.tiled.named_walls import Walls
 from fastgen.formats.tiled.record import TERRAIN, record_in
+from fastgen.formats.tiled.syntaxes import syntax_of_map
 from fastgen.formats.tiled.walls import Reading, cells_in
 
 
@@ -28,9 +28,8 @@ class Source:
     was_xml: bool
 
 
-def read(
-    syntax: Syntax, path: Path, window: Area | None, layer: str | None = None, walls: Walls | None = None
-) -> Map | Batch:
+def read(path: Path, window: Area | None, *, layer: str | None = None, walls: Walls | None = None) -> Map | Batch:
+    syntax = syntax_of_map(path)
     document, folder = parsed(path.read_bytes(), syntax), path.parent.resolve()
     _check_grid(document)
     names = [] if (record := record_in(document)) is None else place_names(verified(record))

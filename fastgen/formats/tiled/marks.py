@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -49,25 +48,24 @@ def marks_in(document: Document, origin: Origin, folder: Path, names: list[str],
 def _found(document: Document, origin: Origin, folder: Path, is_ours: bool) -> tuple[_Found, _Found, _Found]:
     """In a map that `is_ours`, a room that cannot be read is an error. All else is the designer's own affair."""
     found: dict[str, _Found] = {"room": [], "door": [], "place": []}
-    complete = partial(
-        _complete,
-        holder=document,
-        folder=folder,
-        open_file=cache(partial(opened, purpose="to tell which objects are rooms")),
-    )
+    open_file = cache(partial(opened, purpose="to tell which objects are rooms"))
     for each, x, y in placed_objects(document, origin):
         if isinstance(each, Run) and not is_isometric(document):
             near = each.rows[:, 1] + 1j * each.rows[:, 2] + complex(x, y)
             found[each.kind].append((each, np.column_stack([near, near + each.rows[:, 3] + 1j * each.rows[:, 4]])))
             continue
         for own in one_by_one([each]):
-            with suppress(*() if is_ours and type_of(own) in ("", "room") else _UNREADABLE):
-                item = complete(own, "room") if type_of(own) in ("", "room") else own
-                if (kind := type_of(item)) == "room":
+            kind = type_of(own)
+            try:
+                if kind in ("", "room"):
+                    kind = type_of(item := _complete(own, "room", document, folder, open_file))
+                if kind in ("door", "place"):
+                    item = _complete(own, kind, document, folder, open_file)
+                if kind in found:
                     found[kind].append((item, _corners(item, complex(x, y), document)))
-                elif kind in ("door", "place"):
-                    with suppress(*_UNREADABLE):
-                        found[kind].append((item := complete(own, kind), _corners(item, complex(x, y), document)))
+            except _UNREADABLE:
+                if is_ours and kind in ("", "room"):
+                    raise
     return found["room"], found["door"], found["place"]
 
 

@@ -4,6 +4,7 @@ In a corner set, a tile lies on the point where four cells meet, and its shape i
 it lies on a cell. One terrain, the figure, then has the 47 shapes of `autotile`, and the other is the ground round it.
 """
 
+import warnings
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -22,6 +23,8 @@ _CORNERS = [sum((shape >> bit & 1) << (2 * bit + 1) for bit in range(4)) for sha
 _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _ACROSS, _DOWN, _DIAGONAL = 2**31, 2**30, 2**29
 _FLIPS = [count * _DIAGONAL for count in range(8)]
+_JOINED = {0b0101: 0b1101, 0b1010: 0b1011}
+_NO_DIAGONAL = "has no tile for walls that meet only diagonally, so one with a third corner of wall stands in"
 _LOT_BITS = 10  # a place draws one of 1,024 lots, which the tiles of its shape share by their probabilities
 
 
@@ -50,13 +53,15 @@ class Terrain:
 
     def drawn(self, level: Map, where: NDArray[np.bool_] | bool = True) -> Gids:
         """Only `where` need be right."""
-        shapes, table = self.shapes(level), np.zeros((len(self._masks), 2**_LOT_BITS), np.uint32)
-        for shape, odds in enumerate(self._odds()):
-            if odds:
-                table[shape] = _shared_out(odds)
-            elif (lacking := (shapes == shape) & where).any():
-                y, x = divmod(int(lacking.argmax()), shapes.shape[1])
-                raise ValueError(f"the terrain set {brief(self.choice.terrain_set['name'])} {self._lack(shape, x, y)}")
+        shapes, (table, lacking) = self.shapes(level), self._table
+        subject = f"the terrain set {brief(self.choice.terrain_set['name'])}"
+        for shape in lacking:
+            if (needs_it := (shapes == shape) & where).any():
+                if (like := self._stand_in(shape)) in lacking:
+                    y, x = divmod(int(needs_it.argmax()), shapes.shape[1])
+                    raise ValueError(f"{subject} {self._lack(shape, x, y)}")
+                shapes[needs_it] = like
+                warnings.warn(f"{subject} {_NO_DIAGONAL}", stacklevel=1)
         return table[:, 0][shapes] if (table == table[:, :1]).all() else table[shapes, _lots(*shapes.shape)]
 
     def redrawn(self, gids: Gids, before: Map, after: Map) -> Gids:
@@ -76,6 +81,18 @@ class Terrain:
         if self._roles[0] == "wall" or not self._ground:
             return (self._figure in terrains) == (self._roles[0] == "wall")
         return {*terrains} == {self._ground}
+
+    @cached_property
+    def _table(self) -> tuple[Gids, list[int]]:
+        """The gid for each shape and lot, and the shapes that have no tile."""
+        odds = [*self._odds()]
+        table = np.array([_shared_out(each or {0: 1}) for each in odds])
+        return table, [shape for shape, each in enumerate(odds) if not each]
+
+    def _stand_in(self, shape: int) -> int:
+        """Walls that meet only diagonally may be joined at a northern corner, which is not the one that is read."""
+        inverse = 15 * (self._roles[0] == "floor")
+        return _JOINED.get(shape ^ inverse, shape ^ inverse) ^ inverse if self.is_corner_set else shape
 
     def _coverage(self, figure: int) -> int:
         return len({_mask(each, figure) for each in self._ids.values()} & {*self._masks}) if figure else 0

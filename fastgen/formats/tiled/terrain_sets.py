@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from fastgen.core.checks import bad_type, brief
+from fastgen.core.checks import brief
 from fastgen.formats.tiled.as_xml import unknown_elements
-from fastgen.formats.tiled.document import Document
+from fastgen.formats.tiled.document import Document, new_terrain
 
 
 class Choice(NamedTuple):
@@ -34,14 +34,11 @@ def terrain_sets(tileset: Document) -> list[Document]:
             listed = [each or -1 for each in corners.split(",")] if isinstance(corners, str) else corners
             nw, ne, sw, se = (int(each) + 1 for each in listed)
             tiles.append({"tileid": tile["id"], "wangid": [0, ne, 0, se, 0, sw, 0, nw]})
-    colours = [{"name": each["name"], "color": "#858298", "tile": -1, "probability": 1} for each in old]
+    colours = [new_terrain(each["name"]) for each in old]
     return [{"name": "Terrains", "type": "corner", "tile": -1, "colors": colours, "wangtiles": tiles}]
 
 
 def chosen(tileset: Document, wall: str | None, floor: str | None) -> Choice:
-    for role, name in (("wall", wall), ("floor", floor)):
-        if not isinstance(name, str | None):
-            raise bad_type(role, name, "should be the name of a terrain")
     if not (sets := [each for each in terrain_sets(tileset) if each.get("colors")]):
         raise ValueError("has no terrain set; add one in Tiled, or save it again in Tiled 1.5 or later")
     choices = [choice for each in sets if (choice := _in_set(each, wall, floor, is_only=len(sets) == 1))]

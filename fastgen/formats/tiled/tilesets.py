@@ -1,16 +1,15 @@
 """A map's tilesets, inside it or in files of their own, and what they say of each tile."""
 
-import codecs
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from fastgen.core.checks import whole
 from fastgen.formats.reading import blaming
-from fastgen.formats.tiled import as_json, as_xml
 from fastgen.formats.tiled.document import NAME, WITHOUT_FLIPS, Document, type_of
-from fastgen.formats.tiled.drawing import FLOOR_TILE
+from fastgen.formats.tiled.our_tileset import OUR_TYPES
+from fastgen.formats.tiled.syntaxes import syntax_of_contents
 
-OUR_TYPES = dict.fromkeys(range(FLOOR_TILE), "wall") | {FLOOR_TILE: "floor"}
+_HAS_SHAPES = "collision"  # the label of a tile that was given shapes in Tiled's collision editor
 
 
 def opened(path: Path, purpose: str) -> Document:
@@ -19,7 +18,13 @@ def opened(path: Path, purpose: str) -> Document:
         raise ValueError(f"needs the missing file {str(path)!r} {purpose}")
     data = path.read_bytes()
     with blaming(path):
-        return (as_json if data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{") else as_xml).parse(data)
+        return parsed_once(data)
+
+
+@lru_cache(8)
+def parsed_once(data: bytes) -> Document:
+    """Many maps share a tileset, so the result must not be changed."""
+    return syntax_of_contents(data).parse(data)
 
 
 def tiles_in(tileset: Document) -> dict[int, Document]:
@@ -29,7 +34,7 @@ def tiles_in(tileset: Document) -> dict[int, Document]:
 
 def _is_true(value: object) -> bool:
     """Early versions of Tiled had only text."""
-    return value is True or value == "true"
+    return str(value).lower() in ("true", "1")
 
 
 class Tileset:
@@ -54,11 +59,13 @@ class Tileset:
 
     @cached_property
     def labels(self) -> dict[int, set[str]]:
-        """Each tile's type, and its bool properties that are true."""
+        """Each tile's type, its properties that are true, and whether it has collision shapes."""
         found = {number: {kind} for number, kind in self.types.items()}
         for number, tile in tiles_in(self.contents).items():
             true = [each["name"] for each in tile.get("properties", []) if _is_true(each.get("value"))]
             found.setdefault(number, set()).update(true)
+            if tile.get("objectgroup", {}).get("objects"):
+                found[number].add(_HAS_SHAPES)
         return found
 
     def may_have(self, number: int) -> bool:

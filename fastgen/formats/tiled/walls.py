@@ -7,15 +7,15 @@ import numpy as np
 
 from fastgen.core.geometry import Area
 from fastgen.core.maps import Map, wrap
+from fastgen.formats.reading import Walls
 from fastgen.formats.tiled.document import WITHOUT_FLIPS, Document, Origin, object_units
 from fastgen.formats.tiled.drawing import FLOOR_TILE
-from fastgen.formats.tiled.layers import Tiles, distinct, listed
-from fastgen.formats.tiled.named_walls import Walls, named_by_user
-from fastgen.formats.tiled.picked import Picked
+from fastgen.formats.tiled.evident_walls import evident_walls, filled_cells
 from fastgen.formats.tiled.terrain import Terrain
 from fastgen.formats.tiled.terrain_sets import chosen, terrain_sets
-
-_WALL_WORDS = {"wall", "walls", "collides", "solid"}
+from fastgen.formats.tiled.tile_layers import TileLayers, distinct, listed
+from fastgen.formats.tiled.wall_tiles import WallTiles
+from fastgen.formats.tiled.walls_option import named_by_user
 
 
 class Reading(NamedTuple):
@@ -24,7 +24,7 @@ class Reading(NamedTuple):
     layers: list[int]  # among its tile layers; the first takes new walls
     bounds: Area  # in tiles
     origin: Origin
-    look: Picked | Terrain
+    look: WallTiles | Terrain
 
     @property
     def is_ours(self) -> bool:
@@ -36,9 +36,9 @@ def cells_in(
     document: Document, folder: Path, terrain: Document | None, layer: str | None, walls: Walls | None
 ) -> tuple[Map, Reading]:
     """`terrain` has the options that fastgen drew this map with, if it used someone's tileset."""
-    tiles = Tiles(document, folder)
+    tiles = TileLayers(document, folder)
     numbers = tiles.named(layer) if layer is not None else tiles.all() if walls is not None else tiles.likely()
-    look: Picked | Terrain
+    look: WallTiles | Terrain
     if walls is None and terrain and len(numbers) == 1 and (layer is None or numbers == tiles.likely()):
         level, look = _by_terrain(tiles, numbers[0], terrain)
     elif walls is None and len(numbers) == 1 and (ours := _untouched(tiles, numbers[0])):
@@ -48,7 +48,7 @@ def cells_in(
         if walls is not None:
             picked = named_by_user(tiles, used, walls)
         else:
-            picked = _only_reading(tiles, numbers, used) if layer is None else [*filter(tiles.is_no_floor, used)]
+            picked = evident_walls(tiles, numbers, used) if layer is None else filled_cells(tiles, numbers[0])
         level, numbers, look = _by_tiles(tiles, numbers, picked)
     _, x, y = tiles.layers[numbers[0]]
     half = 0.5 * (isinstance(look, Terrain) and look.is_corner_set)
@@ -58,7 +58,7 @@ def cells_in(
     return level, Reading(numbers, tiles.bounds, (x, y), look)
 
 
-def _untouched(tiles: Tiles, number: int) -> tuple[Map, Picked] | None:
+def _untouched(tiles: TileLayers, number: int) -> tuple[Map, WallTiles] | None:
     """A layer of nothing but fastgen's own tiles, unflipped, takes one comparison."""
     gids = tiles.gids(number)
     if not 0 < (least := int(gids.min())) <= (most := int(gids.max())) <= WITHOUT_FLIPS:
@@ -66,10 +66,10 @@ def _untouched(tiles: Tiles, number: int) -> tuple[Map, Picked] | None:
     tileset = tiles.sets.of(least)
     if tileset is not tiles.sets.of(most) or most > (floor := tileset.first + FLOOR_TILE) or not tileset.is_ours:
         return None
-    return Map(gids < floor), Picked([*range(tileset.first, floor)], tileset.first)
+    return Map(gids < floor), WallTiles([*range(tileset.first, floor)], tileset.first)
 
 
-def _by_terrain(tiles: Tiles, number: int, names: Document) -> tuple[Map, Terrain]:
+def _by_terrain(tiles: TileLayers, number: int, names: Document) -> tuple[Map, Terrain]:
     drawn_with = [*dict.fromkeys(map(tiles.sets.of, tiles.used(number)))] or tiles.sets.all
     if not (tileset := next((each for each in drawn_with if terrain_sets(each.contents)), None)):
         raise tiles.unclear("was drawn with a terrain set, which is gone")
@@ -90,9 +90,11 @@ def _by_terrain(tiles: Tiles, number: int, names: Document) -> tuple[Map, Terrai
     return Map(np.isin(gids, [gid for gid, is_wall in verdicts.items() if is_wall])), terrain
 
 
-def _by_tiles(tiles: Tiles, numbers: list[int], picked: list[int]) -> tuple[Map, list[int], Picked]:
+def _by_tiles(tiles: TileLayers, numbers: list[int], picked: list[int]) -> tuple[Map, list[int], WallTiles]:
     """A cell is wall if any of these layers has one of these tiles there."""
-    levels = {number: Picked(picked).walls(tiles.gids(number)) for number in numbers}
+    if 0 in picked and len(numbers := [*filter(tiles.used, numbers)] or numbers[:1]) > 1:
+        raise ValueError(f"walls=-1 needs layer= (--layer), to say whose empty cells: {listed(tiles.paths)}")
+    levels = {number: WallTiles(picked).walls(tiles.gids(number)) for number in numbers}
     counts = {number: int(np.bitwise_count(level.bits).sum()) for number, level in levels.items()}
     numbers = sorted(filter(counts.get, numbers), key=lambda number: -counts[number]) or numbers[:1]
     if len({tiles.layers[number][1:] for number in numbers}) > 1:
@@ -105,21 +107,4 @@ def _by_tiles(tiles: Tiles, numbers: list[int], picked: list[int]) -> tuple[Map,
     )
     first = ours.first if ours and is_as_typed and len(numbers) == 1 else None
     bits = np.bitwise_or.reduce([levels[number].bits for number in numbers])
-    return wrap(bits, tiles.bounds.width), numbers, Picked(picked, first)
-
-
-def _only_reading(tiles: Tiles, numbers: list[int], used: list[int]) -> list[int]:
-    is_sketch = len(numbers) == len(used) == 1 and not tiles.gids(numbers[0]).all()
-    if is_sketch:
-        return [*filter(tiles.is_no_floor, used)]
-    words = {gid: {label.lower() for label in tiles.sets.labels(gid)} for gid in used}
-    walls = [gid for gid in used if words[gid] & _WALL_WORDS]
-    if not (others := [gid for gid in used if gid not in walls and "floor" not in words[gid]]):
-        return walls
-    if len(walls) + len(others) < len(used):  # floor has a type here, so it is not just whatever is left
-        number = next(number for number in numbers if others[0] in tiles.used(number))
-        raise tiles.unclear(f"{tiles.place_of(number, others[0])}, whose type is neither 'wall' nor 'floor'")
-    has_walls_or_is_ground = (not {*walls}.isdisjoint(tiles.used(each)) or tiles.gids(each).all() for each in numbers)
-    if not walls or any(words[gid] for gid in others) or not all(has_walls_or_is_ground):
-        raise tiles.unclear("does not say which tiles are walls")
-    return walls
+    return wrap(bits, tiles.bounds.width), numbers, WallTiles(picked, first)

@@ -1,7 +1,7 @@
 """A document as XML. What is not known here is carried along as it stands."""
 
 from fastgen.formats.tiled.as_xml.parsing import parse
-from fastgen.formats.tiled.as_xml.spelling import spell, spell_object
+from fastgen.formats.tiled.as_xml.spelling import spell, spell_item
 from fastgen.formats.tiled.as_xml.vocabulary import NOT_XML, unknown_elements, without_unknown
 
 __all__ = [
@@ -11,7 +11,7 @@ __all__ = [
     "NOT_XML",
     "parse",
     "spell",
-    "spell_object",
+    "spell_item",
     "unknown_elements",
     "without_unknown",
 ]

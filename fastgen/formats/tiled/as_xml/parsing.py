@@ -131,5 +131,5 @@ def _gids(holder: Element, text: str, encoding: str | None) -> Any:
     if encoding == "base64":
         return text
     if encoding == "csv" and text:
-        return np.loadtxt([text.replace("\n", "")], np.uint32, delimiter=",", comments=None, ndmin=1)
+        return np.loadtxt([text.replace("\n", "").removesuffix(",")], np.uint32, delimiter=",", comments=None, ndmin=1)
     return TileElements(int(tile.get("gid", 0)) for tile in _removed(holder, "tile"))

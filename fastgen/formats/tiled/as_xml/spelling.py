@@ -40,8 +40,12 @@ def spell(document: Document) -> bytes:
     return b"\n".join([b'<?xml version="1.0" encoding="UTF-8"?>', *map(text_of, elements), b""])
 
 
-def spell_object(item: Document) -> bytes:
-    return text_of(_element("object", item))
+def spell_item(tag: str, item: Document) -> bytes:
+    """A tileset as `spell` lays it out, or an object on one line."""
+    element = _element(tag, item)
+    if tag == "tileset":
+        ElementTree.indent(element, " ", level=1)
+    return text_of(element)
 
 
 def _element(tag: str, fields: Document) -> Element:

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from fastgen.core.checks import brief
-from fastgen.formats.tiled.document import Document
+from fastgen.formats.tiled.document import SHOWN, Document
 
 NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -45,8 +45,7 @@ SWITCHES = {
 PROPERTY_TYPES = {bool: "bool", int: "int", float: "float", str: "string", dict: "class"}
 
 # What XML leaves out and JSON's readers need.
-_SHOWN = {"x": 0, "y": 0, "opacity": 1, "visible": True}
-_DEFAULTS: dict[str, Document] = dict.fromkeys(LAYER_TYPES, _SHOWN) | {
+_DEFAULTS: dict[str, Document] = dict.fromkeys(LAYER_TYPES, SHOWN) | {
     "object": {"name": "", "type": "", "width": 0, "height": 0, "rotation": 0, "visible": True},
     "property": {"type": "string"},
 }

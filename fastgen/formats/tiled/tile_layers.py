@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fastgen.core.checks import bad_type, brief
+from fastgen.core.packing import Cells
 from fastgen.formats.tiled.chunks import bounds_of, gids_in
 from fastgen.formats.tiled.document import CELLS_LAYER, WITHOUT_FLIPS, Document, Gids, tile_layers
 from fastgen.formats.tiled.tilesets import Tilesets
@@ -14,7 +15,7 @@ from fastgen.formats.tiled.tilesets import Tilesets
 _MOST_LISTED = 12
 
 
-class Tiles:
+class TileLayers:
     """A document's tile layers, which go by their numbers, and are decoded when first needed."""
 
     def __init__(self, document: Document, folder: Path) -> None:
@@ -41,13 +42,18 @@ class Tiles:
             for fold in (str, str.lower):
                 if len(found := [n for n, each in enumerate(spellings) if fold(each) == fold(name)]) == 1:
                     return found
+        if self.paths.count(name) > 1:
+            raise ValueError(f"layer={brief(name)}: several tile layers have that name; rename one in Tiled")
         raise ValueError(f"layer={brief(name)}: should name one of its tile layers, {listed(self.paths)}")
 
-    def is_no_floor(self, gid: int) -> bool:
-        return self.sets.of(gid).is_missing or self.sets.type_of(gid).lower() != "floor"
+    def holds(self, number: int, gids: list[int]) -> Cells:
+        return np.isin(self.gids(number) & np.uint32(WITHOUT_FLIPS), gids)
+
+    def ids(self, gids: list[int]) -> str:
+        return "the ids " + listed(sorted({gid - self.sets.of(gid).first for gid in gids}))
 
     def place_of(self, number: int, gid: int) -> str:
-        y, x = divmod(int((self.gids(number) & np.uint32(WITHOUT_FLIPS) == gid).argmax()), self.bounds.width)
+        y, x = divmod(int(self.holds(number, [gid]).argmax()), self.bounds.width)
         tileset = self.sets.of(gid)
         return f"cell ({x + self.bounds.x}, {y + self.bounds.y}) holds tile {gid - tileset.first} of {tileset.name!r}"
 
@@ -57,7 +63,7 @@ class Tiles:
         return ValueError(
             f"{trouble}; its tile layers are {listed(self.paths)}, and its tile types and properties are "
             f"{listed(labels)}{f', without the missing {listed(lost)}' * bool(lost)}. Give layer=NAME (--layer) "
-            "for a layer's filled cells, or walls= (--walls) with tile ids, a type or a property"
+            "for a layer's filled cells, or walls= (--walls) with a type, a property, tile ids or -1 for empty cells"
         )
 
 
@@ -77,5 +83,5 @@ def distinct(gids: Gids) -> list[int]:
     return np.unique(flat[np.append(True, flat[1:] != flat[:-1])]).tolist()
 
 
-def listed(names: list[str]) -> str:
+def listed(names: list[str] | list[int]) -> str:
     return ", ".join([*map(repr, names[:_MOST_LISTED]), *["..."] * (len(names) > _MOST_LISTED)]) or "none"

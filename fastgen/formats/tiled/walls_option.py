@@ -1,19 +1,22 @@
 """The tiles that the option `walls` names."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from functools import cache
 
 import numpy as np
 
 from fastgen.core.checks import bad_type, brief
-from fastgen.formats.tiled.layers import Tiles, all_of, listed
+from fastgen.formats.reading import Walls
+from fastgen.formats.tiled.tile_layers import TileLayers, all_of, listed
 from fastgen.formats.tiled.tilesets import Tileset
 
-Walls = str | int | Iterable[str | int]
 
+def named_by_user(tiles: TileLayers, used: list[int], walls: Walls) -> list[int]:
+    """Their gids, with 0 for empty cells.
 
-def named_by_user(tiles: Tiles, used: list[int], walls: Walls) -> list[int]:
-    """Each item is a type, a property, an id, or `tileset:id`, whose tileset also holds for the ids after it."""
+    Each item is a type, a property, an id, or `tileset:id`, whose tileset also holds for the ids after it.
+    """
 
     @cache
     def labels() -> set[str]:
@@ -25,13 +28,17 @@ def named_by_user(tiles: Tiles, used: list[int], walls: Walls) -> list[int]:
     picked, among = [], tiles.sets.all
     for item in _items(walls, lambda text: text in labels()):
         name, _, number = item.rpartition(":")
-        if number.strip().isdecimal():
+        if item == "-1":  # as in Tiled's CSV export
+            picked.append(0)
+        elif number.strip().isdecimal():
             among = [each for each in tiles.sets.all if each.name == name] if name else among
             picked.append(_gid(tiles, used, among, int(number), item))
         elif meant := {item} & labels() or {label for label in labels() if label.lower() == item.lower()}:
             picked += [gid for gid in used if meant & tiles.sets.labels(gid)]
         else:
             raise tiles.unclear(f"walls={brief(item)}: is no tile's id, type or true property")
+    if len(used) > 1 and 0 not in picked and {*picked}.isdisjoint(used):
+        warnings.warn(f"walls={brief(walls)}: is nowhere on the map, which has {tiles.ids(used)}", stacklevel=1)
     return picked
 
 
@@ -46,7 +53,7 @@ def _items(walls: Walls, is_label: Callable[[str], bool]) -> list[str]:
     return [str(each).strip() for each in items]
 
 
-def _gid(tiles: Tiles, used: list[int], among: list[Tileset], number: int, item: str) -> int:
+def _gid(tiles: TileLayers, used: list[int], among: list[Tileset], number: int, item: str) -> int:
     """Tiled shows a tile's id within its tileset."""
     able = [each for each in among if tiles.sets.of(each.first + number) is each and each.may_have(number)]
     found = [each for each in able if each.first + number in used]

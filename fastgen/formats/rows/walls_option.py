@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable
 from numbers import Real
 
 from fastgen.core.checks import bad_type, bad_value, brief
-
-Walls = str | Iterable[str | int]
+from fastgen.formats.reading import Walls
 
 _MOST_LISTED = 24
 

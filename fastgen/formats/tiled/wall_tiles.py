@@ -18,7 +18,7 @@ def tiles_of(level: Map, first: int = 0) -> NDArray[np.uint8]:
     return looked_up(level, _OUR_TILES + first)
 
 
-class Picked(NamedTuple):
+class WallTiles(NamedTuple):
     wall_tiles: list[int]  # gids without flips
     our_first: int | None = None  # the first gid of fastgen's tileset, if the cells are drawn with that
 

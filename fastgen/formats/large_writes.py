@@ -14,7 +14,7 @@ _BLOCK = 2**18
 
 
 def write_all(file: BinaryIO, path: Path, header: bytes, pieces: Iterable[Piece], size: int) -> None:
-    """Fill the empty draft of `path` with `header` and then `pieces`, which hold `size` bytes and may share one buffer."""
+    """Fill the empty draft of `path`. The `pieces` hold `size` bytes, and may share one buffer."""
     if sys.platform != "linux" or size not in _LARGE:
         file.write(header)
         file.writelines(pieces)
