@@ -12,6 +12,7 @@ import numpy as np
 import tensorstore
 import zarr
 from PIL import Image
+from zlib_ng import zlib_ng
 
 import fastgen
 from benchmarks.case import Race, race
@@ -19,6 +20,7 @@ from benchmarks.case import Race, race
 SIDE = 4096
 WIDTH, HEIGHT = 80, 50  # of a small map
 FLOOR_GID = 48
+DEFLATERS = {"zlib": zlib, "zlib-ng": zlib_ng}
 
 
 def pillow_save(path, level):
@@ -54,15 +56,19 @@ def gids(level):
     return np.maximum(fastgen.autotile(level, index=True) + 1, level.floor * np.uint8(FLOOR_GID)).astype("<u4")
 
 
-def layer_walls(text, compression):
+def save_tmx(library, path, level):
+    path.write_bytes(base64.b64encode(library.compress(gids(level), 1)))
+
+
+def layer_walls(text, compression, library=zlib):
     data = base64.b64decode(text)
-    data = zlib.decompress(data, bufsize=4 * SIDE**2) if compression else data
+    data = library.decompress(data, bufsize=4 * SIDE**2) if compression else data
     return np.frombuffer(data, "<u4").reshape(SIDE, SIDE) < FLOOR_GID
 
 
-def load_tmx(path):
+def load_tmx(library, path):
     data = ElementTree.parse(path).find("layer/data")
-    return layer_walls(data.text, data.get("compression"))
+    return layer_walls(data.text, data.get("compression"), library)
 
 
 def load_tmj(path):
@@ -96,7 +102,7 @@ WRITERS = {
     ".csv": {"numpy": save_csv},
     ".npy": {"numpy": lambda path, level: np.save(path, level.walls)},
     ".npz": {"numpy": lambda path, level: np.savez(path, np.packbits(level.walls))},
-    ".tmx": {"zlib": lambda path, level: path.write_bytes(base64.b64encode(zlib.compress(gids(level), 1)))},
+    ".tmx": {who: partial(save_tmx, library) for who, library in DEFLATERS.items()},
     ".tmj": {"base64": lambda path, level: path.write_bytes(base64.b64encode(gids(level)))},
     ".zarr": {"zarr": save_zarr},
 }
@@ -110,7 +116,7 @@ READERS = {
     ".csv": {"numpy": load_csv},
     ".npy": {"numpy": np.load},
     ".npz": {"numpy": lambda path: np.load(path)["bits"]},
-    ".tmx": {"zlib": load_tmx},
+    ".tmx": {who: partial(load_tmx, library) for who, library in DEFLATERS.items()},
     ".tmj": {"json": load_tmj},
     ".zarr": {"zarr": lambda path: zarr.open_array(path)[:], "tensorstore": load_tensorstore},
 }

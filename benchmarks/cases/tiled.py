@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numba
 import numpy as np
+from zlib_ng import zlib_ng
 
 import fastgen
 from benchmarks.case import Race, race
@@ -52,7 +53,7 @@ def rooms_in(objects):
 def load_tmx(path):
     root = ElementTree.parse(path)
     rooms = rooms_in(each.attrib for each in root.iter("object") if each.get("type") == "room")
-    return layer_walls(root.find("layer/data").text, "zlib"), rooms
+    return layer_walls(root.find("layer/data").text, "zlib", zlib_ng), rooms
 
 
 def load_tmj(path):

@@ -18,9 +18,9 @@ _next_sweep = 0.0
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` if the block ends well, and else vanishes."""
-    target = os.path.realpath(path)  # through a link, as open() would go
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path  # through a link, as open() would go
     try:
-        with draft_in(Path(os.path.dirname(target))) as draft:
+        with draft_in(target.parent) as draft:
             with draft.open("r+b") as file:  # after truncating, even an empty file, ext4 would flush it on closing
                 yield file
             with suppress(FileNotFoundError):

@@ -1,8 +1,10 @@
 """The record of how a map was made, as every format stores it."""
 
+import json
 import math
 import warnings
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +57,7 @@ def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
         return _seeds_alone(seeds_from(record), shape)
     seeds = seeds_from(record)
     try:
-        recipe = from_dict(record["recipe"])
+        recipe = _recipe_in(json.dumps(record["recipe"]))
     except (ValueError, TypeError):  # one that this version cannot make is no reason to refuse the cells
         return _seeds_alone(seeds, shape)
     if not seeds and len(shape) == 2:
@@ -72,6 +74,12 @@ def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
     if request.shape != shape:
         raise ValueError(f"its recipe makes shape {request.shape}, but it holds shape {shape}")
     return request.provenance
+
+
+@lru_cache(4)
+def _recipe_in(text: str) -> Recipe:
+    """The files of a job share one, and checking it takes longer than reading a small map."""
+    return from_dict(json.loads(text))
 
 
 def _seeds_alone(seeds: Sequence[Seed], shape: tuple[int, ...]) -> Provenance:

@@ -55,6 +55,10 @@ def test_as_spreadsheets_save_it(text):
         ("1,,1\n,2,1", "1"),
         ("wall,grass,rock\ngrass,grass,wall", "wall, rock"),
         ("0,1,0\n1,1,0", 0),
+        ("3,4,5\n4,4,5", "3 5"),
+        ("1,0,nan\n0,0,1", "1,nan"),
+        ("Wall,Grass,rock\nGrass,Grass,WALL", "wall,rock"),
+        ("Wa,wa,Wa\nwa,wa,Wa", "Wa"),
     ],
 )
 def test_other_values_with_walls(text, walls):
@@ -80,6 +84,10 @@ def test_an_empty_row_is_floor_where_empty_cells_are():
         ("1\n1,0\n1", "line 2 has 2 cells"),
         ('1,"0\n1,0"', "a quote is left open"),
         (",,\n", "is empty"),
+        ("1,0,1\n0,NaN,1", "line 2, column 2: 'NaN' is a missing value"),
+        ("1;0;1\n0;1;#DIV/0!", "line 2, column 3: '#DIV/0!' is a missing value"),
+        ("1,0,1\n0,#N/A,1", "line 2, column 2: '#N/A' is a missing value"),
+        ("[[1,0,1],\n [0,0,1]]", "its rows are in brackets"),
     ],
 )
 def test_what_could_be_misread_is_refused(text, message, walls):
@@ -94,3 +102,9 @@ def test_what_could_be_misread_is_refused(text, message, walls):
 def test_other_values_are_listed(text, message):
     with pytest.raises(ValueError, match=message):
         loaded("a.csv", text)
+
+
+@pytest.mark.parametrize("walls", ["3-5", "[3,5]", "#"])
+def test_a_map_of_numbers_takes_only_numbers(walls):
+    with pytest.raises(ValueError, match="should be numbers"):
+        loaded("a.csv", "3,4,5\n4,4,5", walls=walls)

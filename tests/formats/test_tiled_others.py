@@ -1,6 +1,7 @@
 """Tiled maps that others made."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,8 @@ FLAGGED = "".join(
     f'<tile id="{tile}"><properties><property name="{{0}}" type="bool" value="{value}"/></properties></tile>'
     for tile, value in ((1, "false"), (3, "true"), (4, "true"), (9, "true"))
 )
+FLOOR = '<tile id="0" type="floor"/>'
+SHAPED = '<tile id="{}"><objectgroup><object id="1" width="8" height="8"/></objectgroup></tile>'
 
 
 def csv(gids):
@@ -61,6 +64,10 @@ STYLES = {
     "types": ([layer("All", BOTH)], TYPED, {}),
     "two layers": ([layer("A", STONE * (GRASS == 1)), layer("B", BOTH * (GRASS == 2))], TYPED, {"walls": "wall"}),
     "one tile": ([layer("Sketch", CAVE.walls * 7), layer("Spare", 0 * GRASS)], "", {}),
+    "floor in a void": ([layer("Floor", GRASS * CAVE.floor), layer("Spare", 0 * GRASS)], "", {"walls": -1}),
+    "platforms": ([layer("Sky", GRASS), layer("Solid", CAVE.walls * 1)], FLOOR, {"layer": "Solid"}),
+    "text for true": ([layer("All", BOTH)], FLAGGED.format("solid").replace('type="bool" value="t', 'value="T'), {}),
+    "shapes": ([layer("All", BOTH)], "".join(map(SHAPED.format, (3, 4, 9))), {"walls": "collision"}),
     "infinite": ([layer("Ground", GRASS, (-21, -5)), layer("Walls", STONE, (-21, -5))], "", {"layer": "walls"}),
 }  # fmt: skip
 
@@ -190,3 +197,29 @@ def test_other_json_files_are_neither_read_nor_replaced():
     for level in (connect(CAVE), CAVE):
         save("a.json", level)
     assert load("a.json").recipe == CAVE.recipe
+
+
+@pytest.mark.parametrize(
+    ("layers", "tiles", "options", "message"),
+    [
+        ([layer("Floor", CAVE.floor * 1)], "", [], "which tiles are walls, among the ids 0;"),
+        ([layer("A", CAVE.floor * 1)], FLOOR, [], "only floor and empty cells.*-1 for empty cells"),
+        ([layer("A", 0 * GRASS + 4), layer("B", CAVE.floor * 1)], FLOOR + TYPED, [], "floor that is drawn over walls"),
+        ([layer("A", BOTH)], TYPED + SHAPED.format(1), [], "properties are 'Wall', 'collision'"),
+        ([layer("A", GRASS), layer("B", STONE)], "", ["--walls", "-1"], "walls=-1 needs layer="),
+        ([layer("A", GRASS), layer("A", STONE)], "", ["--layer", "A"], "several tile layers have that name"),
+    ],
+    ids=["named floor", "typed floor", "covered", "shapes", "whose empty cells", "twins"],
+)
+def test_a_second_reading_is_not_passed_over(layers, tiles, options, message):
+    assert re.search(message, mistake("info", theirs(*layers, tiles=tiles), *options))
+
+
+def test_ids_that_match_nothing_give_a_warning():
+    with pytest.warns(UserWarning, match="walls=10: is nowhere on the map, which has the ids 0, 1, 3, 4, 9"):
+        load(theirs(layer("All", BOTH)), walls=10)
+
+
+def test_a_layer_may_end_in_a_comma():
+    rewrite(theirs(layer("All", BOTH), tiles=TYPED), "</data>", ",\n</data>")
+    assert load("a.tmx") == CAVE

@@ -2,14 +2,17 @@
 
 import itertools
 import json
+import os
 import re
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from fastgen import Cave, Map, RoomDungeon, connect, load, save
+from fastgen import Cave, Map, RoomDungeon, connect, generate_to, load, save
 from tests.formats.marked import listed
 from tests.formats.tiled import as_tiled_sees, drawing, gids_in, rewrite, run
 from tests.support import cli, drawn, mistake, needs_program, noise
@@ -203,3 +206,40 @@ def test_unclear_terrains_are_listed():
     assert "gone.tsx" in mistake(*command[:5], "gone.tsx")
     Path("art/mine.tsx").unlink()
     assert "needs the missing file" in mistake("info", "a.tmx")
+
+
+@needs_program("tmxrasterizer")
+@pytest.mark.parametrize("names", [["Wall", "Sand"], ["Floor"]])
+def test_without_diagonal_tiles_the_walls_are_joined_there(names):
+    tileset("corner", names)
+    for _ in range(2):
+        rewrite("art/mine.tsx", r'<wangtile tileid="\d+" wangid="0,(\d),0,(?!\1)(\d),0,\1,0,\2"/>', "")
+    with pytest.warns(UserWarning, match="'land' has no tile for walls that meet only diagonally"):
+        save("a.tmx", level := drawn("###### #.##.# ##..## ######"), tileset=Path("art/mine.tsx"))
+    quarters = level.walls.repeat(2, 0).repeat(2, 1)
+    quarters[3, [3, 8]] = True
+    assert np.array_equal(red_in("a.tmx")[24::16, 24::16][:8, :12], quarters ^ (names == ["Floor"]))
+    save("b.tmx", load("a.tmx", window=(0, 0, 6, 1)))  # so it counts as untouched
+    assert load("a.tmx") == level
+
+
+def test_a_designer_may_paint_a_shape_that_the_set_lacks():
+    save("a.tmx", np.zeros((5, 5), bool), tileset=tileset("mixed", lone=""), wall="Rock")
+    gids = gids_in("a.tmx")
+    gids[2, 2] = 1 + int(re.search(r'"(\d+)" wangid="1,1,1,1,1,1,1,1"', Path("art/mine.tsx").read_text())[1])
+    rewrite("a.tmx", "<data.*</data>", f'<data encoding="csv">{",".join(map(str, gids.flat))}</data>')
+    save("b.tmx", load("a.tmx"))
+    assert np.array_equal(gids_in("b.tmx"), gids)
+
+
+def test_an_edit_to_the_tileset_shows_in_the_next_map():
+    save("a.tmx", NOISE, tileset=tileset("corner"), wall="Rock")
+    save("a.tmx", NOISE, tileset=tileset("mixed"), wall="Rock")
+    assert (gids_in("a.tmx").shape, load("a.tmx")) == (NOISE.shape, NOISE)
+
+
+def test_workers_in_another_folder_find_the_tileset():
+    Path("elsewhere").mkdir()
+    with ProcessPoolExecutor(1, get_context("spawn"), os.chdir, ["elsewhere"]) as pool:
+        generate_to("out/{seed}.tmx", CAVE.recipe, seeds=[3, 4], executor=pool, tileset=tileset("corner"), wall="Rock")
+    assert load("out/3.tmx") == CAVE

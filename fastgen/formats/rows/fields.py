@@ -18,7 +18,7 @@ NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 _DELIMITERS = ";\t,| "  # a comma may be a decimal one where an earlier of these is in use
 _NUMBERS_FOR_NOTHING = {"0", "-1"}
-_FAILED_SUM = re.compile(r"NA|(?i:[-+]?nan|<na>|#?n/a|#[a-z][\w/]+[!?]|err:\d+)")  # as R, numpy and spreadsheets say
+_MISSING = re.compile(r"NA|(?i:[-+]?(nan|inf|infinity)|<na>|#?n/a|#[a-z][\w/]+[!?]|err:\d+)")  # R, numpy, spreadsheets
 _SURELY_NUMBERED = 8  # a row of tiles may count up by chance, but not this far
 
 
@@ -29,8 +29,8 @@ def fields_map(lines: list[Line], walls: Walls | None) -> Map:
     _refuse_labels(lines, rows)
     found = set[str]().union(*rows) - {""}
     names = {"1"} if walls is None else _wall_values(walls, found)
-    if failed := {*filter(_FAILED_SUM.fullmatch, found - names)}:
-        place, value = _first_of(failed, lines, rows)
+    if missing := {*filter(_MISSING.fullmatch, found - names)}:
+        place, value = _first_of(missing, lines, rows)
         raise ValueError(f"{place}: {value!r} is a missing value; fill it, or name it in walls= (--walls)")
     if walls is None and (others := found - {"0", "1"}):
         example = ",".join(sorted(found - {"-1", "0", "."})[:2] or found - {"-1"} or found)

@@ -23,7 +23,7 @@ def _is_caption(text: str, others: list[str]) -> bool:
     """It is a remark, or else a size or a word in symbols that the other rows lack."""
     elsewhere, is_odd = "".join(others), any(len(other) != len(text) for other in others)
     if _SIZE.fullmatch(text.rstrip()):
-        return not re.search("[0-9]", elsewhere) or (is_odd and any(each not in elsewhere for each in text))
+        return not re.search("[0-9]", elsewhere) or (is_odd and any(each not in elsewhere for each in {*text}))
     if _REMARK.fullmatch(text.rstrip()):
         return is_odd
     return is_odd and any(sum(letter not in elsewhere for letter in set(word)) > 2 for word in _WORD.findall(text))

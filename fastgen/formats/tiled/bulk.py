@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from fastgen.formats.tiled.as_xml import UNKNOWN
 from fastgen.formats.tiled.document import PLACES_LAYER, Document, Syntax, is_map, placed_layers
 from fastgen.formats.tiled.our_tileset import USUAL_TILESET
 from fastgen.formats.tiled.runs import Run
@@ -101,7 +102,7 @@ def _put_back(taken: dict[Any, Any], document: Document) -> None:
     for layer, _, _ in placed_layers(document):
         if layer.get("encoding") == "base64" and "data" in layer:
             layer["data"] = taken.pop(layer["data"], layer["data"])
-        if "objects" in layer:
+        if "objects" in layer and UNKNOWN not in layer:  # a comment's place is counted in single objects
             layer["objects"] = [taken.pop(each.get("id"), each) for each in layer["objects"]]
 
 
@@ -121,7 +122,7 @@ def _pattern(syntax: Syntax) -> re.Pattern[bytes]:
     kinds = []
     for kind, most_links in (("room", _MOST_LINKS), ("door", 0)):
         forms = [_form(kind, "", 5, count, syntax) for count in range(most_links + 1)]
-        one = _any_of(forms).replace(b"%d", rb"-?\d{1,15}+")
+        one = _any_of(forms).replace(b"%d", rb"-?(?:[1-9]\d{0,14}+|0)")
         kinds.append(b"(?P<%s>%s(?:%s%s)*+)" % (kind.encode(), one, re.escape(syntax.BETWEEN_OBJECTS), one))
     return re.compile(b"|".join(kinds))
 

@@ -40,7 +40,7 @@ def designers_work(source: Source) -> str | None:
     if found := next(_differences(document, outline_of(source.level, art), "the map"), None):
         return found
     gids = gids_in(document["layers"][0], source.reading.bounds)
-    if (picked := gids != art.drawn(source.level)).any():
+    if (picked := gids != art.drawn(source.level, must_fit=False)).any():
         y, x = divmod(int(picked.argmax()), gids.shape[1])
         return f"the tile chosen for cell ({x}, {y})"
     return None

@@ -25,8 +25,8 @@ class Art(NamedTuple):
         tileset = self.terrain.tileset if self.terrain else self.entry
         return [whole(side, tileset[side], 1, MAX_SIDE) for side in ("tilewidth", "tileheight")]
 
-    def drawn(self, level: Map) -> Gids:
-        return self.terrain.drawn(level) if self.terrain else tiles_of(level, first=1)
+    def drawn(self, level: Map, must_fit: bool = True) -> Gids:
+        return self.terrain.drawn(level, must_fit) if self.terrain else tiles_of(level, first=1)
 
 
 def ends_of(level: Map) -> dict[str, Point]:

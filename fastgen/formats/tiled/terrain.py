@@ -52,16 +52,17 @@ class Terrain:
         return looked_up(level, table)
 
     def drawn(self, level: Map, where: NDArray[np.bool_] | bool = True) -> Gids:
-        """Only `where` need be right."""
+        """Outside `where`, a cell that no tile fits is left empty."""
         shapes, (table, lacking) = self.shapes(level), self._table
         subject = f"the terrain set {brief(self.choice.terrain_set['name'])}"
         for shape in lacking:
-            if (needs_it := (shapes == shape) & where).any():
-                if (like := self._stand_in(shape)) in lacking:
+            has_shape, like = shapes == shape, self._stand_in(shape)
+            if (needs_it := has_shape & where).any():
+                if like in lacking:
                     y, x = divmod(int(needs_it.argmax()), shapes.shape[1])
                     raise ValueError(f"{subject} {self._lack(shape, x, y)}")
-                shapes[needs_it] = like
                 warnings.warn(f"{subject} {_NO_DIAGONAL}", stacklevel=1)
+            shapes[has_shape] = like
         return table[:, 0][shapes] if (table == table[:, :1]).all() else table[shapes, _lots(*shapes.shape)]
 
     def redrawn(self, gids: Gids, before: Map, after: Map) -> Gids:

@@ -2,13 +2,14 @@
 
 from fastgen.formats.tiled.as_xml.parsing import parse
 from fastgen.formats.tiled.as_xml.spelling import spell, spell_item
-from fastgen.formats.tiled.as_xml.vocabulary import NOT_XML, unknown_elements, without_unknown
+from fastgen.formats.tiled.as_xml.vocabulary import NOT_XML, UNKNOWN, unknown_elements, without_unknown
 
 __all__ = [
     "BASE64_SIGNS",
     "BETWEEN_OBJECTS",
     "COMPRESSION",
     "NOT_XML",
+    "UNKNOWN",
     "parse",
     "spell",
     "spell_item",
