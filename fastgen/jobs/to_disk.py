@@ -132,7 +132,7 @@ def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str
             _to_path(_prepared(pattern, [seed]), Request(request.recipe, (seed,)), runner, options)
         return
     count = min(max(PART_CELLS // 16 // math.prod(request.shape[1:]), 1), _FILES_PER_TASK)
-    write = partial(save_each, pattern.absolute(), options)
+    write = partial(save_each, pattern.absolute(), table.anchored(options))
     parts = request.parts((count, *request.shape[1:]))
     runner.complete((Task(part, partial(write, seeds=part.seeds)) for _, part in parts), first.parent)
 
@@ -147,5 +147,6 @@ def _prepared(pattern: Path, seeds: Any) -> Path:
     if PLACEHOLDER not in str(pattern):
         return pattern
     path = path_for(pattern, seeds[0] if seeds else 0)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
     return path

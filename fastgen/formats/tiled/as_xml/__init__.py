@@ -1,17 +1,18 @@
 """A document as XML. What is not known here is carried along as it stands."""
 
 from fastgen.formats.tiled.as_xml.parsing import parse
-from fastgen.formats.tiled.as_xml.spelling import spell, spell_object
-from fastgen.formats.tiled.as_xml.vocabulary import NOT_XML, unknown_elements, without_unknown
+from fastgen.formats.tiled.as_xml.spelling import spell, spell_item
+from fastgen.formats.tiled.as_xml.vocabulary import NOT_XML, UNKNOWN, unknown_elements, without_unknown
 
 __all__ = [
     "BASE64_SIGNS",
     "BETWEEN_OBJECTS",
     "COMPRESSION",
     "NOT_XML",
+    "UNKNOWN",
     "parse",
     "spell",
-    "spell_object",
+    "spell_item",
     "unknown_elements",
     "without_unknown",
 ]
