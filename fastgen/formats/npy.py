@@ -22,7 +22,8 @@ from fastgen.formats.large_writes import write_all
 from fastgen.formats.metadata import checksum, describe, provenance_from, seal, unless_edited
 from fastgen.formats.outgoing import CELLS_AT_ONCE, Outgoing
 from fastgen.formats.reading import Contents, contents, window_of
-from fastgen.formats.repacking import kernels_pay, pack_into, unpacked
+from fastgen.formats.repacking import kernels_pay, unpacked
+from fastgen.pipeline.repacking import pack_into
 
 
 def write(path: Path, stream: Outgoing) -> None:

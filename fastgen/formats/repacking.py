@@ -7,16 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen import kernels
-from fastgen.core.packing import Bits, Cells, read_only
+from fastgen.core.packing import Bits, read_only
+from fastgen.pipeline.repacking import unpack_into
 
 
 def kernels_pay(cells: int) -> bool:
     """They save a millisecond on a 4096x4096 map, so they would never repay importing numba."""
     return cells > 2**22 and "numba" in sys.modules
-
-
-def pack_into(out: Bits, cells: Cells) -> None:
-    kernels.repacking.pack(out.reshape(-1, out.shape[-1]), read_only(cells.view(np.uint8).ravel()), cells.shape[-1])
 
 
 def pack_symbols_into(out: Bits, rows: NDArray[np.uint8], width: int, symbols: bytes, separator: bytes) -> bool:
@@ -30,9 +27,9 @@ def pack_symbols_into(out: Bits, rows: NDArray[np.uint8], width: int, symbols: b
 
 def unpacked(bands: Iterable[Bits], width: int) -> Iterator[NDArray[np.uint8]]:
     """Each band's cells overwrite the last one's, so they stay in the cache."""
-    cells = np.empty(0, np.uint8)
+    cells = np.empty((0, width), np.uint8)
     for rows in bands:
-        if len(cells) != len(rows) * width:
-            cells = np.empty(len(rows) * width, np.uint8)
-        kernels.repacking.unpack(cells, read_only(rows), width)
+        if len(cells) != len(rows):
+            cells = np.empty((len(rows), width), np.uint8)
+        unpack_into(cells, rows)
         yield cells

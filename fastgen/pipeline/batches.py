@@ -7,12 +7,13 @@ import numpy as np
 from fastgen.core.checks import brief
 from fastgen.core.maps import Batch, DeferredBatch, Provenance, wrap
 from fastgen.core.marks import Marks, joined
-from fastgen.core.packing import allocate, held_cells, unpack, word_count
+from fastgen.core.packing import Bits, allocate, held_cells, unpack, word_count
 from fastgen.core.threads import run_all
 from fastgen.pipeline.engines import cuda_engine
 from fastgen.pipeline.patch import Patch
 from fastgen.pipeline.pieces import batch_slices
 from fastgen.pipeline.plan import Job, Plan
+from fastgen.pipeline.repacking import unpack_into
 
 
 def make_batch(plan: Plan, job: Job, provenance: Provenance, out: Any) -> Batch:
@@ -41,10 +42,19 @@ def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) ->
         part = given and given.of(chosen)
         made = plan.run(plan.world, Job(job.seeds[chosen], job.backend, threads_each), part, bits[chosen])
         if out is not None and not is_storage:
-            out[chosen] = made.bits if out.dtype == np.uint64 else unpack(made.bits, plan.world.width)
+            _copy_into(out[chosen], made.bits, job.backend)
         return made.marks
 
     return Patch(bits, plan.world, joined(run_all(make, slices, job.threads)))
+
+
+def _copy_into(out: Any, bits: Bits, backend: str) -> None:
+    if out.dtype == np.uint64:
+        out[:] = bits
+    elif out.flags.c_contiguous and backend != "scipy":
+        unpack_into(out.view(np.ndarray), bits)
+    else:
+        out[:] = unpack(bits, out.shape[-1])
 
 
 def _fill_device(plan: Plan, job: Job, out: Any) -> None:

@@ -1,0 +1,43 @@
+"""A caller's bools to bits and back, by kernels that are about twice as fast as numpy on a large array."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fastgen import kernels
+from fastgen.core.packing import Bits, Cells, pack, read_only, unpack, word_count
+from fastgen.core.threads import run_all
+from fastgen.pipeline.pieces import batch_slices
+
+_FEW_CELLS = 2**18  # numpy is done with these before a kernel would pay for its loading
+
+
+def packed(cells: Cells, backend: str, threads: int) -> Bits:
+    if cells.size <= _FEW_CELLS or backend == "scipy" or not cells.flags.c_contiguous:
+        return pack(cells)
+    bits = np.empty((*cells.shape[:-1], word_count(cells.shape[-1])), np.uint64)
+    _by_rows(pack_into, bits, cells, threads)
+    return bits
+
+
+def unpacked(bits: Bits, width: int, backend: str, threads: int) -> Cells:
+    if 64 * bits.size <= _FEW_CELLS or backend == "scipy":
+        return unpack(bits, width)
+    cells = np.empty((*bits.shape[:-1], width), np.bool_)
+    _by_rows(lambda words, rows: unpack_into(rows, words), bits, cells, threads)
+    return cells
+
+
+def pack_into(out: Bits, cells: Cells) -> None:
+    """Both are C-ordered, here and in `unpack_into`."""
+    kernels.repacking.pack(out.reshape(-1, out.shape[-1]), read_only(cells.view(np.uint8).ravel()), cells.shape[-1])
+
+
+def unpack_into(out: Any, bits: Bits) -> None:
+    kernels.repacking.unpack(out.view(np.uint8).ravel(), read_only(bits.reshape(-1, bits.shape[-1])), out.shape[-1])
+
+
+def _by_rows(convert: Callable[[Bits, Cells], None], bits: Bits, cells: Cells, threads: int) -> None:
+    words, rows = bits.reshape(-1, 1, bits.shape[-1]), cells.reshape(-1, cells.shape[-1])
+    run_all(lambda some: convert(words[some], rows[some]), batch_slices(words, 2**28, threads), threads)
