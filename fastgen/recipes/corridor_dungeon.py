@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import KW_ONLY
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -39,7 +40,7 @@ class CorridorDungeon(Generator):
         rooms = min(corridors + 1, (self.width // length + 1) * (self.height // length + 1))
         check_steps(world, rooms * room_steps, f"{rooms} rooms of room_steps={room_steps}")
 
-    @property
+    @cached_property
     def _amounts(self) -> tuple[int, int, int]:
         longer, shorter = max(self.width, self.height), min(self.width, self.height)
         length = self.length or max(min(math.isqrt(2 * shorter) + 1, (longer - 3) // 2, 40), 1)

@@ -1,6 +1,7 @@
 """Dungeons of rooms in a binary space partition."""
 
 from dataclasses import KW_ONLY
+from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
@@ -50,17 +51,13 @@ class _AnyRooms(Recipe, Source):
         pitch = self._pitch
         most = len(bits) * (wanted.width + 3 * pitch) * (wanted.height + 3 * pitch) // pitch**2
         # A piece lists a room and up to four corridors. Memory is taken only as it fills.
-        rooms, doors, links = (np.empty((most * rows, 4), np.int64) for rows in (1, 8, 4))
+        tables = np.empty((most, 4), np.int64), np.empty((8 * most, 4), np.int64), np.empty((4 * most, 4), np.int64)
         starts = np.zeros((3, len(bits) + 1), np.int64)
-        chances = round(2**16 * (1 - self.room_share)), round(2**16 * self.loops)
-        sizes = self.min_room, self._longest, self.margin, self.corridor
-        style = *sizes, int(self.shape == "walk"), *chances
-        kernels.dungeons.rooms.room_dungeons(
-            bits, (*wanted,), (*space,), context.keys, style, (rooms, doors, links), starts
-        )
-        for table, total in zip((rooms, doors, links), starts[:, -1].tolist(), strict=True):
+        kernels.dungeons.rooms.room_dungeons(bits, (*wanted,), (*space,), context.keys, self._style, tables, starts)
+        for table, total in zip(tables, starts[:, -1].tolist(), strict=True):
             table.resize((total, 4), refcheck=False)
-        return Patch(bits, wanted, Marks(Ragged(rooms, starts[0]), Ragged(doors, starts[1]), Ragged(links, starts[2])))
+        rooms, doors, links = map(Ragged, tables, starts)
+        return Patch(bits, wanted, Marks(rooms, doors, links))
 
     def most_cells(self, backend: str) -> int:
         return 2**18 * min(self._pitch, 8) ** 2
@@ -70,6 +67,11 @@ class _AnyRooms(Recipe, Source):
 
     def cost(self) -> int:
         return 32 + 2048 // self._pitch**2
+
+    @cached_property
+    def _style(self) -> tuple[int, int, int, int, int, int, int]:
+        rock, loops = round(2**16 * (1 - self.room_share)), round(2**16 * self.loops)
+        return self.min_room, self._longest, self.margin, self.corridor, int(self.shape == "walk"), rock, loops
 
     @property
     def _longest(self) -> int:

@@ -1,6 +1,7 @@
 """Dungeons of repeated random walks."""
 
 from dataclasses import KW_ONLY
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -33,7 +34,7 @@ class WalkDungeon(Generator):
         walks, length = self._walks
         check_steps(world, walks * length, f"walks={walks} of length={length}")
 
-    @property
+    @cached_property
     def _walks(self) -> tuple[int, int]:
         across, down = self.width - 2, self.height - 2
         # A walk of n steps strays about √n cells, and revisits more of its cells the longer it is.

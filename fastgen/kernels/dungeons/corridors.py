@@ -8,7 +8,7 @@ from fastgen.core.packing import Bits
 from fastgen.core.random_streams import State, below, draw, first_state
 from fastgen.core.seeds import Keys
 from fastgen.kernels.bitwise import dig, fill_solid
-from fastgen.kernels.dungeons.drunkard import wander
+from fastgen.kernels.dungeons.wandering import Canvas, dig_out, new_canvas, wander
 from fastgen.kernels.hashing import LAYOUT, ROOMS, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 
@@ -22,6 +22,7 @@ def corridor_dungeons(maps: Bits, width: int, keys: Keys, chain: tuple[int, int]
     """`chain` is the number of corridors and their length; `rooms` is their share and their steps."""
     corridors, length = chain
     (left, across), (top, down) = _lattice(width, length), _lattice(maps.shape[1], length)
+    canvas = new_canvas(rooms[1], length)
     for index in range(len(maps)):
         bits = maps[index]
         fill_solid(bits, width)
@@ -35,7 +36,8 @@ def corridor_dungeons(maps: Bits, width: int, keys: Keys, chain: tuple[int, int]
                 dig(bits, x, y, 1, length + 1 if ways & 1 else 0)
                 chance, state = draw(state)
                 if ways and (ways & ways - 1 == 0 or chance < rooms[0] * 2**32):
-                    state = _walk_room(bits, width, state, (x, y), (length - 1) // 2, rooms[1])
+                    state = _walk_room(bits, canvas, width, state, (x, y), (length - 1) // 2, rooms[1])
+        dig_out(bits, canvas)
 
 
 @helper
@@ -71,8 +73,10 @@ def _any_of(state: State, ways: int) -> tuple[int, State]:
     return 0 if ways & 1 else 1 if ways & 2 else 2 if ways & 4 else 3, state
 
 
-@helper
-def _walk_room(bits: Bits, width: int, state: State, centre: tuple[int, int], radius: int, steps: int) -> State:
+@inlined
+def _walk_room(
+    bits: Bits, canvas: Canvas, width: int, state: State, centre: tuple[int, int], radius: int, steps: int
+) -> State:
     """Several short walks from the centre make a rounder room than one long one."""
     x, y = centre
     radius = max(radius, 1)
@@ -80,5 +84,5 @@ def _walk_room(bits: Bits, width: int, state: State, centre: tuple[int, int], ra
     box = left, top, min(x + radius + 1, width - 1) - left, min(y + radius + 1, len(bits) - 1) - top
     leg = radius * radius // 2 + 6
     for done in range(0, steps, leg):
-        state = wander(bits, state, centre, min(leg, steps - done), box)[2]
+        state = wander(bits, canvas, state, centre, min(leg, steps - done), box)[2]
     return state

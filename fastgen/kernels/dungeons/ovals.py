@@ -5,7 +5,7 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import dig
+from fastgen.kernels.bitwise import span
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, inlined
 
@@ -22,7 +22,9 @@ def dig_chamber(bits: Bits, area: Rectangle, room: Rectangle, key: Word) -> None
         down = (2 * (row - y) + 1) * stride >> 31  # out of 2**16
         bulge = _BULGE[np.uint64(down >> 10)] * (width + 1)
         start, stop = middle - (bulge * _bay(lefts, down) >> 17), middle + 1 + (bulge * _bay(rights, down) >> 17)
-        dig(bits, max(start, x) - area[0], row - area[1], min(stop, x + width) - max(start, x), 1)
+        start, stop = max(max(start, x) - area[0], 0), min(min(stop, x + width) - area[0], area[2])
+        for word in range(start >> 6, (stop + 63) >> 6):
+            bits[np.uint64(row - area[1]), np.uint64(word)] &= ~span(word, start, stop)
 
 
 @inlined

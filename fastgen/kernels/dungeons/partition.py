@@ -21,13 +21,14 @@ def partition(
     head = count = 0
     tail = _enqueue(queue, 0, (0, 0, width, height), least)
     while head != tail:
-        x, y, width, height = queue[head, 0], queue[head, 1], queue[head, 2], queue[head, 3]
+        at = np.uint64(head)
+        x, y, width, height = queue[at, 0], queue[at, 1], queue[at, 2], queue[at, 3]
         head = 0 if head + 1 == len(queue) else head + 1
         prefer_y, state = coin(state)
-        wide, tall = width // 2 >= min_width, height // 2 >= min_height
+        wide, tall = width >> 1 >= min_width, height >> 1 >= min_height
         if not (wide | tall):
-            rooms[count, 0], rooms[count, 1] = left + x, top + y
-            rooms[count, 2], rooms[count, 3] = width, height
+            at = np.uint64(count)
+            rooms[at, 0], rooms[at, 1], rooms[at, 2], rooms[at, 3] = left + x, top + y, width, height
             count += 1
             continue
         across_y = tall & (prefer_y | (not wide))
@@ -42,6 +43,7 @@ def partition(
 @inlined
 def _enqueue(queue: NDArray[np.int32], tail: int, piece: Rectangle, least: tuple[int, int]) -> int:
     """Slivers draw nothing, so they can be dropped here rather than when their turn comes."""
-    queue[tail, 0], queue[tail, 1], queue[tail, 2], queue[tail, 3] = piece
+    at = np.uint64(tail)
+    queue[at, 0], queue[at, 1], queue[at, 2], queue[at, 3] = piece
     tail += (piece[2] >= least[0]) & (piece[3] >= least[1])
     return 0 if tail == len(queue) else tail

@@ -9,9 +9,9 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
-from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.bitwise import dig, fill_solid
 from fastgen.kernels.dungeons.ovals import dig_chamber
+from fastgen.kernels.dungeons.passages import dig_corridor, middle
 from fastgen.kernels.dungeons.pieces import (
     ACROSS,
     NEITHER,
@@ -74,15 +74,8 @@ def _descend(
             axis, at, lanes = row[_AXIS], row[_AT], (row[_LANES], row[_LANES + 1], row[_LANES + 2], row[_LANES + 3])
         else:
             half, row = 0 if area[axis] < at + style.corridor else 1, path[depth]
-            row[0], row[1], row[2], row[3], row[4], row[_AT], row[_AXIS] = (
-                piece[0],
-                piece[1],
-                piece[2],
-                piece[3],
-                piece[4],
-                at,
-                axis,
-            )
+            row[0], row[1], row[2], row[3], row[4] = piece
+            row[_AT], row[_AXIS] = at, axis
             row[_LANES], row[_LANES + 1], row[_LANES + 2], row[_LANES + 3] = lanes
         path[depth, -1] = half == 0 and area[axis] + area[2 + axis] > at  # whether its second half is still to come
         side = 2 * axis + 1 - half
@@ -150,82 +143,25 @@ def _cross(
     is_needed = start <= crossing < stop
     if not (is_needed or half or _wants_loop(piece, axis, style)):
         return
-    along = crossing if is_needed else _middle(room, 1 - axis)
+    along = crossing if is_needed else middle(room, 1 - axis)
     other, other_start, other_stop = facing(half_of(cut, axis, at, 1 - half, style), axis, 1 - half, along, style)
     other_room = room_in(other, style)
     if not is_needed and (
         other_start <= crossing < other_stop
-        or not start <= _middle(other_room, 1 - axis) < stop
+        or not start <= middle(other_room, 1 - axis) < stop
         or (half and not _wants_loop(other, axis, style))
     ):
         return
     first, second, key = (other_room, room, other[4]) if half else (room, other_room, piece[4])
-    _dig_corridor(
-        bits, area, (_turned(first, axis), _turned(second, axis)), (axis, at), hash_at(key, 4), style, listed[1], counts
-    )
+    doors = dig_corridor(bits, area, (first, second), (axis, at), hash_at(key, 4), style)
+    _list(listed[1], counts, 1, doors[0])
+    _list(listed[1], counts, 1, doors[1])
     _list(listed[2], counts, 2, (first[0], first[1], second[0], second[1]))
 
 
 @inlined
 def _wants_loop(piece: Piece, axis: int, style: Style) -> bool:
     return share_of(2**16, hash_at(piece[4], 3), axis) < style.loops
-
-
-@inlined
-def _middle(room: Rectangle, axis: int) -> int:
-    return room[1] + (room[3] >> 1) if axis else room[0] + (room[2] >> 1)
-
-
-@inlined
-def _turned(rectangle: Rectangle, axis: int) -> Rectangle:
-    """So that a lane runs down, or back again."""
-    x, y, width, height = rectangle
-    return (y, x, height, width) if axis else (x, y, width, height)
-
-
-@inlined
-def _dig_corridor(
-    bits: Bits,
-    area: Rectangle,
-    rooms: tuple[Rectangle, Rectangle],
-    lane: tuple[int, int],
-    key: Word,
-    style: Style,
-    doors: Table,
-    counts: Table,
-) -> None:
-    """From the room left of a lane to the one right of it. It is straight wherever they overlap enough."""
-    (left, right), (axis, at), width = rooms, lane, style.corridor
-    top, bottom = max(left[1], right[1]), min(left[1] + left[3], right[1] + right[3])
-    if bottom - top >= width:
-        left_y = right_y = _door(top, bottom - top, width, key, 0)
-    else:
-        left_y, right_y = _door(left[1], left[3], width, key, 0), _door(right[1], right[3], width, key, 1)
-        _dig_turned(bits, area, (at, min(left_y, right_y), width, abs(left_y - right_y) + width), axis)
-    left_wall, right_wall = left[0] + left[2], right[0] - 1
-    _dig_turned(bits, area, (left_wall, left_y, at + width - left_wall, width), axis)
-    _dig_turned(bits, area, (at, right_y, right_wall + 1 - at, width), axis)
-    if style.is_walked:  # a chamber falls short of its rectangle, so go on to its middle
-        for room, wall, y in ((left, left_wall, left_y), (right, right_wall, right_y)):
-            middle_x, middle_y = _middle(room, 0), _middle(room, 1)
-            _dig_turned(bits, area, (min(wall, middle_x), y, abs(wall - middle_x) + 1, width), axis)
-            if axis != ACROSS:  # only its middle column is sure to be floor
-                _dig_turned(bits, area, (middle_x, min(y, middle_y), 1, abs(y - middle_y) + 1), axis)
-    _list(doors, counts, 1, _turned((left_wall, left_y, 1, width), axis))
-    _list(doors, counts, 1, _turned((right_wall, right_y, 1, width), axis))
-
-
-@inlined
-def _door(start: int, length: int, width: int, key: Word, field: int) -> int:
-    """Away from the corners, where there is room."""
-    corner = min((length - width) >> 1, 1 + (length >> 3))
-    return start + corner + share_of(length - width - 2 * corner + 1, key, field)
-
-
-@inlined
-def _dig_turned(bits: Bits, area: Rectangle, rectangle: Rectangle, axis: int) -> None:
-    x, y, width, height = _turned(rectangle, axis)
-    dig(bits, x - area[0], y - area[1], width, height)
 
 
 @inlined

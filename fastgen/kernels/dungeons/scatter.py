@@ -90,8 +90,8 @@ def _list_words(words: Table, free: Bits, left: int, top: int, side: int) -> int
     count = 0
     for word in range(max(left >> 6, 0), min((left + side) >> 6, free.shape[1])):
         for y in range(max(top, 0), min(top + side, len(free))):
-            words[count, 0], words[count, 1] = y, word
-            count += free[y, word] != 0
+            words[np.uint64(count), 0], words[np.uint64(count), 1] = y, word
+            count += free[np.uint64(y), np.uint64(word)] != 0
     return count
 
 

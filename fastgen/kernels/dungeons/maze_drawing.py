@@ -1,0 +1,58 @@
+"""A maze's cells, from the exits of its nodes: a byte each, with a bit for each side that is open."""
+
+import numpy as np
+
+from fastgen.core.packing import Bits
+from fastgen.kernels.bit_logic import Word
+from fastgen.kernels.bitwise import copy_row, span
+from fastgen.kernels.dungeons.maze_walkers import EAST, SOUTH, WEST, Layout
+from fastgen.kernels.dungeons.packing import pack
+from fastgen.kernels.jit import helper, inlined
+from fastgen.kernels.repacking import Bytes
+
+
+@helper
+def draw_narrow(bits: Bits, width: int, exits: Bytes, layout: Layout) -> None:
+    """For passages one cell wide. A node gives two bits of a row: the cell to its west, and then its own."""
+    columns, rows, stride = layout
+    last, groups = columns >> 5, (columns + 3) >> 2
+    for row in range(1, rows + 1):
+        through, below = bits[2 * row - 1].view(np.uint8), bits[2 * row].view(np.uint8)
+        ways = exits[row * stride + 1 :][: 4 * groups].view(np.uint32)
+        for group in range(groups):
+            through[group] = _every_other_bit(ways[group], WEST) ^ 0x55
+            below[group] = _every_other_bit(ways[group], SOUTH) << 1 ^ 0xFF
+        for y in range(2 * row - 1, 2 * row + 1):  # the last group may have run on into the ring
+            bits[y, last] = bits[y, last] & span(last, 0, 2 * columns) | span(last, 2 * columns, width)
+
+
+@inlined
+def _every_other_bit(four: Word, side: int) -> Word:
+    """Whether each of four nodes, a byte each, is open to that side."""
+    # The product has each byte's low bit at 24, 26, 28 and 30. Its other terms fall outside those, with no carry.
+    return np.uint32((four >> side & 0x01010101) * 0x01041040) >> 24
+
+
+@helper
+def draw_wide(bits: Bits, width: int, exits: Bytes, layout: Layout, corridor: int, line: Bytes) -> None:
+    """In the middle of the map, by way of a `line` with a byte a cell."""
+    (columns, rows, stride), pitch = layout, corridor + 1
+    left, top = (width + 1 - columns * pitch) // 2, (len(bits) + 1 - rows * pitch) // 2
+    cells = line[left : left + columns * pitch]
+    for row in range(rows):
+        y, ways = top + row * pitch, exits[(row + 1) * stride + 1 :][:columns]
+        cells[:] = 0
+        _put_walls(cells[corridor:], pitch, ways, EAST)
+        pack(bits[y : y + 1], line, width)
+        for down in range(1, corridor):
+            copy_row(bits[y + down], bits[y])
+        cells[:] = 1
+        for across in range(corridor):
+            _put_walls(cells[across:], pitch, ways, SOUTH)
+        pack(bits[y + corridor : y + pitch], line, width)
+
+
+@inlined
+def _put_walls(cells: Bytes, pitch: int, exits: Bytes, side: int) -> None:
+    for x in range(len(exits)):
+        cells[np.uint64(x * pitch)] = ~exits[x] & 1 << side

@@ -1,0 +1,135 @@
+"""Depth-first mazes, dug by six walkers that take turns.
+
+A walker's step is a chain of loads and has no branch, so the processor overlaps those of all six. It needs no stack:
+each node points back to the one that it was dug from. Small mazes get a walker each. A large one gets all six, which
+share one tree: now and then a walker's way back is cut off, for whichever walker runs out of work to follow.
+"""
+
+import numpy as np
+
+from fastgen.core.packing import Bits
+from fastgen.kernels.bit_logic import ONE, Word
+from fastgen.kernels.jit import allocating, helper, inlined
+from fastgen.kernels.regions.union_find import Table
+from fastgen.kernels.repacking import Bytes
+
+Around = tuple[Bytes, Bytes, Bytes, Bytes]  # the nodes, moved so that an index gives its neighbour on each side
+Layout = tuple[int, int, int]  # a maze's columns and rows of nodes, and the stride of those rows, which have a ring
+Walker = tuple[int, int, Word]  # its node's index, that node's byte, and its random state
+Walkers = tuple[Table, Bits]  # their nodes' indices, and their random states
+
+EAST, SOUTH, WEST, NORTH = range(4)  # `side ^ 2` is the opposite side
+
+# A node's byte. Bits 1 to 3 are 0, so that four neighbours, each shifted by its side, give a mask of the dug ones.
+DUG, BACK, STOP = 0x01, 0x30, 0x40
+BACK_SHIFT = 4
+ALL_SIDES = 0x0F
+
+WALKERS = 6
+_CHOICE_BITS = 4
+_MULTIPLIER = np.uint64(0xD1342543DE82EF95)  # of a congruential generator, whose top bits are the choice
+_SPELL = 256  # steps between looks for idle walkers
+_SPELLS_A_CUT = 32  # each cut forks the way, so they are few
+
+
+def _move(node: int, choice: int) -> tuple[int, int, int]:
+    """The step across and down, and the byte to leave there. The low bits of `node` are the mask of its neighbours."""
+    steps = (1, 0), (0, 1), (-1, 0), (0, -1)
+    sides = [side for side in range(4) if not node >> side & 1]
+    if not sides:
+        return (0, 0, 0) if node & STOP else (*steps[node >> BACK_SHIFT], 0)
+    # Of three sides, straight on gets the odd choice, so that no side is favoured.
+    side = sorted(sides, key=lambda side: side ^ 2 in sides)[choice % len(sides)]
+    return *steps[side], DUG | (side ^ 2) << BACK_SHIFT
+
+
+_MOVES = np.array([_move(node, choice) for node in range(2 * STOP) for choice in range(2**_CHOICE_BITS)], np.int8)
+
+
+@allocating
+def moves_for(stride: int) -> Table:
+    """Each is a change of index, above the byte to leave."""
+    moves = np.empty(len(_MOVES), np.int64)
+    for index in range(len(moves)):
+        moves[index] = _MOVES[index, 0] + _MOVES[index, 1] * stride << 8 | _MOVES[index, 2]
+    return moves
+
+
+@helper
+def plant(nodes: Bytes, corner: int, layout: Layout, random: Word) -> int:
+    """Leave just one node of a maze dug, and give its index."""
+    columns, rows, stride = layout
+    for row in range(1, rows + 1):
+        ring = corner + row * stride
+        nodes[ring] = DUG | STOP | WEST << BACK_SHIFT  # the rest of the ring points east, which is no way in
+        nodes[ring + 1 : ring + 1 + columns] = 0
+    row, column = divmod(int(np.int64(random >> ONE)) % (columns * rows), columns)
+    root = corner + (row + 1) * stride + column + 1
+    nodes[root] = DUG | STOP
+    return root
+
+
+@allocating
+def walk_together(nodes: Bytes, around: Around, moves: Table, walkers: Walkers, offsets: Table) -> None:
+    places, ways_back = walkers[0], [0][:0]  # numba needs to see what a list holds
+    spells, busy = 0, WALKERS
+    while busy:
+        walk(nodes, around, moves, walkers, _SPELL)
+        spells, busy = spells + 1, 0
+        for walker in range(WALKERS):
+            here = places[walker]
+            if not nodes[here] & STOP and (spells % _SPELLS_A_CUT == 0 or not ways_back):
+                ways_back.append(here + offsets[nodes[here] >> BACK_SHIFT])
+                nodes[here] |= STOP
+            elif ways_back and _is_idle(nodes, around, here):
+                places[walker] = ways_back.pop()
+            busy += not _is_idle(nodes, around, places[walker])
+        busy += len(ways_back)
+
+
+@inlined
+def _is_idle(nodes: Bytes, around: Around, here: int) -> bool:
+    return bool(nodes[here] & STOP and _dug_neighbours(around, here) == ALL_SIDES)
+
+
+@helper
+def walk(nodes: Bytes, around: Around, moves: Table, walkers: Walkers, steps: int) -> None:
+    a, b = _walker(nodes, walkers, 0), _walker(nodes, walkers, 1)  # by name, which keeps them in registers
+    c, d = _walker(nodes, walkers, 2), _walker(nodes, walkers, 3)
+    e, f = _walker(nodes, walkers, 4), _walker(nodes, walkers, 5)
+    for _ in range(steps):
+        a, b = _step(nodes, around, moves, a), _step(nodes, around, moves, b)
+        c, d = _step(nodes, around, moves, c), _step(nodes, around, moves, d)
+        e, f = _step(nodes, around, moves, e), _step(nodes, around, moves, f)
+    for index, (here, _, state) in enumerate((a, b, c, d, e, f)):
+        walkers[0][index], walkers[1][index] = here, state
+
+
+@helper
+def walk_alone(nodes: Bytes, around: Around, moves: Table, walkers: Walkers, steps: int) -> None:
+    walker = _walker(nodes, walkers, 0)
+    for _ in range(steps):
+        walker = _step(nodes, around, moves, walker)
+
+
+@inlined
+def _walker(nodes: Bytes, walkers: Walkers, index: int) -> Walker:
+    places, states = walkers
+    return places[index], np.int64(nodes[places[index]]), states[index]  # type: ignore[return-value]
+
+
+@inlined
+def _step(nodes: Bytes, around: Around, moves: Table, walker: Walker) -> Walker:
+    here, node, state = walker
+    seen = np.uint64(node & ~ALL_SIDES | _dug_neighbours(around, here))
+    move = moves[seen << np.uint64(_CHOICE_BITS) | state >> np.uint64(64 - _CHOICE_BITS)]
+    here += move >> 8
+    nodes[np.uint64(here)] = node = nodes[np.uint64(here)] + (move & 0xFF)
+    return here, node, state * _MULTIPLIER
+
+
+@inlined
+def _dug_neighbours(around: Around, here: int) -> Word:
+    at = np.uint64(here)
+    east, south, west, north = around[EAST][at], around[SOUTH][at], around[WEST][at], around[NORTH][at]
+    return np.int64(east | south << SOUTH | west << WEST | north << NORTH) & ALL_SIDES
