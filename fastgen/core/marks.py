@@ -1,6 +1,8 @@
 """What maps have beside their cells: rooms, doors, links and places."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -66,30 +68,45 @@ class Marks(NamedTuple):
 
     def tidied(self, bits: Bits, width: int) -> "Marks":
         """In reading order, and without the doors and places that these cells have walled up."""
-        tidy = self if self.is_sorted else self.each(Ragged.sorted)
-        if not self.is_checked:
-            floor = Marks(doors=tidy.doors, places=tidy.places).each(lambda kind: _on_floor(kind, bits, width))
-            tidy = tidy._replace(doors=floor.doors, places=floor.places)
-        return tidy._replace(is_sorted=True, is_checked=True)
+
+        def tidy(kind: Ragged, needs_floor: bool) -> Ragged:
+            kind = kind if self.is_sorted else kind.sorted()
+            return _on_floor(kind, bits, width) if needs_floor and not self.is_checked else kind
+
+        rooms, doors, links = (kind and _Later(kind, partial(tidy, kind, kind is self.doors)) for kind in self[:3])
+        return Marks(rooms, doors, links, {name: tidy(each, True) for name, each in self.places.items()}, True, True)
 
     def link_indices(self) -> Ragged | None:
         """Each link whose rooms are both here, as their two places in the map's rooms."""
         if not (self.links and self.rooms):
             return None
-        rooms, ends = self.rooms, self.links.values.reshape(-1, 2)
-        corners = np.concatenate([rooms.values[:, :2], ends])
-        owners = np.concatenate([rooms.owners(), self.links.owners().repeat(2)])
-        order = np.lexsort((*corners.T, owners))  # stable, so a room comes first among those with its corner
-        keys = np.column_stack([owners, corners])[order]
-        is_first = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))[: len(order)]
-        firsts = np.empty_like(order)
-        firsts[order] = order[is_first][np.cumsum(is_first) - 1]
-        pairs = firsts[len(rooms.values) :].reshape(-1, 2)
-        indices = Ragged(pairs - rooms.starts[self.links.owners(), None], self.links.starts)
-        return indices.where(pairs.max(axis=1) < len(rooms.values))
+        rooms, links, owners = self.rooms, self.links, self.links.owners()
+        corners = np.concatenate([rooms.values[:, :2], links.values.reshape(-1, 2)])
+        keys = _keys([np.concatenate([rooms.owners(), owners.repeat(2)]), corners[:, 1], corners[:, 0]])
+        pairs = _first_indices(keys[: len(rooms.values)], keys[len(rooms.values) :]).reshape(-1, 2)
+        return Ragged(pairs - rooms.starts[owners, None], links.starts).where(pairs[:, 0] | pairs[:, 1] >= 0)
 
 
 NO_MARKS = Marks()
+
+
+class _Later(Ragged):
+    """One kind, tidied when it is first read, so that a reader of the rooms does not pay for the doors."""
+
+    __slots__ = ("_count", "_make")
+
+    def __init__(self, untidy: Ragged, make: Callable[[], Ragged]) -> None:
+        self._count, self._make = len(untidy), make
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Ragged.__slots__:
+            raise AttributeError(name)
+        made = self._make()
+        self.values, self.starts, self._make = made.values, made.starts, lambda: made  # which frees the untidy rows
+        return getattr(made, name)
 
 
 def as_given(rooms: Ragged | None, doors: Ragged | None, links: Ragged | None, places: Mapping[str, Ragged]) -> Marks:
@@ -143,6 +160,24 @@ def _plus(kind: Ragged, shift: Rows) -> Ragged:
     return Ragged(kind.values + shift, kind.starts)
 
 
+def _keys(columns: list[Rows]) -> Rows:
+    """A number for each row, which only equal rows share."""
+    columns = [column - column.min(initial=0) for column in columns]
+    sizes = [int(column.max(initial=0)) + 1 for column in columns]
+    if math.prod(sizes) < 2**63:
+        return np.ravel_multi_index(columns, sizes)
+    return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()
+
+
+def _first_indices(keys: Rows, wanted: Rows) -> Rows:
+    """Where each of `wanted` first comes in `keys`, or -1."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    order = keys.argsort(kind="stable")
+    nearest = order.take(keys[order].searchsorted(wanted), mode="clip")
+    return np.where(keys[nearest] == wanted, nearest, -1)
+
+
 def _bounds(rows: Rows) -> tuple[Any, Any, Any, Any]:
     x, y, width, height = rows.T if rows.shape[1] == 4 else (*rows.T, 1, 1)
     return x, y, x + width, y + height
@@ -157,7 +192,7 @@ def _on_floor(kind: Ragged, bits: Bits, width: int) -> Ragged:
     maps, whole = bits.reshape(-1, *bits.shape[-2:]), Area(0, 0, width, bits.shape[-2])
     kind = kind.where(_touch(kind.values, whole))
     (x, y, right, bottom), owners = _bounds(kind.values), kind.owners()
-    x, y = ((x + right) // 2).clip(0, width - 1), ((y + bottom) // 2).clip(0, whole.height - 1)
+    x, y = (x + right >> 1).clip(0, width - 1), (y + bottom >> 1).clip(0, whole.height - 1)
     is_floor = ~walls_at(maps, owners, x, y)
     if kind.values.shape[1] == 4:  # a door whose middle is wall may still be open, perhaps beyond a window's edge
         for row in np.flatnonzero(~is_floor & (kind.values[:, 2] * kind.values[:, 3] > 1)):
