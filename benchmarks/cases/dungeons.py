@@ -1,6 +1,8 @@
 """Walks, partitions and the dungeons made of them."""
 
+from collections import defaultdict
 from functools import partial
+from operator import attrgetter
 
 import numba
 import numpy as np
@@ -79,20 +81,21 @@ def join(walls, x, y, to_x, to_y):
 
 
 @numba.njit(cache=True)
-def walk_dungeon(state, side, walks, length):
+def walk_dungeon(walls, state, walks, length):
     """Each walk starts where an earlier one ended."""
-    walls, ends = np.ones((side, side), np.bool_), [(side // 2, side // 2)]
+    side = len(walls)
+    ends = [(side // 2, side // 2)]
     for _ in range(walks):
         pick, state = below(state, len(ends))
         x, y, state = wander(walls, state, *ends[pick], length, (1, 1, side - 2, side - 2))
         ends.append((x, y))
-    return walls
 
 
 @numba.njit(cache=True)
-def corridor_dungeon(state, side, corridors, length, room_steps):
+def corridor_dungeon(walls, state, corridors, length, room_steps):
     """Half of the corridors' ends get a room, each end at most once."""
-    walls, nodes = np.ones((side, side), np.bool_), (side - 2) // length
+    side = len(walls)
+    nodes = (side - 2) // length
     seen, column, row = np.zeros((nodes, nodes), np.bool_), nodes // 2, nodes // 2
     for _ in range(corridors):
         x, y = column * length + length // 2, row * length + length // 2
@@ -107,14 +110,13 @@ def corridor_dungeon(state, side, corridors, length, room_steps):
         if coin and not seen[row, column]:
             state = wander(walls, state, x, y, room_steps, (1, 1, side - 2, side - 2))[2]
         seen[row, column], column, row = True, to_column, to_row
-    return walls
 
 
 @numba.njit(cache=True)
-def room_dungeon(state, side, walked):
+def room_dungeon(walls, state, walked):
     """A room at least 5 wide in each piece, with a corridor to the room before it."""
-    walls, last_x, last_y = np.ones((side, side), np.bool_), 3, 3
-    for x, y, across, down in stack_partition(state, side, 7):
+    last_x = last_y = 3
+    for x, y, across, down in stack_partition(state, len(walls), 7):
         spare_x, state = below(state, across - 6)
         spare_y, state = below(state, down - 6)
         left, top, width, height = x + 1 + spare_x // 2, y + 1 + spare_y // 2, across - 2 - spare_x, down - 2 - spare_y
@@ -126,10 +128,22 @@ def room_dungeon(state, side, walked):
             walls[top : top + height, left : left + width] = False
         join(walls, last_x, last_y, x, y)
         last_x, last_y = x, y
-    return walls
 
 
-@race("walk of {:,} steps", (10**6,), (10,))
+def many(dig):
+    """A peer that digs a whole batch in one call."""
+
+    @numba.njit
+    def dig_all(count, side, settings):
+        maps = np.ones((count, side, side), np.bool_)
+        for index in range(count):
+            dig(maps[index], 7 + index, *settings)
+        return maps
+
+    return dig_all
+
+
+@race("walk of {:,} steps", (10**6,), (30_000,), (10,))
 def walk(length):
     return Race(
         partial(fastgen.random_walk, (0, 0), length, seed=7),
@@ -138,7 +152,7 @@ def walk(length):
     )
 
 
-@race("BSP {0}x{0}, cover", (2048,), (40,))
+@race("BSP {0}x{0}, cover", (2048,), (700,), (40,))
 def partition(side):
     arguments = (0, 0, side, side), 8, 8
     return Race(
@@ -148,17 +162,23 @@ def partition(side):
     )
 
 
-# The recipe for a side, and a peer that takes as many steps as its defaults do at 4096x4096.
+# The recipe for a side, its peer, and for some sides the settings with which the peer takes as many steps.
 DUNGEONS = {
-    "WalkDungeon": (lambda side: fastgen.WalkDungeon(side, side), partial(walk_dungeon, 7, 4096, 106, 263_535)),
+    "WalkDungeon": (
+        lambda side: fastgen.WalkDungeon(side, side),
+        walk_dungeon,
+        {4096: (106, 263_535), 700: (95, 7692), 64: (56, 80)},
+    ),
     "CorridorDungeon": (
         lambda side: fastgen.CorridorDungeon(side, side),
-        partial(corridor_dungeon, 7, 4096, 13_005, 40, 1608),
+        corridor_dungeon,
+        {4096: (13_005, 40, 1608), 700: (405, 38, 1452), 64: (31, 12, 152)},
     ),
-    "RoomDungeon": (lambda side: fastgen.RoomDungeon(side, side), partial(room_dungeon, 7, 4096, False)),
+    "RoomDungeon": (lambda side: fastgen.RoomDungeon(side, side), room_dungeon, defaultdict(lambda: (False,))),
     "RoomDungeon of walks": (
         lambda side: fastgen.RoomDungeon(side, side, shape="walk"),
-        partial(room_dungeon, 7, 4096, True),
+        room_dungeon,
+        defaultdict(lambda: (True,)),
     ),
 }
 
@@ -167,18 +187,36 @@ def generating(kind, side):
     return partial(DUNGEONS[kind][0](side).generate, 7, threads=1)
 
 
+def peers(kind, side, count=1):
+    _, dig, settings = DUNGEONS[kind]
+    return {"numba byte loop": partial(many(dig), count, side, settings[side])}
+
+
 @race("{} 4096x4096", *zip(DUNGEONS))
 def dungeon(kind):
     yardsticks = {
         "a byte-loop cave": partial(caves_in_numba, 1, 4096, 4096),
         "one on numpy's noise": partial(peer_cave, byte_loop, 4096, 4096),
     }
-    return Race(generating(kind, 4096), {"numba byte loop": DUNGEONS[kind][1]}, one_region, yardsticks=yardsticks)
+    return Race(generating(kind, 4096), peers(kind, 4096), one_region, yardsticks=yardsticks)
 
 
-@race("RoomDungeon 64x64")
-def small_rooms():
-    return Race(generating("RoomDungeon", 64), {"numba byte loop": partial(room_dungeon, 7, 64, False)}, one_region)
+@race("{0} {1}x{1}", ("WalkDungeon", 700), ("CorridorDungeon", 700), ("RoomDungeon", 64))
+def smaller_dungeon(kind, side):
+    return Race(generating(kind, side), peers(kind, side), one_region)
+
+
+@race("batch of 2,000 {}s 64x64", ("WalkDungeon",), ("CorridorDungeon",), ("RoomDungeon",))
+def batch(kind):
+    ours = partial(DUNGEONS[kind][0](64).batch, range(2000), threads=1)
+    return Race(ours, peers(kind, 64, 2000), lambda made: all(map(one_region, made[::100])))
+
+
+@race("RoomDungeon 4096x4096, with its {} read", ("rooms", 1 / 2), ("links", 1 / 4))
+def marks(kind, target):
+    generate = generating("RoomDungeon", 4096)
+    read = attrgetter(kind)
+    return Race(lambda: read(generate()), {"the cells alone": generate}, lambda rows: len(rows) > 70_000, target)
 
 
 @race("batch of 5,000 RoomDungeons 64x64, two threads")

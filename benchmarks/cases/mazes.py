@@ -48,7 +48,14 @@ def is_tree(made):
     return one_region(made) and (floor[1:] & floor[:-1]).sum() + (floor[:, 1:] & floor[:, :-1]).sum() == floor.sum() - 1
 
 
-@race("maze {0}x{0}", (4096,))
+@race("maze {0}x{0}", (4096,), (402,))
 def maze(side):
     ours = partial(fastgen.Maze(side, side).generate, 7, threads=1)
     return Race(ours, {"numba depth-first search on bytes": partial(byte_mazes, 1, side - 1, side - 1)}, is_tree)
+
+
+@race("batch of 2,000 mazes 63x63")
+def mazes():
+    ours = partial(fastgen.Maze(63, 63).batch, range(2000), threads=1)
+    peers = {"numba depth-first search on bytes": partial(byte_mazes, 2000, 63, 63)}
+    return Race(ours, peers, lambda made: all(map(is_tree, made[::100])))

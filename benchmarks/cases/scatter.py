@@ -32,12 +32,22 @@ def byte_darts(floor, spacing):
     return places[:count]
 
 
-@race("cave 4096x4096, scattered at spacing {}", (3,), (12,))
-def scattered(spacing):
-    recipe = fastgen.Cave(4096, 4096).then(fastgen.stages.Scatter("torch", spacing=spacing))
+def scattering(source, floor, spacing):
+    recipe = source.then(fastgen.stages.Scatter("torch", spacing=spacing))
 
     def is_spread(made):
         return not cKDTree(made.places["torch"]).query_pairs(spacing - 1e-6)
 
-    peers = {"numba darts on bytes": partial(byte_darts, cave().floor, spacing)}
+    peers = {"numba darts on bytes": partial(byte_darts, floor, spacing)}
     return Race(partial(recipe.generate, 7, threads=1), peers, is_spread)
+
+
+@race("cave 4096x4096, scattered at spacing {}", (3,), (12,))
+def scattered(spacing):
+    return scattering(fastgen.Cave(4096, 4096), cave().floor, spacing)
+
+
+@race("scatter at spacing 40 on a given map 3001x2003")
+def scattered_widely():
+    level = fastgen.Cave(3001, 2003).generate(7)
+    return scattering(fastgen.Sketch(level), level.floor, 40)
