@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen import kernels
+from fastgen.core.cells import as_cells
 from fastgen.core.checks import INT32, MAX_SIDE, fits_in_memory, switch, whole
-from fastgen.core.maps import as_cells
 from fastgen.core.packing import Cells
 from fastgen.core.random_streams import UnityRandom as Random
 from fastgen.core.seeds import Seed, as_seed, seed_or_fresh

@@ -12,8 +12,8 @@ from fastgen import metrics
 from fastgen.analysis.streamed import region_figures
 from fastgen.cli.options import LOAD_OPTIONS, WINDOW, given
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Provenance
 from fastgen.core.packing import held_cells
+from fastgen.core.provenance import Provenance
 from fastgen.core.seeds import seed_text
 from fastgen.formats.metadata import describe, version_of
 from fastgen.formats.saved import Saved, open_saved

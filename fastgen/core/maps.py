@@ -1,18 +1,20 @@
-"""`Map` and `Batch`: bit-packed cells, and what made them."""
+"""`Map` and `Batch`: bit-packed cells, with their marks and what made them."""
 
 import io
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, overload
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from fastgen.core.cells import as_cells
 from fastgen.core.checks import bad_type, brief, fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.core.marks import NO_MARKS, Marks, concatenated
 from fastgen.core.packing import Bits, Cells, crop, pack, to_text, unpack
+from fastgen.core.provenance import Provenance
 from fastgen.core.ragged import Ragged
 from fastgen.core.seeds import Seed
 
@@ -21,21 +23,11 @@ Rectangles = NDArray[np.int64]
 _PICTURE_SIDE = 2048
 
 
-class Provenance(NamedTuple):
-    """What makes a Map or a Batch again. A Map has one seed."""
-
-    recipe: Any = None
-    seeds: Sequence[Seed] | None = None
-    origin: tuple[int, int] | None = None
-    document: Any = None  # the rest of the file that it was loaded from, for that format's writer to keep
-    other_version: int | None = None  # of the recipe, if the cells are from one that gave other maps than it does now
-
-
 _UNKNOWN = Provenance()
 
 
 class _Packed:
-    __slots__ = ("_bits", "_floor", "_marks", "_provenance", "_walls", "_width")
+    __slots__ = ("_bits", "_floor", "_links", "_marks", "_provenance", "_walls", "_width")
 
     _bits: Bits
     _width: int
@@ -43,11 +35,12 @@ class _Packed:
     _marks: Marks
     _walls: Cells | None
     _floor: Cells | None
+    _links: Ragged | None
 
     def _hold(self, bits: Bits, width: int, provenance: Provenance, marks: Marks) -> None:
         bits.setflags(write=False)
         self._bits, self._width, self._provenance, self._marks = bits, width, provenance, marks
-        self._walls = self._floor = None
+        self._walls = self._floor = self._links = None
 
     @property
     def bits(self) -> Bits:
@@ -92,6 +85,11 @@ class _Packed:
         cells = unpack(bits, self._width)
         cells.setflags(write=False)
         return cells
+
+    def _link_indices(self) -> Ragged:
+        if self._links is None:
+            self._links = _listed(self, marks_of(self).link_indices(), 2)
+        return self._links
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.walls, dtype=dtype, copy=copy)
@@ -151,7 +149,7 @@ class Map(_Packed):
     @property
     def links(self) -> NDArray[np.int64]:
         """`(n, 2)` indices of rooms that were made with a way between them through no other room."""
-        return _listed(self, marks_of(self).link_indices(), 2)[0]
+        return self._link_indices()[0]
 
     @property
     def places(self) -> dict[str, NDArray[np.int64]]:
@@ -162,7 +160,7 @@ class Map(_Packed):
         return to_text(self.bits, self.width)[:-1].decode()
 
     def __repr__(self) -> str:
-        made = f" from {_maker(self._provenance)}, seed {brief(self.seed)}" if self.recipe else ""
+        made = f" from {self._provenance.maker}, seed {brief(self.seed)}" if self.recipe else ""
         return f"<Map {self.width}x{self.height}{made}>"
 
     def _repr_png_(self) -> bytes:
@@ -205,7 +203,7 @@ class Batch(_Packed):
 
     @property
     def links(self) -> Ragged:
-        return _listed(self, marks_of(self).link_indices(), 2)
+        return self._link_indices()
 
     @property
     def places(self) -> dict[str, Ragged]:
@@ -257,29 +255,8 @@ class Batch(_Packed):
         return wrap(bits, self._width, provenance, self._marks.of(chosen))
 
     def __repr__(self) -> str:
-        made = f" from {_maker(self._provenance)}" if self.recipe else ""
+        made = f" from {self._provenance.maker}" if self.recipe else ""
         return f"<Batch of {len(self)} maps, {self.width}x{self.height}{made}>"
-
-
-class DeferredBatch(Batch):
-    """A batch that went into a device array. Its cells are made again for the host only if they are read."""
-
-    __slots__ = ("_make", "_shape")
-
-    def __init__(self, shape: tuple[int, ...], provenance: Provenance, make: Callable[[], Batch]) -> None:
-        self._shape, self._make = shape, make
-        self._width, self._provenance, self._marks = shape[-1], provenance, NO_MARKS
-        self._walls = self._floor = None
-
-    def __getattr__(self, name: str) -> Bits:
-        if name != "_bits":
-            raise AttributeError(name)
-        self._bits = self._make().bits
-        return self._bits
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self._shape
 
 
 Grid = Map | ArrayLike
@@ -296,7 +273,7 @@ def provenance_of(maps: Map | Batch) -> Provenance:
     return maps._provenance
 
 
-def marks_of(maps: Map | Batch) -> Marks:
+def marks_of(maps: _Packed) -> Marks:
     """As a reader should see them."""
     if maps._marks and not (maps._marks.is_sorted and maps._marks.is_checked):
         maps._marks = maps._marks.tidied(maps.bits, maps.width)
@@ -318,13 +295,8 @@ def _indices(given: Any, count: int) -> NDArray[np.int64]:
     return index.astype(np.int64)
 
 
-def _listed(maps: Map | Batch, rows: Ragged | None, columns: int) -> Ragged:
+def _listed(maps: _Packed, rows: Ragged | None, columns: int) -> Ragged:
     return rows or Ragged(np.empty((0, columns), np.int64), np.zeros(math.prod(maps.shape[:-2]) + 1, np.int64))
-
-
-def _maker(provenance: Provenance) -> str:
-    recipe = text if len(text := repr(provenance.recipe)) < 300 else f"{text[:200]}..."
-    return f"version {provenance.other_version} of {recipe}" if provenance.other_version else recipe
 
 
 def as_map(grid: Grid) -> Map:
@@ -335,25 +307,3 @@ def as_maps(grids: Grid | Batch) -> Map | Batch:
     if isinstance(grids, (Map, Batch)):  # a union would be built anew on each call
         return grids
     return Batch(grids) if isinstance(grids, np.ndarray) and grids.ndim == 3 else Map(grids)
-
-
-def as_cells(grid: Any, dimensions: int = 2) -> Cells:
-    """`grid` as bools, which may share its memory."""
-    try:
-        array = np.asarray(grid)
-    except ValueError:
-        raise ValueError("grid has rows of different lengths: should be a rectangle") from None
-    if array.ndim != dimensions or 0 in array.shape[-2:]:
-        raise ValueError(f"grid has shape {array.shape}: should be {dimensions}-D, with at least one cell")
-    if array.dtype == np.bool_:
-        return array
-    if array.dtype.kind not in "iufcO":
-        raise TypeError(f"grid holds {array.dtype} values: should hold bools, or 0 and 1; try grid == '#'")
-    cells = array == 1
-    if np.count_nonzero(cells) + np.count_nonzero(array == 0) != array.size:
-        odd = array[~cells & (array != 0)][:1].tolist()[0]
-        raise ValueError(
-            f"grid holds {brief(odd)}: should hold bools, or 0 and 1; "
-            "say which cells are walls with a comparison, such as grid > 0"
-        )
-    return cells

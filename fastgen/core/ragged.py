@@ -73,7 +73,9 @@ class Ragged(Sequence[NDArray[Any]]):
 
     def where(self, kept: NDArray[np.bool_]) -> "Ragged":
         """Only those rows of `values`."""
-        return Ragged(self.values.compress(kept, axis=0), np.append(0, np.cumsum(kept))[self.starts])
+        if len(rows := kept.nonzero()[0]) == len(kept):
+            return self
+        return Ragged(self.values.take(rows, axis=0), rows.searchsorted(self.starts))
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -12,8 +12,9 @@ from zlib_ng import zlib_ng
 
 from fastgen.core.checks import bad_value, brief, whole, wholes
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Batch, Map, Provenance, wrap
+from fastgen.core.maps import Batch, Map, wrap
 from fastgen.core.packing import Bits
+from fastgen.core.provenance import Provenance
 from fastgen.core.seeds import Seed, as_seed, as_seeds, seed_text
 from fastgen.recipes.as_data import from_dict, is_portable, to_dict
 from fastgen.recipes.recipe import Recipe

@@ -13,10 +13,12 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import DTypeLike, NDArray
 
+from fastgen.core.cells import as_cells
 from fastgen.core.checks import MAX_SIDE, fits_in_memory
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Batch, Map, Provenance, as_cells, wrap
+from fastgen.core.maps import Batch, Map, wrap
 from fastgen.core.packing import Bits, pack, unpack, word_count
+from fastgen.core.provenance import Provenance
 from fastgen.formats.atomic import replacing
 from fastgen.formats.large_writes import write_all
 from fastgen.formats.metadata import checksum, describe, provenance_from, seal, unless_edited

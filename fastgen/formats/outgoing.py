@@ -7,9 +7,10 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from fastgen.core.checks import fits_in_memory
-from fastgen.core.maps import Batch, Map, Provenance, wrap
+from fastgen.core.maps import Batch, Map, wrap
 from fastgen.core.marks import Marks, joined, merged
 from fastgen.core.packing import Bits, word_count
+from fastgen.core.provenance import Provenance
 
 CELLS_AT_ONCE = 2**22
 CELLS_IN_CACHE = 2**19  # for work so light that it would otherwise wait for memory

@@ -13,8 +13,9 @@ from zlib_ng import zlib_ng
 
 from fastgen.core.checks import MAX_SIDE, fits_in_memory, one_of, switch, whole
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Batch, Map, Provenance, wrap
+from fastgen.core.maps import Batch, Map, wrap
 from fastgen.core.packing import Bits, crop, from_bytes, pack, to_bytes, unpack, word_count
+from fastgen.core.provenance import Provenance
 from fastgen.core.threads import run_all
 from fastgen.formats import pictures, png_overview
 from fastgen.formats.atomic import replacing

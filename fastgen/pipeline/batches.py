@@ -1,19 +1,42 @@
 """Running a plan on many maps: in slices, on threads, and into a caller's array."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from fastgen.core.checks import brief
-from fastgen.core.maps import Batch, DeferredBatch, Provenance, wrap
-from fastgen.core.marks import Marks, joined
+from fastgen.core.maps import Batch, wrap
+from fastgen.core.marks import NO_MARKS, Marks, joined
 from fastgen.core.packing import Bits, allocate, held_cells, unpack, word_count
+from fastgen.core.provenance import Provenance
 from fastgen.core.threads import run_all
 from fastgen.pipeline.engines import cuda_engine
 from fastgen.pipeline.patch import Patch
 from fastgen.pipeline.pieces import batch_slices
 from fastgen.pipeline.plan import Job, Plan
 from fastgen.pipeline.repacking import unpack_into
+
+
+class _DeferredBatch(Batch):
+    """A batch that went into a device array. Its cells are made again for the host only if they are read."""
+
+    __slots__ = ("_make", "_shape")
+
+    def __init__(self, shape: tuple[int, ...], provenance: Provenance, make: Callable[[], Batch]) -> None:
+        self._shape, self._make = shape, make
+        self._width, self._provenance, self._marks = shape[-1], provenance, NO_MARKS
+        self._walls = self._floor = self._links = None
+
+    def __getattr__(self, name: str) -> Bits:
+        if name != "_bits":
+            raise AttributeError(name)
+        self._bits = self._make().bits
+        return self._bits
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
 
 
 def make_batch(plan: Plan, job: Job, provenance: Provenance, out: Any) -> Batch:
@@ -25,7 +48,7 @@ def make_batch(plan: Plan, job: Job, provenance: Provenance, out: Any) -> Batch:
         _check_out(out, shape)
     if is_on_device:
         _fill_device(plan, job, out)
-        return DeferredBatch(shape, provenance, lambda: make_batch(plan, job, provenance, None))
+        return _DeferredBatch(shape, provenance, lambda: make_batch(plan, job, provenance, None))
     made = run_in_slices(plan, job, None, out)
     return wrap(made.bits, plan.world.width, provenance, made.marks)
 

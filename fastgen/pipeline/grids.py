@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from fastgen.core.cells import as_cells
 from fastgen.core.checks import bad_value, blame
-from fastgen.core.maps import Batch, Grid, Map, Provenance, as_cells, marks_of, wrap
+from fastgen.core.maps import Batch, Grid, Map, marks_of, wrap
 from fastgen.core.marks import NO_MARKS
 from fastgen.core.packing import Bits
+from fastgen.core.provenance import Provenance
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import thread_count
 from fastgen.pipeline.batches import run_in_slices

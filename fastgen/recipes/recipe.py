@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from fastgen.core.checks import bad_type
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Batch, Map, Provenance, wrap
+from fastgen.core.maps import Batch, Map, wrap
+from fastgen.core.provenance import Provenance
 from fastgen.core.seeds import Seed, as_seed, as_seeds, seed_or_fresh
 from fastgen.core.threads import thread_count
 from fastgen.pipeline.batches import make_batch

@@ -7,9 +7,10 @@ import numpy as np
 
 from fastgen.core.checks import brief
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Batch, Map, Provenance, wrap
+from fastgen.core.maps import Batch, Map, wrap
 from fastgen.core.marks import joined
 from fastgen.core.packing import held_cells
+from fastgen.core.provenance import Provenance
 from fastgen.core.seeds import Seed, as_seeds, seed_or_fresh
 from fastgen.recipes.recipe import Recipe
 

@@ -7,7 +7,8 @@ from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from fastgen.core.drawings import symbols_in
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Map, Provenance, as_map, marks_of
+from fastgen.core.maps import Map, as_map, marks_of
+from fastgen.core.provenance import Provenance
 from fastgen.core.ragged import Ragged
 from fastgen.core.seeds import Seed
 from fastgen.pipeline.patch import Patch

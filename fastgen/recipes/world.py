@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from fastgen.analysis.autotile import autotile
 from fastgen.core.checks import MAX_COORDINATE, bad_value, rectangle, whole
 from fastgen.core.geometry import Area, Point
-from fastgen.core.maps import Map, Provenance, wrap
+from fastgen.core.maps import Map, wrap
 from fastgen.core.marks import Marks, merged
 from fastgen.core.packing import Bits, allocate, crop, paste
+from fastgen.core.provenance import Provenance
 from fastgen.core.seeds import Seed, as_seed
 
 if TYPE_CHECKING:

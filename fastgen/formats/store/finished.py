@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fastgen.core.geometry import Area, ceil_div
-from fastgen.core.maps import Provenance
 from fastgen.core.packing import crop
+from fastgen.core.provenance import Provenance
 from fastgen.formats.metadata import checksum, provenance_from, verified
 from fastgen.formats.store.chunks import Chunks, Corner
 from fastgen.formats.store.record import attributes_at, record_checksum
