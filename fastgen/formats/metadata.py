@@ -1,8 +1,10 @@
 """The record of how a map was made, as every format stores it."""
 
+import json
 import math
 import warnings
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,9 @@ from zlib_ng import zlib_ng
 
 from fastgen.core.checks import bad_value, brief, whole, wholes
 from fastgen.core.geometry import Area
-from fastgen.core.maps import Batch, Map, Provenance, wrap
+from fastgen.core.maps import Batch, Map, wrap
 from fastgen.core.packing import Bits
+from fastgen.core.provenance import Provenance
 from fastgen.core.seeds import Seed, as_seed, as_seeds, seed_text
 from fastgen.recipes.as_data import from_dict, is_portable, to_dict
 from fastgen.recipes.recipe import Recipe
@@ -55,7 +58,7 @@ def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
         return _seeds_alone(seeds_from(record), shape)
     seeds = seeds_from(record)
     try:
-        recipe = from_dict(record["recipe"])
+        recipe = _recipe_in(json.dumps(record["recipe"]))
     except (ValueError, TypeError):  # one that this version cannot make is no reason to refuse the cells
         return _seeds_alone(seeds, shape)
     if not seeds and len(shape) == 2:
@@ -72,6 +75,12 @@ def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
     if request.shape != shape:
         raise ValueError(f"its recipe makes shape {request.shape}, but it holds shape {shape}")
     return request.provenance
+
+
+@lru_cache(4)
+def _recipe_in(text: str) -> Recipe:
+    """The files of a job share one, and checking it takes longer than reading a small map."""
+    return from_dict(json.loads(text))
 
 
 def _seeds_alone(seeds: Sequence[Seed], shape: tuple[int, ...]) -> Provenance:

@@ -1,6 +1,7 @@
 """Dungeons of repeated random walks."""
 
 from dataclasses import KW_ONLY
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
@@ -41,7 +42,7 @@ class WalkDungeon(Generator):
     def automatic(self) -> dict[str, int]:
         return dict(zip(("walks", "length"), self._walks, strict=True))
 
-    @property
+    @cached_property
     def _walks(self) -> tuple[int, int]:
         across, down = self.width - 2, self.height - 2
         # A walk of n steps strays about √n cells, and revisits more of its cells the longer it is.
