@@ -5,7 +5,7 @@ export const freshSeed = () => String(crypto.getRandomValues(new Uint32Array(1))
 // The recipe's name, or "" for the file.
 export const generatorOf = state => state.parts[0]?.kind ?? "";
 
-export const MADE_OF_NOTHING = { parts: [], upto: null, map: "0", view: null };
+const MADE_OF_NOTHING = { parts: [], upto: null, map: "0", view: null };
 
 export function withField({ parts, upto }, index, name, text) {
   const part = { ...parts[index], fields: { ...parts[index].fields, [name]: text } };

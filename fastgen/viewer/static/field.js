@@ -17,13 +17,14 @@ export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) 
   };
   if (slider) Object.assign(slider, { ariaLabel: `${spoken(name)} slider`, oninput: () => onEdit(slider.value), onchange: onSettle });
   const label = element("label", { htmlFor: main.id }, spoken(name)), inputs = slider ? [slider, main] : [main];
-  const title = schema.description + (schema.only_with ? ` Only with ${spoken(schema.only_with)}.` : "");
-  const row = element("div", { className: "field", title: schema.description ? title : "" }, label, ...inputs, ...extras, messageFor(id));
+  const title = (schema.description ?? "") + (schema.only_with ? ` Only with ${spoken(schema.only_with)}.` : "");
+  const row = element("div", { className: "field", title }, label, ...inputs, ...extras, messageFor(id));
 
   function show(text = String(schema.default ?? ""), automatic = undefined, isIdle = false) {
     write(text);
     if (automatic !== undefined) main.placeholder = `auto ${automatic}`;
-    if (slider) showValue(slider, String(Number.isNaN(parseFloat(text)) ? automatic ?? schema.default ?? slider.value : parseFloat(text)));
+    const inUse = [parseFloat(text), automatic, schema.default].find(Number.isFinite);
+    if (slider && inUse !== undefined) showValue(slider, String(inUse));
     for (const input of inputs) input.disabled = isIdle;
   }
   return Object.assign(row, { show });
@@ -46,8 +47,8 @@ function inputsFor(schema) {
 }
 
 function textBox({ type, default: usual = "" }) {
-  const placeholder = usual ?? (type === "string" ? "optional" : "auto");
-  return element("input", { type: "text", placeholder, spellcheck: false, autocomplete: "off", inputMode: type === "string" ? "text" : "decimal" });
+  const [placeholder, inputMode] = type === "string" ? [usual ?? "optional", "text"] : [usual ?? "auto", "decimal"];
+  return element("input", { type: "text", placeholder, spellcheck: false, autocomplete: "off", inputMode });
 }
 
 function sliderFor({ type, minimum = 0, maximum, usual_maximum: max = type === "number" && maximum }) {

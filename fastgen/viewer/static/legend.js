@@ -10,7 +10,8 @@ export function legendView(store) {
   byId("ends").append(swatch("disc", START), "start", swatch("disc", EXIT), "exit");
 
   function markSwitch(kind, kinds) {
-    const onchange = ({ target }) => store.adjust({ hidden: [...store.state.hidden.filter(each => each !== kind), ...target.checked ? [] : [kind]] });
+    const others = () => store.state.hidden.filter(each => each !== kind);
+    const onchange = ({ target }) => store.adjust({ hidden: target.checked ? others() : [...others(), kind] });
     const [shape, name] = kind.includes(".") ? ["disc", kind.slice(kind.indexOf(".") + 1)] : [kind, kind];
     const box = element("input", { type: "checkbox", id: `mark-${kind}`, onchange });
     return element("label", {}, box, swatch(shape, markColour(kind, kinds)), name);
