@@ -41,6 +41,10 @@ class _Link(NamedTuple):
     def needs_whole(self) -> bool:
         return self.needs(_PROBE) is self.world
 
+    @property
+    def cost(self) -> int:
+        return self.step.cost() * (16 if self.has_locks else 1)  # going round locks is that much slower
+
     def needs(self, wanted: Area) -> Area:
         return self.world if self.has_locks else self.step.needs(wanted, self.world)
 
@@ -113,7 +117,7 @@ class Plan:
     def work(self, area: Area) -> int:
         """Roughly the time that `area` takes, in cell updates of the default rule."""
         route = _route(self._links, area if self.has_windows else self.world)
-        return sum(link.step.cost() * held_cells(*needed[2:]) for link, needed, _ in route)
+        return sum(link.cost * held_cells(*needed[2:]) for link, needed, _ in route)
 
     def run(self, wanted: Area, job: Job, given: Patch | None = None, out: Bits | None = None) -> Patch:
         """`wanted` for each seed, in `out` if there is one."""
