@@ -33,7 +33,7 @@ def quad(vertices, triangles, count, a, b, c, d):
     return count + 1
 
 
-@numba.njit
+@numba.njit(cache=True)
 def box_each_run(walls):
     """A top and four sides for each run of wall. No vertex is shared, and buried faces stay."""
     runs = 0
