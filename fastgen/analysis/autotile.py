@@ -57,6 +57,7 @@ def looked_up(grid: Grid, table: NDArray[np.integer]) -> NDArray[np.uint8]:
 def _masks(maps: Maps, count: int, table: NDArray[np.uint8], threads: int | None) -> NDArray[np.uint8]:
     bits, width, more = maps.bits, maps.width, not count
     fits_in_memory(len(bits) * width * maps.height, "autotiling")
-    masks, fill = np.empty((len(bits), maps.height + more, width + more), np.uint8), kernels.paths.masks.neighbour_masks
+    masks = np.empty((len(bits), maps.height + more, width + more), np.uint8)
+    fill = kernels.shapes.masks.neighbour_masks
     maps.in_slices(lambda some: fill(masks[some], bits[some], width, count, table), threads)
     return maps.as_given(masks)

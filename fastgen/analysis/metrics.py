@@ -26,7 +26,7 @@ def endpoints(grid: Grid | Batch, *, start: Any = None, threads: int | None = No
     """
     maps = Maps.of(grid)
     if start is None:
-        table = _survey(maps, threads)
+        table = _measured(maps, threads)
         if len(solid := np.flatnonzero(table[:, 0] == 0)):
             raise ValueError(f"{maps.named(solid[0])} has no floor, so it has no start or exit")
         starts, exits = table[:, 3:5].copy(), table[:, 5:7].copy()
@@ -51,7 +51,7 @@ def metrics(grid: Grid | Batch, *, threads: int | None = None) -> dict[str, Any]
     3
     """
     maps = Maps.of(grid)
-    floor, regions, largest, *_, length, dead_ends, digest = _survey(maps, threads).T.copy()
+    floor, regions, largest, *_, length, dead_ends, digest = _measured(maps, threads).T.copy()
     figures = {
         "floor_share": floor / (maps.width * maps.height),
         "regions": regions,
@@ -67,8 +67,8 @@ def has_floor(level: Map) -> bool:
     return int(np.bitwise_count(level.bits).sum()) < level.width * level.height
 
 
-def _survey(maps: Maps, threads: int | None) -> NDArray[np.int64]:
+def _measured(maps: Maps, threads: int | None) -> NDArray[np.int64]:
     check_searchable(maps, 6, "measuring")
-    table, survey = np.zeros((len(maps.bits), 10), np.int64), kernels.paths.measures.survey
-    maps.in_slices(lambda some: survey(table[some], maps.bits[some], maps.width, space_for(maps)), threads)
+    table, measure = np.zeros((len(maps.bits), 10), np.int64), kernels.paths.measures.measure
+    maps.in_slices(lambda some: measure(table[some], maps.bits[some], maps.width, space_for(maps)), threads)
     return table

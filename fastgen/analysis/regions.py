@@ -7,10 +7,8 @@ from numpy.typing import NDArray
 
 from fastgen import kernels
 from fastgen.analysis.arguments import Maps
-from fastgen.core.checks import fits_in_memory
+from fastgen.core.checks import check_whole_map
 from fastgen.core.maps import Batch, Grid
-
-MAX_CELLS = 2**31 - 1  # for work on a whole map at once, which numbers its runs in 32 bits
 
 
 def floor_regions(grid: Grid | Batch, *, threads: int | None = None) -> tuple[NDArray[np.int32], Any]:
@@ -28,9 +26,3 @@ def floor_regions(grid: Grid | Batch, *, threads: int | None = None) -> tuple[ND
     labels, counts = np.empty(maps.shape, np.int32), np.empty(len(maps.bits), np.int64)
     maps.in_slices(lambda some: kernels.regions.runs.label(labels[some], counts[some], maps.bits[some]), threads)
     return (labels, counts) if maps.is_batch else (labels[0], counts.item())
-
-
-def check_whole_map(width: int, height: int, bytes_each: int, job: str) -> None:
-    fits_in_memory(bytes_each * width * height, f"{job} on {width}x{height} cells")
-    if width * height > MAX_CELLS:
-        raise ValueError(f"{job} takes at most {MAX_CELLS:,} cells, and this map is {width}x{height}")

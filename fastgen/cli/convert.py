@@ -20,11 +20,9 @@ from fastgen.pipeline.plan import Plan
 from fastgen.recipes import Cave
 from fastgen.recipes.as_text import stages_from_text
 
-_SMOOTHING, _CULLING, _CONNECTING = (
-    ("steps", "rule", "update", "border"),
-    ("min_floor", "min_wall"),
-    ("connect", "passage"),
-)
+_SMOOTHING = "steps", "rule", "update", "border"
+_CULLING = "min_floor", "min_wall"
+_CONNECTING = "connect", "passage"
 
 _OPTIONS = [
     click.Argument(["source"], type=local_path, metavar="IN"),

@@ -1,18 +1,15 @@
 """The commands that make maps: one for each recipe, and `run` for a recipe file."""
 
 import math
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fastgen.cli.cluster import cluster_options
 from fastgen.cli.options import FORMAT_OPTIONS, SEEDS, THEN, WINDOW, Size, field_options, given
 from fastgen.cli.terminal import draw
 from fastgen.core.checks import fits_in_memory
-from fastgen.core.extras import import_extra
 from fastgen.core.seeds import Seed
 from fastgen.formats import recipe_file
 from fastgen.jobs import generate_to
@@ -91,7 +88,7 @@ def run_job(recipe: Any, options: dict[str, Any]) -> None:
     if options.get("backend", "auto") == "auto" and _suits_scipy(request):
         options["backend"] = "scipy"
     if output := options.pop("output", None):
-        with _cluster(options.pop("scheduler", None)) as cluster:
+        with cluster_options(options.pop("scheduler", None)) as cluster:
             seed = generate_to(output, recipe, progress=True, **wanted, **options, **cluster)
     else:
         seed = _draw_all(request, options)
@@ -116,21 +113,3 @@ def _draw_all(request: Request, options: dict[str, Any]) -> Seed:
     for part in in_slices(request):
         draw(part.make(**options))
     return request.seeds[0]
-
-
-@contextmanager
-def _cluster(address: str | None) -> Iterator[dict[str, Any]]:
-    if not address:
-        yield {}
-        return
-    distributed = import_extra("distributed", "dask")
-    try:
-        distributed.comm.get_address_host_port(address)  # a client takes long to give up on a malformed one
-    except ValueError:
-        raise ValueError(f"--scheduler {address!r}: should be an address, such as tcp://127.0.0.1:8786") from None
-    try:
-        with distributed.Client(address, timeout=10, set_as_default=False) as client:
-            in_flight = max(2 * sum(client.nthreads().values()), 32)
-            yield {"executor": client.get_executor(pure=False), "in_flight": in_flight}
-    except (CancelledError, distributed.KilledWorker, distributed.client.ClosedClientError):
-        raise ValueError(f"the cluster at {address} stopped working; a .zarr job resumes if run again") from None

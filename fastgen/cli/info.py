@@ -74,11 +74,8 @@ def _summary(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "size", f"{facts['width']}x{facts['height']}"
     if "maps" in facts:
         yield "maps", f"{facts['maps']:,}"
-    if facts["recipe"]:
-        yield (
-            "recipe",
-            ", then ".join([facts["recipe"]["recipe"], *(each["stage"] for each in facts["recipe"].get("stages", []))]),
-        )
+    if recipe := facts["recipe"]:
+        yield "recipe", ", then ".join([recipe["recipe"], *(each["stage"] for each in recipe.get("stages", []))])
     if (seed := facts.get("seed")) is not None:
         yield "seed", seed if seed.isprintable() else repr(seed)
     for name, value in facts["metrics"].items():

@@ -1,4 +1,4 @@
-"""Command-line spellings of sizes, seeds and a recipe's fields."""
+"""The options that several commands share, and those for a recipe's fields."""
 
 import re
 from collections.abc import Callable

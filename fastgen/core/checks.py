@@ -15,6 +15,7 @@ import numpy as np
 from fastgen.core.geometry import Area
 
 MAX_SIDE = 2**31 - 1
+MAX_CELLS = 2**31 - 1  # for work on a whole map at once, which numbers its runs in 32 bits
 MAX_STEPS = 1_000
 MAX_COORDINATE = 2**61
 INT32 = (-(2**31), 2**31 - 1)
@@ -108,6 +109,12 @@ def fits_in_memory(size: int, what: str) -> None:
             f"{what} would take {size / 2**30:,.1f} GiB, and this machine has {_memory() / 2**30:,.1f} GiB; "
             "fastgen.generate_to streams caves and batches of any size to disk"
         )
+
+
+def check_whole_map(width: int, height: int, bytes_each: int, job: str) -> None:
+    fits_in_memory(bytes_each * width * height, f"{job} on {width}x{height} cells")
+    if width * height > MAX_CELLS:
+        raise ValueError(f"{job} takes at most {MAX_CELLS:,} cells, and this map is {width}x{height}")
 
 
 @cache

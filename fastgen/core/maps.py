@@ -21,8 +21,6 @@ from fastgen.core.seeds import Seed
 Rectangles = NDArray[np.int64]
 
 _PICTURE_SIDE = 2048
-
-
 _UNKNOWN = Provenance()
 
 
@@ -274,7 +272,7 @@ def provenance_of(maps: Map | Batch) -> Provenance:
 
 
 def marks_of(maps: _Packed) -> Marks:
-    """As a reader should see them."""
+    """In reading order, and without the doors and places that are walled up."""
     if maps._marks and not (maps._marks.is_sorted and maps._marks.is_checked):
         maps._marks = maps._marks.tidied(maps.bits, maps.width)
     return maps._marks

@@ -38,17 +38,14 @@ class Ragged(Sequence[NDArray[Any]]):
             return parts[0]
         counts = np.concatenate([np.diff(part.starts) for part in parts])
         values = [part.values for part in parts]
-        return Ragged.counted(
-            Ragged.joined(values) if isinstance(values[0], Ragged) else np.concatenate(values), counts
-        )
+        is_nested = isinstance(values[0], Ragged)
+        return Ragged.counted(Ragged.joined(values) if is_nested else np.concatenate(values), counts)
 
     @staticmethod
     def merged(parts: Sequence["Ragged"]) -> "Ragged":
         """Item i is all the parts' items i, end to end."""
-        values, starts = (
-            np.concatenate([part.values for part in parts]),
-            np.sum([part.starts for part in parts], axis=0),
-        )
+        values = np.concatenate([part.values for part in parts])
+        starts = np.sum([part.starts for part in parts], axis=0)
         if len(starts) > 2:
             values = values[np.argsort(np.concatenate([part.owners() for part in parts]), kind="stable")]
         return Ragged(values, starts)
@@ -99,14 +96,15 @@ class Ragged(Sequence[NDArray[Any]]):
                 return Ragged(self.values[starts[0] : starts[-1]], starts - starts[0])
         firsts, counts = self.starts[:-1][index], np.diff(self.starts)[index]
         rows = np.arange(counts.sum()) + (firsts - (np.cumsum(counts) - counts)).repeat(counts)
-        return Ragged.counted(
-            self.values[rows] if isinstance(self.values, Ragged) else self.values.take(rows, 0), counts
-        )
+        values = self.values[rows] if isinstance(self.values, Ragged) else self.values.take(rows, 0)
+        return Ragged.counted(values, counts)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Ragged):
             return NotImplemented
-        same = operator.eq if isinstance(self.values, Ragged) else np.array_equal
+        if (is_nested := isinstance(self.values, Ragged)) != isinstance(other.values, Ragged):
+            return False
+        same = operator.eq if is_nested else np.array_equal
         return np.array_equal(self.starts, other.starts) and same(self.values, other.values)
 
     def __reduce__(self) -> tuple[Any, ...]:

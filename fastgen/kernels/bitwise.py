@@ -67,9 +67,3 @@ def fill_solid(bits: Bits, width: int) -> None:
         for word in range(bits.shape[1] - 1):
             bits[y, word] = ONES
         bits[y, -1] = span(bits.shape[1] - 1, 0, width)
-
-
-@inlined
-def copy_row(target: Any, source: Any) -> None:
-    for i in range(len(target)):  # faster to run and to compile than numba's slice assignment
-        target[i] = source[i]

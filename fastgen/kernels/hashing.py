@@ -7,10 +7,9 @@ import numpy as np
 from fastgen.core.random_streams import GOLDEN, mix
 from fastgen.kernels.bit_logic import Word
 
-# Each stage draws from a key of its own.
-NOISE_ROWS, NOISE_COLUMNS, CHAMBERS, TUNNELS, LAYOUT, ROOMS, CORRIDORS, SCENARIOS, TURNS = range(1, 10)
-ZOOM_ROWS, ZOOM_COLUMNS = range(10, 12)
-MAZE, SCATTER, STAMP, WIDEN, FILLS = range(12, 17)
+# Each stage draws from a key of its own. These numbers fix every user's maps.
+NOISE_ROWS, NOISE_COLUMNS, CHAMBERS, TUNNELS, LAYOUT, ROOMS = range(1, 7)
+PAIRS, TURNS, ZOOM_ROWS, ZOOM_COLUMNS, MAZE, SCATTER, STAMP, WIDEN, FILLS = range(8, 17)
 
 
 def hash_at(key: Word, index: Any) -> Word:

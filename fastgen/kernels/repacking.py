@@ -7,13 +7,11 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Bytes
 from fastgen.kernels.bit_logic import ONE, low_bits
 from fastgen.kernels.jit import kernel
-
-Bytes = NDArray[np.uint8]
 
 _CELLS = ir.VectorType(ir.IntType(8), 64)
 _INT = ir.IntType(32)

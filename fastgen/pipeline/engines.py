@@ -1,4 +1,4 @@
-"""Which engine smooths."""
+"""The backends: which engine smooths for each, and what each refuses."""
 
 from fastgen import kernels
 from fastgen.core.extras import import_extra

@@ -44,15 +44,13 @@ class Patch(NamedTuple):
         if area.within(self.area) != area:
             raise ValueError(f"a stage gave the area {tuple(self.area)}, which does not cover {tuple(area)}")
         place = area.relative_to(self.area)
-        return Patch(
-            crop(self.bits, place), area, self.marks, None if self.locked is None else crop(self.locked, place)
-        )
+        locked = None if self.locked is None else crop(self.locked, place)
+        return Patch(crop(self.bits, place), area, self.marks, locked)
 
     def of(self, maps: slice) -> "Patch":
         """Just some of the maps."""
-        return Patch(
-            self.bits[maps], self.area, self.marks.of(maps), None if self.locked is None else self.locked[maps]
-        )
+        locked = None if self.locked is None else self.locked[maps]
+        return Patch(self.bits[maps], self.area, self.marks.of(maps), locked)
 
     @property
     def any_locked(self) -> Bits:

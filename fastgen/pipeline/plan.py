@@ -162,11 +162,9 @@ class _Leg:
         def fill(piece: Area) -> Marks:
             place = piece.relative_to(wanted)
             band = bits[:, place.y : place.bottom] if len(bits) == 1 and place.width == wanted.width else None
-            own = (
-                given._replace(marks=given.marks.touching(_route(self._links, piece)[0][1]))
-                if given and given.marks
-                else given
-            )
+            own = given
+            if given and given.marks:
+                own = given._replace(marks=given.marks.touching(_route(self._links, piece)[0][1]))
             if (made := self.run_piece(piece, job, own, band)).bits is not band:
                 paste(bits, place, made.bits)
             return made.marks
@@ -188,11 +186,9 @@ class _Leg:
                 made = _apply_within_locks(step, patch, patch.locked, context)
             else:
                 made = step.apply(patch, wanted, context).cut(wanted)  # type: ignore[arg-type]  # a source gets None
-            patch = (
-                made._replace(marks=patch.marks)
-                if made.marks is NO_MARKS and patch and patch.marks is not NO_MARKS
-                else made
-            )
+            if made.marks is NO_MARKS and patch and patch.marks is not NO_MARKS:
+                made = made._replace(marks=patch.marks)
+            patch = made
         return patch  # type: ignore[return-value]
 
     @cached_property

@@ -88,9 +88,8 @@ class Request(NamedTuple):
             ]
             if not self.is_batch:
                 return made[0]
-            return wrap(
-                np.array([each.bits for each in made]), self.window.width, marks=joined([each._marks for each in made])
-            )
+            bits, marks = np.array([each.bits for each in made]), joined([each._marks for each in made])
+            return wrap(bits, self.window.width, marks=marks)
         if self.is_batch:
             return self.recipe.batch(self.seeds, backend=backend, threads=threads)
         return self.recipe.generate(self.seeds[0], backend=backend, threads=threads)

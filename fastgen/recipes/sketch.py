@@ -89,10 +89,9 @@ class Sketch(Recipe, Source):
         return 1
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sketch) and (self.grid, marks_of(self.grid)[:4]) == (
-            other.grid,
-            marks_of(other.grid)[:4],
-        )
+        if not isinstance(other, Sketch):
+            return False
+        return self.grid == other.grid and marks_of(self.grid)[:4] == marks_of(other.grid)[:4]
 
     def __repr__(self) -> str:
         return f"Sketch({_as_text(self.grid) if self.is_plain_data else self.grid!r})"

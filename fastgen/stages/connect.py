@@ -8,8 +8,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from fastgen import kernels
-from fastgen.analysis.regions import check_whole_map
-from fastgen.core.checks import too_small, whole
+from fastgen.core.checks import check_whole_map, too_small, whole
 from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Grid
 from fastgen.core.packing import Bits
@@ -58,11 +57,9 @@ class Connect(Stage):
             )
 
     def needs(self, wanted: Area, world: Area) -> Area:
-        return (
-            wanted.grown(max(world.width, world.height))
-            if _may_lack(world, self._least_floor)
-            else floor_needed(wanted)
-        )
+        if _may_lack(world, self._least_floor):
+            return wanted.grown(max(world.width, world.height))
+        return floor_needed(wanted)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         patch = patch.editable()
@@ -92,6 +89,7 @@ def _may_lack(world: Area, least_floor: int) -> bool:
 
 @lru_cache  # a small map's kernel takes no longer than this
 def _site(held: Area, wanted: Area, world: Area, least_floor: int) -> tuple[Any, int]:
+    """The areas for `connect_caves`, and the least floor if this world could fall short of it, or else 0."""
     least = least_floor if _may_lack(world, least_floor) else 0
     return ((*held,), (*world.grown(-1),), (*blocks_reaching(world if least else wanted),)), least
 

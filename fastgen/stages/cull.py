@@ -5,8 +5,7 @@ from functools import lru_cache, partial
 from typing import Annotated, Any
 
 from fastgen import kernels
-from fastgen.analysis.regions import check_whole_map
-from fastgen.core.checks import whole
+from fastgen.core.checks import check_whole_map, whole
 from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Grid
 from fastgen.pipeline.declaration import unchecked

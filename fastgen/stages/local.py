@@ -40,10 +40,8 @@ class Local(Stage):
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         seen = wanted.grown(self.reach)
         fits_in_memory(2 * seen.width * seen.height, repr(self))
-        inside, made = (
-            wanted.relative_to(seen).slices(),
-            np.empty((len(patch.bits), wanted.height, wanted.width), np.bool_),
-        )
+        inside = wanted.relative_to(seen).slices()
+        made = np.empty((len(patch.bits), wanted.height, wanted.width), np.bool_)
         group = max(self.most_cells(context.backend) // (seen.width * seen.height), 1)  # small maps are mostly margin
         for first in range(0, len(made), group):
             for index, walls in enumerate(Patch(patch.bits[first : first + group], patch.area).walls(seen), first):

@@ -48,14 +48,14 @@ class Scatter(Stage):
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         places = np.zeros(patch.bits.shape, np.uint64)
-        plan = self.spacing, self.clearance, self._block_side, zlib.crc32(self.name.encode())
+        setup = self.spacing, self.clearance, self._block_side, zlib.crc32(self.name.encode())
         walls = read_only(np.ascontiguousarray(patch.bits))
-        kernels.dungeons.scatter.scatter(places, walls, (*patch.area,), context.keys, plan)
+        kernels.placing.scatter.scatter(places, walls, (*patch.area,), context.keys, setup)
         places = crop(places, wanted.relative_to(patch.area))
         counts = np.bitwise_count(places).sum(axis=(1, 2), dtype=np.int64)
         fits_in_memory(16 * (total := int(counts.sum())), f"the places of {self!r}")
         cells = np.empty((total, 2), np.int64)
-        kernels.dungeons.scatter.list_places(cells, places, wanted.x, wanted.y)
+        kernels.placing.scatter.list_places(cells, places, wanted.x, wanted.y)
         marks = patch.marks.with_places(self.name, Ragged.counted(cells, counts))
         if not patch.marks:  # these are all, and they are in reading order
             marks = marks._replace(is_sorted=True)

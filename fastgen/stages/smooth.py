@@ -89,7 +89,7 @@ class Smooth(Stage):
 
     @cached_property
     def _passes(self) -> Callable[[Area], Passes]:
-        """For a world. They are kept, since a small map takes little longer than making them."""
+        """Gives the `Passes` for a world. They are kept, since a small map takes little longer than making them."""
         return lru_cache(4)(partial(Passes, as_rule(self.rule), self.steps, border=self.border, update=self.update))
 
 

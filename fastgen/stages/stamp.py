@@ -91,7 +91,7 @@ class Stamp(Stage):
         bits, marks = patch.editable().bits, patch.marks
         locked = np.zeros(bits.shape, np.uint64) if patch.locked is None else patch.locked.copy()
         corners = self._corners(locked, context)
-        failed, x, y = kernels.regions.stamping.draw(bits, locked, corners, self._cells)
+        failed, x, y = kernels.placing.stamping.draw(bits, locked, corners, self._cells)
         if failed >= 0:
             problem = f"the stamp at {self.at} would change the locked cell {(x, y)}"
             raise blame(ValueError(f"{context.naming(failed)}{problem}: move it, or let it come first"), "at")
@@ -111,7 +111,7 @@ class Stamp(Stage):
         corners = np.full((len(locked), 2), self.at or 0, np.int64)
         if self.at is None:
             width, height = self._size
-            choose = kernels.regions.stamping.choose_corners
+            choose = kernels.placing.stamping.choose_corners
             if (failed := choose(corners, ~locked, context.world.width, self._size, context.keys)) >= 0:
                 problem = f"earlier locked cells leave no room for a {width}x{height} stamp"
                 raise ValueError(f"{context.naming(failed)}{problem}: let large stamps come first, or enlarge the map")

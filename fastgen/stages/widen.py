@@ -6,8 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.analysis.regions import check_whole_map
-from fastgen.core.checks import too_small
+from fastgen.core.checks import check_whole_map, too_small
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, allocate, crop, read_only
 from fastgen.kernels.regions.blocks import BLOCK, blocks_reaching, floor_needed
@@ -76,12 +75,10 @@ class Widen(Stage):
             joined = widening.join_strays(anchors, joined, bits, held.width, free, unit)
         else:
             self._check_settled(anchors & ~joined, wanted.within(held), held)
+        first_cornered = kernels.regions.anchors.first_cornered
         for x, y in itertools.product((world.x, world.right - 1), (world.y, world.bottom - 1)):
             is_wanted = wanted.x <= x < wanted.right and wanted.y <= y < wanted.bottom
-            if (
-                is_wanted
-                and (failed := kernels.regions.anchors.first_cornered(anchors, held.width, x - held.x, y - held.y)) >= 0
-            ):
+            if is_wanted and (failed := first_cornered(anchors, held.width, x - held.x, y - held.y)) >= 0:
                 raise self._sealed(context, failed, (x, y), "the outermost ring")
 
     def _widen_round_locks(self, patch: Patch, locked: Bits, context: Context) -> None:

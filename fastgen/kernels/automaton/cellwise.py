@@ -39,12 +39,8 @@ def smooth(
     (weights, flips), reach, wraps = _as_one_kernel(passes.rule), passes.rule.reach, passes.border == "wrap"
     locks = np.empty((0, 0, 0), np.bool_) if locked is None else unpack(locked, held.width)
     if by_column := passes.update == "sequential":
-        locks = locks.swapaxes(1, 2).copy()
-        cells, weights, free = (
-            cells.swapaxes(1, 2).copy(),
-            weights.T.copy(),
-            Area(free.y, free.x, free.height, free.width),
-        )
+        cells, locks = cells.swapaxes(1, 2).copy(), locks.swapaxes(1, 2).copy()
+        weights, free = weights.T.copy(), Area(free.y, free.x, free.height, free.width)
     each = Pass(weights, flips, _echoes(weights, cells.shape[1], cells.shape[2], wraps), free, wraps, locks)
     outside: dict[str, Any] = {"mode": "wrap"} if wraps else {"constant_values": passes.border != "floor"}
     for _ in range(passes.steps if free.width and free.height else 0):

@@ -51,12 +51,8 @@ def _row_by_row(cells: Cells, framed: Cells, each: Pass) -> None:
     width, (rows, columns), reach = cells.shape[2], each.free.slices(), len(each.weights) // 2
     for y in range(rows.start, rows.stop):
         if each.wraps:
-            band = np.take(
-                np.take(cells, range(y - reach, y + reach + 1), 1, mode="wrap"),
-                range(-reach, width + reach),
-                2,
-                mode="wrap",
-            )
+            near = np.take(cells, range(y - reach, y + reach + 1), 1, mode="wrap")
+            band = np.take(near, range(-reach, width + reach), 2, mode="wrap")
         else:
             framed[:, reach + y - 1, reach:-reach] = cells[:, y - 1] if y else framed[:, 0, reach:-reach]
             band = framed[:, y : y + 2 * reach + 1]

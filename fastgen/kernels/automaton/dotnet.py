@@ -4,10 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Ints
 from fastgen.kernels.automaton.sweep import WALL, framed, from_lines, sweep
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
-
-Ints = NDArray[np.int32]
 
 LAG = 55
 LARGEST = 2**31 - 1

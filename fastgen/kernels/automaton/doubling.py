@@ -11,12 +11,13 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.automaton.engine import DOUBLING_HALO as HALO
 from fastgen.kernels.automaton.noise import line_keys, noise
 from fastgen.kernels.automaton.rule_logic import majority
 from fastgen.kernels.automaton.tiles import column_keys, even_share
 from fastgen.kernels.bit_logic import ONES, Word, add, select
-from fastgen.kernels.bitwise import copy_row, span
+from fastgen.kernels.bitwise import span
 from fastgen.kernels.hashing import ZOOM_COLUMNS, ZOOM_ROWS, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 

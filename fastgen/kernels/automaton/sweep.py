@@ -7,9 +7,10 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.automaton.rule_logic import any_rule, row_sum
 from fastgen.kernels.bit_logic import ONE, ONES, Word, Words, add, select
-from fastgen.kernels.bitwise import copy_row, span
+from fastgen.kernels.bitwise import span
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 
 WALL, FLOOR, WRAP, RING, KEEP = range(5)  # in the order of `BORDERS`
@@ -51,7 +52,7 @@ def sweep_maps(
 @allocating
 def _to_lines(lines: Bits, bits: Bits, by_column: int) -> None:
     if by_column:
-        transpose(lines[1:-1, 1:-1], bits, np.uint64(0))
+        _transpose(lines[1:-1, 1:-1], bits)
     else:
         for y in range(len(bits)):
             copy_row(lines[y + 1, 1:-1], bits[y])
@@ -71,17 +72,17 @@ def _frame(lines: Bits, length: int, outside: Word, with_ring: bool) -> None:
 
 @kernel
 def from_lines(bits: Bits, lines: Bits) -> None:
-    transpose(bits, lines[1:-1, 1:-1], np.uint64(0))
+    _transpose(bits, lines[1:-1, 1:-1])
 
 
 @allocating
-def transpose(out: Bits, source: Bits, spare: Word) -> None:
-    """Swap the axes of packed cells, 64x64 at a time. The spare bits of `out` are set to `spare`."""
+def _transpose(out: Bits, source: Bits) -> None:
+    """Swap the axes of packed cells, 64x64 at a time. The spare bits of `out` are cleared."""
     block = np.empty(64, np.uint64)
     for across in range(0, len(source), 64):
         for down in range(0, len(out), 64):
             for i in range(64):
-                block[i] = source[across + i, down >> 6] if across + i < len(source) else spare
+                block[i] = source[across + i, down >> 6] if across + i < len(source) else np.uint64(0)
             _transpose_block(block)
             for i in range(min(64, len(out) - down)):
                 out[down + i, across >> 6] = block[i]
@@ -197,7 +198,7 @@ def _carry_chain(after_floor: Word, after_wall: Word, before: Word) -> Word:
 
 @inlined
 def _any_chain(after_floor: Word, after_wall: Word, before: Word) -> Word:
-    """Each cell is `fixed ^ (follows & the cell `reach` before it)`, and `reach` doubles each round."""
+    """Each cell is `fixed ^ (follows & earlier)`. `earlier` lies `reach` cells back, which doubles each round."""
     follows = after_floor ^ after_wall
     fixed = after_floor ^ follows & before
     for doubling in range(6):

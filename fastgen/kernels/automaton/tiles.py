@@ -13,11 +13,12 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.automaton.machine_code import OVERRUN, run_loop
 from fastgen.kernels.automaton.noise import line_keys, noise
 from fastgen.kernels.automaton.rule_logic import majority, row_sum
 from fastgen.kernels.bit_logic import ONES, Word, Words, low_bits, select
-from fastgen.kernels.bitwise import copy_row, span
+from fastgen.kernels.bitwise import span
 from fastgen.kernels.hashing import NOISE_COLUMNS, NOISE_ROWS, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Cells
+from fastgen.kernels.arrays import Bytes
 from fastgen.kernels.automaton.cellwise import FEW_FLIPS, Pass
 from fastgen.kernels.jit import helper, inlined, kernel
 
-Bytes = NDArray[np.uint8]
 Sums = NDArray[Any]  # int16 where that is enough, which halves the work
 
 

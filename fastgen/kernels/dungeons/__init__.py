@@ -1,4 +1,4 @@
-"""Walks, partitions and rooms."""
+"""Walks, corridors, mazes, partitions and rooms."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from fastgen.kernels.dungeons import maze as maze
     from fastgen.kernels.dungeons import partition as partition
     from fastgen.kernels.dungeons import rooms as rooms
-    from fastgen.kernels.dungeons import scatter as scatter
     from fastgen.kernels.dungeons import walks as walks
 else:
     __getattr__ = partial(submodule, __name__)

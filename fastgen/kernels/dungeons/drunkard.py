@@ -5,11 +5,11 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.core.random_streams import State, below, first_state
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bitwise import fill_solid
 from fastgen.kernels.dungeons.wandering import dig_out, new_canvas, wander
 from fastgen.kernels.hashing import LAYOUT, stage_key
 from fastgen.kernels.jit import inlined, kernel
-from fastgen.kernels.regions.union_find import Table
 
 _RESTARTS = 2**16  # about the most cells that are remembered as places to restart from
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import Bytes, Table
 from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.bitwise import count_ones, fill_solid, first_one
 from fastgen.kernels.dungeons.maze_drawing import draw_narrow, draw_wide
@@ -26,8 +27,6 @@ from fastgen.kernels.dungeons.maze_walkers import (
 )
 from fastgen.kernels.hashing import MAZE, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.regions.union_find import Table
-from fastgen.kernels.repacking import Bytes
 
 _MOST_NODES_ALONE = 2**16
 

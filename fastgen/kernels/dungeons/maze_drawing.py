@@ -3,12 +3,12 @@
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Bytes, copy_row
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import copy_row, span
+from fastgen.kernels.bitwise import span
 from fastgen.kernels.dungeons.maze_walkers import EAST, SOUTH, WEST, Layout
 from fastgen.kernels.dungeons.packing import pack
 from fastgen.kernels.jit import helper, inlined
-from fastgen.kernels.repacking import Bytes
 
 
 @helper

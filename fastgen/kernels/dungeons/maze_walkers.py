@@ -8,10 +8,9 @@ share one tree: now and then a walker's way back is cut off, for whichever walke
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Bytes, Table
 from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.jit import allocating, helper, inlined
-from fastgen.kernels.regions.union_find import Table
-from fastgen.kernels.repacking import Bytes
 
 Around = tuple[Bytes, Bytes, Bytes, Bytes]  # the nodes, moved so that an index gives its neighbour on each side
 Layout = tuple[int, int, int]  # a maze's columns and rows of nodes, and the stride of those rows, which have a ring

@@ -14,7 +14,7 @@ _BULGE = np.array([round(256 * (1 - abs((step - 31.5) / 32) ** 2.6) ** 0.5) for 
 
 
 @helper
-def dig_chamber(bits: Bits, area: Rectangle, room: Rectangle, key: Word) -> None:
+def dig_oval(bits: Bits, area: Rectangle, room: Rectangle, key: Word) -> None:
     """An oval with bays on each side. It is one region, since each row holds the middle column."""
     x, y, width, height = room
     middle, lefts, rights, stride = x + (width >> 1), hash_at(key, 5), hash_at(key, 6), 2**46 // height

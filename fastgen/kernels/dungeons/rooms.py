@@ -9,8 +9,9 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bitwise import dig, fill_solid
-from fastgen.kernels.dungeons.ovals import dig_chamber
+from fastgen.kernels.dungeons.ovals import dig_oval
 from fastgen.kernels.dungeons.passages import dig_corridor, middle
 from fastgen.kernels.dungeons.pieces import (
     ACROSS,
@@ -26,7 +27,6 @@ from fastgen.kernels.dungeons.pieces import (
 )
 from fastgen.kernels.hashing import LAYOUT, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.regions.union_find import Table
 
 Listed = tuple[Table, Table, Table]  # rooms, doors and links
 PlainStyle = tuple[int, int, int, int, int, int, int]
@@ -100,7 +100,7 @@ def _dig_piece(
     room = room_in(piece, style)
     _list(listed[0], counts, 0, room)
     if style.is_walked:
-        dig_chamber(bits, area, room, piece[4])
+        dig_oval(bits, area, room, piece[4])
     else:
         dig(bits, room[0] - area[0], room[1] - area[1], room[2], room[3])
     # A corridor is dug from its left or upper room, and from the other one too if that first one may lie outside.

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from fastgen.core.geometry import CARDINAL, Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.random_streams import State, draw
+from fastgen.kernels.arrays import Bytes, Table
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import dig_cell
 from fastgen.kernels.dungeons.packing import pack
 from fastgen.kernels.jit import allocating, helper, inlined
-from fastgen.kernels.regions.union_find import Table
-from fastgen.kernels.repacking import Bytes
 
 _SIDE = 64
 _HALF = _SIDE // 2

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from fastgen.kernels.lazy import submodule
 
 if TYPE_CHECKING:
-    from fastgen.kernels.paths import masks as masks
     from fastgen.kernels.paths import measures as measures
     from fastgen.kernels.paths import pairs as pairs
     from fastgen.kernels.paths import search as search

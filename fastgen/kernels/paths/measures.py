@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import add
 from fastgen.kernels.bitwise import count_ones
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, kernel
 from fastgen.kernels.paths.search import Space, farthest
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
-from fastgen.kernels.regions.union_find import Table
 
 
 @kernel
-def survey(out: Table, maps: Bits, width: int, plain: Any) -> None:
+def measure(out: Table, maps: Bits, width: int, plain: Any) -> None:
     """A row a map: floor, regions, largest region, start (x, y), exit (x, y), their distance, dead ends, digest."""
     space = Space(*plain)
     for index in range(len(maps)):

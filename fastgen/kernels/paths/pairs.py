@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.hashing import SCENARIOS, hash_at, stage_key
+from fastgen.kernels.hashing import PAIRS, hash_at, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths.measures import digest_of
 from fastgen.kernels.paths.queues import NO_GOAL, cardinal
 from fastgen.kernels.paths.search import Space, prepare
 from fastgen.kernels.paths.strips import cell_at, take
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, region_sizes
-from fastgen.kernels.regions.union_find import Table
 
 
 @kernel
@@ -27,7 +27,7 @@ def draw_pairs(out: Table, found: Table, maps: Bits, width: int, key: int, least
     for index in range(len(maps)):
         bits = maps[index]
         regions = _list_cells(cells, find_runs(bits, width, FLOOR))
-        own_key = hash_at(stage_key(key, SCENARIOS), digest_of(bits, width))
+        own_key = hash_at(stage_key(key, PAIRS), digest_of(bits, width))
         found[index] = _draw(out[index], cells, regions, own_key, least, (space, bits, width))
         if found[index] < out.shape[1]:
             return

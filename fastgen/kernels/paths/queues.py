@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.paths.strips import DOWN, beside, has, take
-from fastgen.kernels.regions.union_find import Table
 
 Lengths = NDArray[Any]
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Table, copy_row, with_room
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import copy_row, first_one
+from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import helper, inlined, kernel
 from fastgen.kernels.paths import wave
 from fastgen.kernels.paths.queues import NO_GOAL, Lengths, cardinal, with_diagonals
 from fastgen.kernels.paths.strips import DOWN, beside, cell_at, has, lay_out, place_of, take
-from fastgen.kernels.regions.union_find import Table, with_room
 from fastgen.kernels.repacking import spread_word
 
 _BY_QUEUE = -1

@@ -39,10 +39,8 @@ def spread(planes: Bits, unseen: Bits, start: tuple[int, int], goal: tuple[int, 
 
     `unseen` is a strip with its frame, and places are a row of it and a column. The start's colour is colour 0.
     """
-    pairs, upper = (
-        (len(unseen) - 1) // 2,
-        _EVEN if (start[0] + start[1]) & 1 else ~_EVEN,
-    )  # its cells in a pair's upper row
+    pairs = (len(unseen) - 1) // 2
+    upper = _EVEN if (start[0] + start[1]) & 1 else ~_EVEN  # its cells in a pair's upper row
     for pair in range(1, pairs + 1):
         planes[_UNSEEN, pair] = select(upper, unseen[2 * pair - 1], unseen[2 * pair])
         planes[_UNSEEN + 1, pair] = select(upper, unseen[2 * pair], unseen[2 * pair - 1])

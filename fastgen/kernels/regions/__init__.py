@@ -1,4 +1,4 @@
-"""Finding, culling and connecting regions."""
+"""Finding, culling, connecting and widening regions."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from fastgen.kernels.regions import detours as detours
     from fastgen.kernels.regions import hollowing as hollowing
     from fastgen.kernels.regions import runs as runs
-    from fastgen.kernels.regions import stamping as stamping
     from fastgen.kernels.regions import tally as tally
     from fastgen.kernels.regions import tunnels as tunnels
     from fastgen.kernels.regions import widening as widening

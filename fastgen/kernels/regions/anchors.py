@@ -7,8 +7,9 @@ is the squares that touch the map's ring, so whatever joins floor without diggin
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONE, low_bits
-from fastgen.kernels.bitwise import copy_row, count_ones, dig, first_one, span
+from fastgen.kernels.bitwise import count_ones, dig, first_one, span
 from fastgen.kernels.jit import helper, kernel
 from fastgen.kernels.regions.tunnels import is_walled_in
 

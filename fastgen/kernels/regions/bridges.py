@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastgen.kernels.arrays import Ints, Table, copy_row, with_room
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import copy_row, first_one
+from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.runs import Runs, largest, region_sizes
-from fastgen.kernels.regions.union_find import Ints, Table, spanning_tree, with_room
+from fastgen.kernels.regions.union_find import spanning_tree
 
 Zones = NDArray[Any]  # int32 for a block, which halves the work, and int64 for a grid of any size
 

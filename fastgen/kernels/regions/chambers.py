@@ -8,11 +8,11 @@ import numpy as np
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import with_room
 from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.bitwise import dig, has_floor
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper
-from fastgen.kernels.regions.union_find import with_room
 
 _SIDE, _SLANT = 32, 5
 

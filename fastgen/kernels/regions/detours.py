@@ -13,13 +13,14 @@ import numpy as np
 
 from fastgen.core.geometry import CARDINAL
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Ints
 from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.bitwise import dig, dig_cell, has_floor
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
 from fastgen.kernels.regions.tunnels import MEANDER, dig_tunnel, is_walled_in, mouth
-from fastgen.kernels.regions.union_find import Ints, counting, join, root
+from fastgen.kernels.regions.union_find import counting, join, root
 
 _GRAZE, _SQUEEZE = 6, 240  # the further cost of a cell where a tunnel touches a locked wall, and where it must narrow
 _LISTS = 256

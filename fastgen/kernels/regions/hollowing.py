@@ -4,8 +4,9 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONES, Word
-from fastgen.kernels.bitwise import copy_row, count_ones, dig_cell, has_floor, span
+from fastgen.kernels.bitwise import count_ones, dig_cell, has_floor, span
 from fastgen.kernels.hashing import CHAMBERS, hash_at, stage_key
 from fastgen.kernels.jit import helper, kernel
 

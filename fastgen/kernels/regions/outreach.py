@@ -7,13 +7,14 @@ joins what it meets. The shortest bridge out of any group of regions is in the m
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import count_ones, first_one, last_one, span
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.bridges import order_of
 from fastgen.kernels.regions.flooding import flooded
 from fastgen.kernels.regions.runs import WALL, Runs, find_runs
-from fastgen.kernels.regions.union_find import Ints, Table, counting, root
+from fastgen.kernels.regions.union_find import counting, root
 
 Bridge = tuple[int, int, int, int, int]  # its order, then the x and y of its own end and of the other
 

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Ints
 from fastgen.kernels.bit_logic import ONE, ONES, Word, low_bits
 from fastgen.kernels.bitwise import count_ones, first_one, span
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.regions.union_find import Ints, counting, join
+from fastgen.kernels.regions.union_find import counting, join
 
 FLOOR, WALL = ONES, np.uint64(0)  # what turns that kind of cell into ones
 _PLACES = 1 << np.arange(32, dtype=np.uint32)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bitwise import count_ones, span
 from fastgen.kernels.jit import kernel
 from fastgen.kernels.regions.runs import FLOOR, find_runs, region_sizes
-from fastgen.kernels.regions.union_find import Table, counting, join, root
+from fastgen.kernels.regions.union_find import counting, join, root
 
 
 @kernel

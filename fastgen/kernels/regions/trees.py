@@ -3,12 +3,12 @@
 import numpy as np
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.jit import allocating
 from fastgen.kernels.regions.blocks import LONGEST_BRIDGE
 from fastgen.kernels.regions.bridges import Zones, cast_bridges, find_bridges
 from fastgen.kernels.regions.outreach import reach_out
 from fastgen.kernels.regions.runs import FLOOR, find_runs
-from fastgen.kernels.regions.union_find import Table
 
 
 @allocating

@@ -5,6 +5,7 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.bitwise import dig, has_floor
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
@@ -15,7 +16,6 @@ from fastgen.kernels.regions.chambers import open_chambers
 from fastgen.kernels.regions.hollowing import hollow_out
 from fastgen.kernels.regions.outreach import is_open
 from fastgen.kernels.regions.trees import all_bridges, bridges_in_view
-from fastgen.kernels.regions.union_find import Table
 
 MEANDER = 6  # the most that a tunnel strays from the straight line
 

@@ -3,11 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastgen.kernels.bitwise import copy_row
+from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.jit import allocating, inlined
-
-Ints = NDArray[np.int32]
-Table = NDArray[np.int64]
 
 
 @allocating
@@ -59,14 +56,3 @@ def spanning_tree(edges: Table, nodes: int) -> NDArray[np.bool_]:
                 chosen[edge] |= join(parents, edges[edge, 1], edges[edge, 2])
                 cheapest[node] = -1
     return chosen
-
-
-@allocating
-def with_room(table: Table, rows: int) -> Table:
-    """`table`, or a longer copy if it has fewer than `rows` rows."""
-    if rows <= len(table):
-        return table
-    longer = np.empty((2 * rows, table.shape[1]), np.int64)
-    for row in range(len(table)):
-        copy_row(longer[row], table[row])
-    return longer

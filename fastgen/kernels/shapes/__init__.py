@@ -1,4 +1,4 @@
-"""A map's geometry: its outlines and its mesh."""
+"""The shape of a map's walls: tile masks, outlines and meshes."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fastgen.kernels.lazy import submodule
 
 if TYPE_CHECKING:
+    from fastgen.kernels.shapes import masks as masks
     from fastgen.kernels.shapes import meshing as meshing
     from fastgen.kernels.shapes import tracing as tracing
 else:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.regions.union_find import Ints, Table
 
 Floats = NDArray[np.float32]
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs
-from fastgen.kernels.regions.union_find import Ints, Table
 
 Points = NDArray[np.float64]
 

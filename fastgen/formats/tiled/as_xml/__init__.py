@@ -1,8 +1,8 @@
 """A document as XML. What is not known here is carried along as it stands."""
 
 from fastgen.formats.tiled.as_xml.parsing import parse
-from fastgen.formats.tiled.as_xml.spelling import spell, spell_item
 from fastgen.formats.tiled.as_xml.vocabulary import NOT_XML, UNKNOWN, unknown_elements, without_unknown
+from fastgen.formats.tiled.as_xml.writing import spell, spell_item
 
 __all__ = [
     "BASE64_SIGNS",

@@ -1,12 +1,10 @@
 """The walls round each cell, or round each corner of a cell, as the bits of a byte."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Bytes
 from fastgen.kernels.jit import helper, kernel
-
-Bytes = NDArray[np.uint8]
 
 # For each byte of packed cells, a word with a byte for each of them.
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)

@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import ONE, Word, select
 from fastgen.kernels.bitwise import has_floor
 from fastgen.kernels.hashing import STAMP, hash_at, stage_key
 from fastgen.kernels.jit import allocating, helper, kernel
-from fastgen.kernels.regions.union_find import Table
 
 _GUESSES = 32
 

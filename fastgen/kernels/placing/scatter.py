@@ -10,13 +10,13 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.bitwise import first_one, span
 from fastgen.kernels.hashing import SCATTER, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.regions.union_find import Table
 
-Plan = tuple[int, int, int, int]  # spacing, clearance, a block's side (a multiple of 64), a number for the name
+Setup = tuple[int, int, int, int]  # spacing, clearance, a block's side (a multiple of 64), a number for the name
 
 # Sway crosses to the next column of blocks only where the first number changes, and to the next row where the second
 # does: four times and twice. The stage's `needs` counts on that.
@@ -24,9 +24,9 @@ _TURNS = ((0, 0), (1, 0), (1, 1), (0, 1), (0, 1), (1, 1), (1, 0), (0, 0))
 
 
 @kernel
-def scatter(places: Bits, maps: Bits, area: Rectangle, keys: Keys, plan: Plan) -> None:
+def scatter(places: Bits, maps: Bits, area: Rectangle, keys: Keys, setup: Setup) -> None:
     """Set a bit of `places`, which has none yet, for each place. Beyond `area` is wall."""
-    (left, top, width, height), (spacing, clearance, side, name) = area, plan
+    (left, top, width, height), (spacing, clearance, side, name) = area, setup
     free, spare = np.empty(maps.shape[1:], np.uint64), np.empty(maps.shape[1:], np.uint64)
     words = np.empty((min(side * side // 64, free.size), 2), np.int64)
     disc = np.empty(min(spacing, height), np.int64)  # how far it reaches to each side, in each row from its middle

@@ -1,0 +1,12 @@
+"""Choosing where things go on a map: scattered places, and stamps."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from fastgen.kernels.lazy import submodule
+
+if TYPE_CHECKING:
+    from fastgen.kernels.placing import scatter as scatter
+    from fastgen.kernels.placing import stamping as stamping
+else:
+    __getattr__ = partial(submodule, __name__)
