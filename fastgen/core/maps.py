@@ -221,6 +221,7 @@ class Batch(_Packed):
         if isinstance(index, slice):
             return self._take(index, np.ascontiguousarray(self._bits[index]))
         if isinstance(index, int | np.integer):
+            index = int(index)  # a small numpy type would overflow below
             if not -len(self) <= index < len(self):
                 raise IndexError(f"index {index} is outside a batch of {len(self)} maps")
             return self._take(slice(index, index + 1 or None), self._bits[index])

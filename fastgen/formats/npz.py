@@ -37,11 +37,8 @@ def write(path: Path, stream: Outgoing) -> None:
                     fits_in_memory(held, "listing these rooms, doors and places, which .npy and .zarr leave out,")
         marks = stream.marks_from(parts)
         record = describe(stream.provenance) | seal(stream.shape, crc32) | names_record(marks.places)
-        for name, value in {
-            "width": stream.width,
-            **npz_marks.arrays_of(marks),
-            "metadata": json.dumps(record),
-        }.items():
+        arrays = {"width": stream.width, **npz_marks.arrays_of(marks), "metadata": json.dumps(record)}
+        for name, value in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy_format.write_array(member, np.asarray(value), allow_pickle=False)
 

@@ -31,10 +31,8 @@ def arrays_of(marks: Marks) -> dict[str, NDArray[np.int64]]:
     if not marks.is_sorted:  # bands share the marks that cross their edges
         marks = marks.each(Ragged.sorted)
     places = Ragged.joined([*marks.places.values()]) if marks.places else None
-    kinds, arrays = (
-        (marks.rooms or _NO_ROOMS, marks.doors, marks.link_indices(), places),
-        dict[str, NDArray[np.int64]](),
-    )
+    kinds = marks.rooms or _NO_ROOMS, marks.doors, marks.link_indices(), places
+    arrays = dict[str, NDArray[np.int64]]()
     for kind, rows in zip(_COLUMNS, kinds, strict=True):
         if rows is not None:
             arrays |= {f"{kind}s": rows.values, f"{kind}_starts": rows.starts}

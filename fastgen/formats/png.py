@@ -57,9 +57,8 @@ def write(
         raise ValueError(f"shrink={shrink}: draws one map in grey, so it goes with no batch, scale, colour or marks")
     with replacing(path) as file:
         if shrink > 1:
-            png_overview.write(
-                file, stream, shrink, _KEYWORD + json.dumps(record | {"picture": "an overview"}).encode()
-            )
+            text = json.dumps(record | {"picture": "an overview"})
+            png_overview.write(file, stream, shrink, _KEYWORD + text.encode())
         elif is_drawn:
             text = json.dumps(record | {"picture": "a contact sheet" if stream.is_batch else "an overlay"})
             pictures.write_png(file, pictures.draw(stream, pictures.Style(scale, colour, marks)), text)

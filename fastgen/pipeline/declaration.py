@@ -27,15 +27,17 @@ class Declaration:
     """A subclass is a frozen dataclass, whose values are checked against its annotations."""
 
     is_plain_data: ClassVar[bool] = True  # whether a file can hold its fields
+    _is_remembered: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
+        cls._is_remembered = cls.__module__.startswith("fastgen.")  # a user's class may keep state beside its fields
         written = cls.__doc__
         dataclasses.dataclass(frozen=True, init=False, repr=False)(cls)
         cls.__signature__ = _signature(cls)  # type: ignore[attr-defined]
         cls.__doc__ = written and _with_parameters(cls, written)
 
     def __init__(self, /, *values: Any, **keywords: Any) -> None:
-        if _NUMBERS.issuperset(map(type, (*values, *keywords.values()))):
+        if self._is_remembered and _NUMBERS.issuperset(map(type, (*values, *keywords.values()))):
             vars(self).update(vars(_made_of_numbers(type(self), *values, **keywords)))  # type: ignore[arg-type]
         else:
             self._fill_in(values, keywords)

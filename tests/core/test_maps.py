@@ -35,12 +35,8 @@ def test_equality_is_by_cells():
     level = Cave(9, 9).generate(4)
     assert Map(level.walls) == level
     assert Map([[0]]) != Map([[0, 0]])
-    assert (Map(level).recipe, Map(level).seed, Map(level).origin, level.rooms.shape) == (
-        None,
-        None,
-        None,
-        (0, 4),
-    )
+    assert (Map(level).recipe, Map(level).seed, Map(level).origin) == (None, None, None)
+    assert level.rooms.shape == (0, 4)
 
 
 def test_batch_indexing():
@@ -51,6 +47,12 @@ def test_batch_indexing():
     assert Cave(20, 10).batch([]).walls.shape == (0, 10, 20)
     with pytest.raises(IndexError):
         batch[3]
+
+
+@pytest.mark.parametrize("index", [np.int8(127), np.uint8(255)])
+def test_the_largest_index_of_a_small_type(index):
+    level = Cave(9, 9).batch(range(int(index) + 1))[index]
+    assert (level, level.seed) == (Cave(9, 9).generate(index), index)
 
 
 def test_a_notebook_gets_a_picture():

@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from fastgen import Batch, Cave, EndlessCave, Map, Ragged, RoomDungeon, Sketch, generate_to, load, save
 from fastgen.pipeline import Patch, Stage
+from fastgen.recipes import Generator
 from fastgen.stages import Connect, Cull, Local, Smooth
 from tests.pipeline.test_every_step import Rubble, opened
 from tests.support import cli, mistake, noise, regions
@@ -25,6 +26,18 @@ def test_then_flattens():
     cave = Cave(9, 9)
     assert cave.then(Smooth(1)).then(Connect()) == cave.then(Smooth(1), Connect()) != cave.then(Connect(), Smooth(1))
     assert cave.then() is cave
+
+
+def test_each_recipe_of_a_users_class_has_its_own_state():
+    class Tiled(Generator):
+        def __init__(self, width, height, tile):
+            vars(self)["tile"] = np.array([tile], bool)
+            super().__init__(width, height)
+
+        def make(self, wanted, context):
+            return context.patch(np.tile(self.tile, (wanted.height, wanted.width // 2)))
+
+    assert [str(Tiled(4, 1, tile).generate()) for tile in ([1, 0], [0, 1])] == ["#.#.", ".#.#"]
 
 
 def test_large_pipelines_agree_across_their_pieces():
