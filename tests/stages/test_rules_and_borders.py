@@ -72,6 +72,13 @@ def test_the_engines_equal_the_reference(kind, update, size, upright, steps, see
             assert smooth(Map(grid), steps, backend=backend, **options) == Map(expected), (border, backend)
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5), (5, 1), (2, 5)])
+def test_a_thin_map_is_all_ring(shape):
+    floor, options = np.zeros(shape, bool), {"rule": "two-radius", "update": "by-row"}
+    assert smooth(floor, border="ring", **options).all()
+    assert not smooth(floor, border="keep", **options).any()
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("border", BORDERS)
 def test_tiles_rounds_and_threads_do_not_show(kind, border):

@@ -43,7 +43,7 @@ def smooth(
         weights, free = weights.T.copy(), Area(free.y, free.x, free.height, free.width)
     each = Pass(weights, flips, _echoes(weights, cells.shape[1], cells.shape[2], wraps), free, wraps, locks)
     outside: dict[str, Any] = {"mode": "wrap"} if wraps else {"constant_values": passes.border != "floor"}
-    for _ in range(passes.steps if free.width and free.height else 0):
+    for _ in range(passes.steps if min(free.width, free.height) > 0 else 0):  # a thin map is all ring
         stop_if_failed()
         one_pass(cells, np.pad(cells, ((0, 0), (reach, reach), (reach, reach)), **outside), each)
     out[:] = pack((cells.swapaxes(1, 2) if by_column else cells)[:, *area.relative_to(held).slices()])
