@@ -21,8 +21,6 @@ from fastgen.core.seeds import Seed
 Rectangles = NDArray[np.int64]
 
 _PICTURE_SIDE = 2048
-
-
 _UNKNOWN = Provenance()
 
 
@@ -223,6 +221,7 @@ class Batch(_Packed):
         if isinstance(index, slice):
             return self._take(index, np.ascontiguousarray(self._bits[index]))
         if isinstance(index, int | np.integer):
+            index = int(index)  # a small numpy type would overflow below
             if not -len(self) <= index < len(self):
                 raise IndexError(f"index {index} is outside a batch of {len(self)} maps")
             return self._take(slice(index, index + 1 or None), self._bits[index])
@@ -274,7 +273,7 @@ def provenance_of(maps: Map | Batch) -> Provenance:
 
 
 def marks_of(maps: _Packed) -> Marks:
-    """As a reader should see them."""
+    """In reading order, and without the doors and places that are walled up."""
     if maps._marks and not (maps._marks.is_sorted and maps._marks.is_checked):
         maps._marks = maps._marks.tidied(maps.bits, maps.width)
     return maps._marks
