@@ -25,11 +25,7 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, release the GIL, and keep the machine code on disk.
-
-    Call a kernel with one set of types, and from another kernel with no literals, which are types of their own:
-    processes that compile two versions at once can leave one's code under the other's name.
-    """
+    """Compile on first call, release the GIL, and keep the machine code on disk. Each set of types compiles anew."""
     # numba names its cache files after the function, and notices neither a changed callee in another file
     # nor bounds checks. The fingerprint in the name covers both, and parts unlike CPUs that share a disk.
     function.__qualname__ += f"_{_FINGERPRINT}"
@@ -72,11 +68,13 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
         try:
-            return self._load_overload(signature, context)
+            found = self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()  # an empty index, so that the new code can be saved
             return None
+        # Processes that compile two versions of a kernel at once can leave one's code under the other's name.
+        return found if found and found.signature.args == signature else None
 
     def save_overload(self, *arguments: Any) -> None:
         with suppress(Exception):

@@ -82,17 +82,6 @@ def test_a_cache_that_cannot_be_written_stops_nothing(tmp_path):
     assert run_python(limit + ONE_KERNEL, NUMBA_CACHE_DIR=tmp_path, PYTHONDONTWRITEBYTECODE=1).stdout == "[[255]]\n"
 
 
-def test_kernels_that_others_call_have_one_version(tmp_path):
-    """Or a race for the cache could swap two; see `kernels.jit.kernel`."""
-    code = """
-        from fastgen import *
-        UnityCave(9, 9).generate(), unity.MapGenerator().generate_map(), smooth([[1]], update="sequential")
-        RoomDungeon(30, 30).generate(), binary_space_partition((0, 0, 9, 9), 2, 2, seed=unity.Random(1))
-    """
-    run_python(code, NUMBA_CACHE_DIR=tmp_path)
-    assert {path.suffixes[-2] for path in tmp_path.rglob("*.nbc")} == {".1"}
-
-
 def test_an_install_with_nowhere_to_write(installed):
     for folder in [installed, *filter(Path.is_dir, installed.rglob("*"))]:
         (folder / "__pycache__").touch()  # a file in the way stops even root, which ignores permissions
@@ -136,3 +125,12 @@ def test_a_users_own_kernels_compile_after_ours(tmp_path):
 def test_cached_kernels_load_without_numbas_compiler():
     code = "import sys, fastgen; fastgen.floor_regions([[0]]); print('numba.np.linalg' in sys.modules)"
     assert [run_python(code).stdout for _ in range(2)][1] == "False\n"
+
+
+def test_one_version_of_a_kernel_is_never_taken_for_another(tmp_path):
+    code = "import fastgen; print([fastgen.distances([[0, 0]], (0, 0), dtype=each) for each in (float, 'i4')])"
+    before = run_python(code, NUMBA_CACHE_DIR=tmp_path).stdout
+    first, second = tmp_path.rglob("*fields*.nbc")
+    swapped = first.read_bytes(), second.read_bytes()
+    second.write_bytes(swapped[0]), first.write_bytes(swapped[1])
+    assert run_python(code, NUMBA_CACHE_DIR=tmp_path).stdout == before
