@@ -10,11 +10,13 @@ from playwright.sync_api import sync_playwright
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
-# Playwright's own waiting polls, up to half a second late. The limit is long since a kernel may have to compile.
-UNTIL_IDLE = """new Promise((done, fail) => {
+PATIENCE = 180_000  # ms: long, since several kernels may have to compile on a busy machine
+
+# Playwright's own waiting polls, up to half a second late.
+UNTIL_IDLE = """patience => new Promise((done, fail) => {
   const main = document.querySelector("main"), check = () => main.ariaBusy === "false" && done();
   new MutationObserver(check).observe(main, { attributes: true });
-  setTimeout(fail, 120_000, new Error("the viewer is still busy"));
+  setTimeout(fail, patience, new Error("the viewer is still busy"));
   check();
 })"""
 
@@ -25,7 +27,11 @@ def serving(*arguments):
     command = [sys.executable, "-m", "fastgen", "view", "--port", "0", "--no-browser", *map(str, arguments)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield next(found[0] for line in server.stderr if (found := re.search(r"http://127\S+", line)))
+            said = ""
+            while not (address := re.search(r"http://127\S+", said)):
+                said += (line := server.stderr.readline())
+                assert line, f"the viewer did not start: {said}"
+            yield address[0]
         finally:
             server.kill()
 
@@ -37,4 +43,4 @@ def chromium():
 
 
 def settle(page):
-    page.evaluate(UNTIL_IDLE)
+    page.evaluate(UNTIL_IDLE, PATIENCE)

@@ -18,10 +18,10 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from fastgen.core.checks import place_of
-from fastgen.formats.saved import open_saved
 from fastgen.viewer import HOST, replies
 from fastgen.viewer.download import Download, download
-from fastgen.viewer.query import Opened, Query
+from fastgen.viewer.opened import Opened, open_file
+from fastgen.viewer.query import Query
 from fastgen.viewer.survey import survey
 from fastgen.viewer.tiles import tile
 
@@ -39,8 +39,7 @@ _HEADERS = {
 
 
 def build_app(path: Path | None, **load_options: Any) -> Starlette:
-    file = Opened(path.name, open_saved(path, **load_options)) if path else None
-    api = _Api(file)
+    api = _Api(open_file(path, **load_options) if path else None)
     routes = [Route("/", _static(_STATIC / "index.html"))]
     routes += [Route(f"/{each.name}", _static(each)) for each in _STATIC.iterdir() if each.suffix in _TYPES]
     routes += [Route(f"/api/{reply.__name__}", _own_page_only(partial(api.answer, reply))) for reply in _REPLIES]

@@ -5,14 +5,9 @@ from typing import NamedTuple
 
 from fastgen.core.checks import bad_value, rectangle
 from fastgen.core.geometry import Area
-from fastgen.formats.saved import Saved
 from fastgen.viewer.limits import is_huge
+from fastgen.viewer.opened import Opened
 from fastgen.viewer.scene import Scene, from_file, from_settings
-
-
-class Opened(NamedTuple):
-    name: str
-    saved: Saved
 
 
 class Query(NamedTuple):

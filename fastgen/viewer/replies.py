@@ -10,7 +10,8 @@ from fastgen.recipes.as_code import command_line, python_line
 from fastgen.recipes.as_data import RECIPES, STAGES
 from fastgen.viewer import rough
 from fastgen.viewer.limits import is_huge
-from fastgen.viewer.query import Opened, Query
+from fastgen.viewer.opened import Opened
+from fastgen.viewer.query import Query
 from fastgen.viewer.settings import MOST_STAGES, Settings, first_texts
 
 _MOST_MARKS = 20_000  # of one kind
@@ -67,7 +68,13 @@ def _declared(kind: type) -> dict[str, Any]:
 
 def _described(file: Opened) -> dict[str, Any]:
     *count, height, width = file.saved.shape
-    return {"name": file.name, "width": width, "height": height, "count": count[0] if count else None}
+    return {
+        "name": file.name,
+        "width": width,
+        "height": height,
+        "count": count[0] if count else None,
+        "isOfOtherVersion": bool(file.saved.provenance.other_version),
+    }
 
 
 def _marks(level: Map) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser import chromium, serving
+from tests.browser import PATIENCE, chromium, serving
 
 
 @pytest.fixture(scope="package")
@@ -14,6 +14,7 @@ def tab():
     """One for all tests, since a new one is slow to warm up. With it comes a list of all that went wrong in it."""
     with chromium() as browser:
         opened, problems = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
+        opened.set_default_timeout(PATIENCE)
         opened.on("pageerror", lambda error: problems.append(error))
         opened.on("request", lambda sent: "//127.0.0.1:" in sent.url or problems.append(sent.url))
         yield opened, problems

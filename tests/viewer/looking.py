@@ -94,8 +94,10 @@ def marked_fields(page):
 def copied(page, language):
     page.select_option("#language", language)
     settle(page)
+    page.evaluate("navigator.clipboard.writeText('')")
     page.click("#copy")
-    return page.evaluate("navigator.clipboard.readText()")
+    reads = (page.evaluate("navigator.clipboard.readText()") for _ in range(1000))  # the page's write takes its time
+    return next(filter(None, reads))
 
 
 def downloaded(page, suffix, folder):

@@ -1,6 +1,8 @@
 """Saved files, and a server that stops, in a real browser."""
 
 import os
+import shutil
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from fastgen import Cave, EndlessCave, Map, RoomDungeon, generate_to, load, save
@@ -24,6 +26,10 @@ from tests.viewer.looking import (
 )
 
 pytestmark = needs_program("chromium")
+
+
+def back_again(page):
+    page.wait_for_selector("#problem", state="hidden")
 
 
 def test_a_batch_keeps_its_page_and_each_map_can_be_tuned(page, tmp_path):
@@ -60,9 +66,6 @@ def test_the_page_outlives_its_server(page, tmp_path):
     generate_to(tmp_path / "a.zarr", cave := Cave(9000, 5000), seed=7)
     (tmp_path / "b.txt").write_text("XXXX\nX..X\nX.XX\n")
 
-    def back_again():
-        page.wait_for_selector("#problem", state="hidden", timeout=120_000)
-
     with serving(tmp_path / "a.zarr") as address:
         visit(page, address, view="4096,4096,4")
     port = urlsplit(address).port
@@ -72,17 +75,40 @@ def test_the_page_outlives_its_server(page, tmp_path):
     assert not any([page.is_visible("#digest"), page.is_enabled("#download")])
 
     with serving(tmp_path / "a.zarr", "--port", port):
-        back_again()
+        back_again(page)
         assert shows_window(page, lambda *area: cave.window(*area, seed=7))
         assert pixels(page)[..., 3].all()
     page.wait_for_selector("#problem")
 
     with serving(tmp_path / "b.txt", "--walls", "X", "--port", port):
-        back_again()
+        back_again(page)
         assert shows(page, level := Map([[1, 1, 1, 1], [1, 0, 0, 1], [1, 0, 1, 1]]))
         assert load(downloaded(page, ".npz", tmp_path)) == level
         assert "no recipe" in page.inner_text("#about")
         assert not page.is_visible("#tune")
+
+
+def test_a_store_that_is_written_anew_is_never_mixed_with_the_old_one(page, tmp_path):
+    generate_to(store := tmp_path / "a.zarr", cave := Cave(9000, 5000), seed=7)
+    with serving(store) as address:
+        visit(page, address, view="4500,2500,4")
+        shutil.rmtree(store)
+        generate_to(store, cave, seed=8)
+        enter(page, "Centre x, y", "1024, 2048")
+        settle(page)
+        assert "a.zarr has changed" in page.inner_text("#problem")
+        assert not any([page.inner_text("#code"), page.is_enabled("#download")])
+    with serving(store, "--port", urlsplit(address).port):
+        back_again(page)
+        assert shows_window(page, lambda *area: cave.window(*area, seed=8))
+
+
+def test_a_map_from_an_older_recipe_says_why_it_cannot_be_tuned(page):
+    with serving(path := Path(__file__).parents[1] / "data/version-1/saved.npz") as address:
+        visit(page, address, hide="rooms,doors")
+        assert shows(page, load(path))
+        assert "gives other maps in this version" in page.inner_text("#about")
+        assert not any([page.is_visible("#tune"), page.inner_text("#code")])
 
 
 def test_an_edit_made_out_of_contact_is_shown_and_downloaded_afterwards(page, address, tmp_path):
@@ -92,7 +118,7 @@ def test_an_edit_made_out_of_contact_is_shown_and_downloaded_afterwards(page, ad
     settle(page)
     assert not page.is_enabled("#download")
     page.unroute("**/api/**")
-    page.wait_for_selector("#problem", state="hidden")
+    back_again(page)
     assert shows(page, level := Cave(90, 50).generate(8))
     assert load(downloaded(page, ".npz", tmp_path)) == level
 

@@ -55,6 +55,32 @@ def test_the_margin_and_a_slight_drag_keep_the_seed(page, address):
     assert state_of(page)["seed"] == "7"
 
 
+def test_a_click_that_leaves_a_box_keeps_the_seed(page, address):
+    visit(page, address, **SMALL)
+    field(page, "fill").fill("0.5")
+    settle(page)
+    page.click("#map")
+    assert state_of(page)["seed"] == "7"
+    page.click("#map")
+    assert state_of(page)["seed"] != "7"
+
+
+def test_a_held_key_on_a_slider_is_one_step(page, address):
+    visit(page, address, **SMALL)
+    field(page, "fill slider").evaluate(  # in one go, so that a busy machine puts no pause between them
+        """slider => {
+          slider.focus();
+          for (let i = 0; i < 9; i++) {
+            slider.stepUp();
+            for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type));
+          }
+        }"""
+    )
+    assert state_of(page)["fill"] == "0.54"
+    step_through_history(page, -1)
+    assert shows(page, CAVE)
+
+
 def test_back_and_forward_step_through_seeds_generators_and_settled_edits(page, address):
     visit(page, address, **SMALL)
     page.click("#map")
@@ -160,12 +186,13 @@ def test_heavy_work_is_refused(page, address, kind, name, amount):
     assert shows(page, kind(90, 50, **{name: 10}).generate(7))
 
 
-def test_a_correction_does_not_wait_for_the_map_before_it(page, address):
+def test_a_slow_map_offers_no_download_and_holds_up_no_correction(page, address):
     visit(page, address, **SMALL)
     held = []
     page.route(lambda url: "never" in url and "/api/" in url, lambda route: held.append(route))
     with page.expect_request(lambda sent: "never" in sent.url):
         enter(page, "seed", "never")
+    assert page.is_disabled("#download")
     enter(page, "seed", 8)
     assert shows(page, Cave(90, 50).generate(8))
     for route in held:
@@ -191,6 +218,8 @@ def test_a_short_or_wrong_address(page, address):
     assert field(page, "fill").input_value() == "0.45"
     visit(page, address, recipe="caev")
     assert "did you mean 'Cave'?" in page.inner_text("#problem")
+    visit(page, address, recipe="cave", stages="constructor")
+    assert "stage='constructor': use one of" in page.inner_text("#problem")
 
 
 def test_a_drawing_is_typed_in_rows(page, address):

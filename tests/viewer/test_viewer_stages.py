@@ -130,6 +130,11 @@ def test_rooms_doors_and_places_have_the_colours_of_their_legend(page, address):
     (top, left), (bottom, _) = np.argwhere(drawn[..., 3])[[0, -1]]
     corners = (left, top) + level.rooms[:, :2] * ((bottom + 1 - top) // 50)
     assert (drawn[corners[:, 1], corners[:, 0], :3] == room).all()
+    assert not page.is_visible("#crowded")
+    for _ in range(3):
+        page.keyboard.press("-")
+    settle(page)
+    assert page.inner_text("#crowded") == "Zoom in to see rooms, doors, rooms"
 
 
 def swatches(legend):

@@ -3,6 +3,7 @@
 export const byId = id => document.getElementById(id);
 export const spoken = name => name.replaceAll("_", " ");
 export const counted = number => number.toLocaleString("en");
+export const isTextBox = target => target.matches("input[type=text], textarea");
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

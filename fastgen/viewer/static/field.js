@@ -2,20 +2,27 @@
 
 import { element, showValue, spoken } from "./dom.js";
 
-const TYPING_PAUSE = 1000; // ms, after which typing counts as a new edit
+const KEY_PAUSE = 1000; // ms, after which a key starts a new edit
 
 // The element's `show` takes the field's text (or undefined), its automatic value, and whether it has any effect.
 export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) {
   const { main, slider, read, write } = inputsFor(schema);
-  let typing;
+  let pause;
+  // One step for each key would soon push all else out of the browser's short history.
+  function settleSoon({ target }) {
+    clearTimeout(pause);
+    pause = setTimeout(() => document.activeElement === target && onSettle(), KEY_PAUSE);
+  }
   Object.assign(main, { id: `field-${id}`, onchange: onSettle });
   main.setAttribute("aria-describedby", `message-${id}`);
-  main.oninput = () => {
+  main.oninput = event => {
     onEdit(read());
-    clearTimeout(typing);
-    typing = setTimeout(() => document.activeElement === main && onSettle(), TYPING_PAUSE);
+    settleSoon(event);
   };
-  if (slider) Object.assign(slider, { ariaLabel: `${spoken(name)} slider`, oninput: () => onEdit(slider.value), onchange: onSettle });
+  if (slider) {
+    slider.ariaLabel = `${spoken(name)} slider`;
+    Object.assign(slider, { oninput: () => onEdit(slider.value), onchange: settleSoon, onpointerdown: onSettle, onblur: onSettle });
+  }
   const label = element("label", { htmlFor: main.id }, spoken(name)), inputs = slider ? [slider, main] : [main];
   const title = (schema.description ?? "") + (schema.only_with ? ` Only with ${spoken(schema.only_with)}.` : "");
   const row = element("div", { className: "field", title }, label, ...inputs, ...extras, messageFor(id));

@@ -31,7 +31,7 @@ export function generatorView(store, slides, { newSeed }) {
 
   function fileControls({ count }) {
     const description = "Which map of the batch, from 0.";
-    return count === null ? [] : [stateControl("map", { type: "integer", default: 0, usual_maximum: count - 1, description })];
+    return count > 1 ? [stateControl("map", { type: "integer", default: 0, usual_maximum: count - 1, description })] : [];
   }
 
   return scene => {
@@ -48,8 +48,9 @@ export function generatorView(store, slides, { newSeed }) {
   };
 }
 
-function aboutFile({ width, height, count }, made) {
-  const size = `${count === null ? "A saved map" : `${counted(count)} saved maps`} of ${counted(width)}x${counted(height)} cells.`;
+function aboutFile({ width, height, count, isOfOtherVersion }, made) {
+  const size = `${count > 1 ? `${counted(count)} saved maps` : "A saved map"} of ${counted(width)}x${counted(height)} cells.`;
   if (made) return `${size} This one is from ${made.parts.map(part => part.kind).join(", then ")}, with seed ${made.seed}.`;
+  if (isOfOtherVersion) return `${size} It cannot be tuned, since its recipe gives other maps in this version of fastgen.`;
   return made === null ? `${size} There is no recipe to tune.` : size;
 }

@@ -1,7 +1,8 @@
 // The keyboard. A key goes to the map unless the focused control has a use for it.
 
+import { isTextBox } from "./dom.js";
+
 const STRIDE = 96; // pixels
-const TAKES_ALL = "input[type=text], textarea, select";
 const TAKES_ARROWS = "input[type=range], input[type=radio], pre";
 
 export function followKeys(canvas, { move, newSeed }) {
@@ -22,10 +23,10 @@ export function followKeys(canvas, { move, newSeed }) {
   let wasPointer = false;
 
   addEventListener("keydown", event => {
-    const key = event.key.toLowerCase();
+    const key = event.key.toLowerCase(), { target } = event;
     wasPointer = false;
     if (key === "escape") return toMap();
-    const isTaken = event.target.matches(TAKES_ALL) || (key.startsWith("arrow") && event.target.matches(TAKES_ARROWS));
+    const isTaken = isTextBox(target) || target.matches("select") || (key.startsWith("arrow") && target.matches(TAKES_ARROWS));
     if (isTaken || !actions[key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     actions[key](event);

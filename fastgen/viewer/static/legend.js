@@ -1,8 +1,10 @@
 // The overlays' switches, which are also their legend.
 
 import { EXIT, markColour, paletteOf, START } from "./colours.js";
-import { byId, element, showChildren, showValue } from "./dom.js";
+import { byId, element, showChildren, showText, showValue } from "./dom.js";
 import { LEAST_ZOOM_FOR_MARKS } from "./picture.js";
+
+const nameOf = kind => kind.replace(/^places\./, "");
 
 export function legendView(store) {
   byId("colour").onchange = ({ target }) => store.adjust({ colour: target.value });
@@ -12,9 +14,9 @@ export function legendView(store) {
   function markSwitch(kind, kinds) {
     const others = () => store.state.hidden.filter(each => each !== kind);
     const onchange = ({ target }) => store.adjust({ hidden: target.checked ? others() : [...others(), kind] });
-    const [shape, name] = kind.includes(".") ? ["disc", kind.slice(kind.indexOf(".") + 1)] : [kind, kind];
+    const shape = kind === nameOf(kind) ? kind : "disc";
     const box = element("input", { type: "checkbox", id: `mark-${kind}`, onchange });
-    return element("label", {}, box, swatch(shape, markColour(kind, kinds)), name);
+    return element("label", {}, box, swatch(shape, markColour(kind, kinds)), nameOf(kind));
   }
 
   return ({ state, catalogue, shown }) => {
@@ -26,14 +28,15 @@ export function legendView(store) {
     showChildren(byId("marks"), kinds, () => kinds.map(kind => markSwitch(kind, kinds)));
     for (const kind of kinds) byId(`mark-${kind}`).checked = !state.hidden.includes(kind);
     const isLeftOut = kind => shown.camera.zoom < LEAST_ZOOM_FOR_MARKS || shown.marks.answer?.reply?.[kind] === null;
-    byId("crowded").hidden = !kinds.some(kind => !state.hidden.includes(kind) && isLeftOut(kind));
+    const leftOut = kinds.filter(kind => !state.hidden.includes(kind) && isLeftOut(kind));
+    showText(byId("crowded"), leftOut.length ? `Zoom in to see ${leftOut.map(nameOf).join(", ")}` : "");
   };
 }
 
 function shadeKey({ reached, unreached }, palette) {
   const css = place => `rgb(${palette[place]})`, ramp = swatch("ramp", "");
   ramp.style.background = `linear-gradient(to right, ${reached.map(css)})`;
-  return ["near", ramp, "far", ...unreached ? [swatch("doors", css(unreached)), "no way"] : []];
+  return ["near", ramp, "far", ...unreached ? [swatch("square", css(unreached)), "no way"] : []];
 }
 
 function swatch(shape, colour) {

@@ -32,6 +32,7 @@ export function overviewView({ move }) {
     showText(figure.querySelector("figcaption"), shown.outline.hasOverview ? "Whole map" : "Surroundings");
     for (const [name, side] of Object.entries({ across, down })) canvas.style.setProperty(`--${name}`, side / Math.max(across, down));
     const context = freshContext(canvas), [right, below] = [canvas.width / across, canvas.height / down];
+    context.imageSmoothingEnabled = right * query.step < 1;
     Object.assign(context, { imageSmoothingQuality: "high", strokeStyle: FRAME, lineWidth: 2 * devicePixelRatio });
     context.drawImage(image, 0, 0, across / query.step, down / query.step, 0, 0, canvas.width, canvas.height);
     const [wide, tall] = [width * right, height * below].map(side => Math.max(side, LEAST_FRAME * devicePixelRatio));

@@ -1,15 +1,18 @@
 // The mouse and fingers on the map.
 
+import { isTextBox } from "./dom.js";
+
 const CLICK_TRAVEL = 2; // pixels; any more is a drag
 
 export function followPointers(canvas, { move, onClick }) {
   const down = new Map();
-  let isDrag = false;
+  let isDrag = false, leavesBox = false;
   canvas.addEventListener("pointerdown", event => {
     if (event.button) return;
     canvas.setPointerCapture(event.pointerId);
     down.set(event.pointerId, [event.offsetX, event.offsetY]);
     isDrag = down.size > 1;
+    leavesBox = isTextBox(document.activeElement); // which is then all that a click is meant for
   });
   canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
     if (!down.has(pointerId)) return;
@@ -22,7 +25,9 @@ export function followPointers(canvas, { move, onClick }) {
     const spread = Math.hypot(x - otherX, y - otherY) / Math.hypot(fromX - otherX, fromY - otherY);
     move(camera => camera.zoomedBy(spread || 1, otherX, otherY));
   });
-  canvas.addEventListener("pointerup", event => down.delete(event.pointerId) && !isDrag && onClick(event.offsetX, event.offsetY));
+  canvas.addEventListener("pointerup", ({ pointerId, offsetX: x, offsetY: y }) => {
+    if (down.delete(pointerId) && !isDrag && !leavesBox) onClick(x, y);
+  });
   canvas.addEventListener("pointercancel", event => down.delete(event.pointerId));
   canvas.addEventListener("wheel", event => {
     event.preventDefault();

@@ -4,6 +4,7 @@ const PULSE = 700; // ms
 
 // One unbroken spell of contact with one run of the server. Once it is lost, nothing more is learnt through it.
 class Link {
+  catalogue = null;
   error = null;
 
   constructor(run, onLoss) {
@@ -31,6 +32,12 @@ class Link {
   }
 }
 
+// The address may name any kind, and "constructor" must not be found.
+function withBareTables(catalogue) {
+  for (const table of [catalogue.recipes, catalogue.stages]) Object.setPrototypeOf(table, null);
+  return catalogue;
+}
+
 export async function keepInTouch({ onLink, onLoss }) {
   let link;
   for (;; await new Promise(resolve => setTimeout(resolve, PULSE))) {
@@ -38,7 +45,7 @@ export async function keepInTouch({ onLink, onLoss }) {
     if (run !== link?.run) link?.lose();
     if (!run || (link && !link.error)) continue;
     link = new Link(run, onLoss);
-    link.catalogue = await link.ask("catalogue").catch(() => void link.lose());
+    link.catalogue = await link.ask("catalogue").then(withBareTables, () => void link.lose());
     if (link.catalogue) onLink(link);
   }
 }

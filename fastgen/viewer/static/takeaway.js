@@ -6,18 +6,18 @@ export function takeawayView(store, slides) {
   byId("language").onchange = ({ target }) => store.adjust({ language: target.value });
   byId("format").onchange = ({ target }) => store.adjust({ format: target.value });
   byId("copy").onclick = copy;
-  byId("download").onclick = () => download(slides.shown, store.state.format);
+  byId("download").onclick = () => download(slides.current, store.state.format);
   let stateSeen;
 
-  return ({ state, catalogue: { formats }, shown, current, error }) => {
+  return ({ state, catalogue: { formats }, current }) => {
     const code = current?.code.current?.reply, text = code?.[state.language];
     showChildren(byId("format"), formats, () => formats.map(suffix => new Option(suffix)));
     showValue(byId("format"), state.format);
     showValue(byId("language"), state.language);
     showText(byId("code"), text ?? "");
-    byId("code").dataset.absence = !code || text ? "" : code.python ? "No command can say this." : "This map has no recipe.";
+    byId("code").dataset.absence = !code || text ? "" : code.python ? "No command can say this." : "No recipe makes this map.";
     byId("copy").disabled = !text;
-    byId("download").disabled = !shown || Boolean(error);
+    byId("download").disabled = !current;
     if (state !== stateSeen) showText(byId("refusal"), "");
     stateSeen = state;
   };

@@ -1,0 +1,33 @@
+"""The file that the viewer was started with."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fastgen.core.geometry import Area
+from fastgen.core.maps import Batch, Map
+from fastgen.formats.saved import Saved, open_saved
+
+
+class Opened(NamedTuple):
+    name: str
+    saved: Saved
+
+
+def open_file(path: Path, **load_options: Any) -> Opened:
+    """A store is read as the view moves, so one that is written anew must not pass for the rest of the old one."""
+    stamp, saved = _store_stamp(path), open_saved(path, **load_options)
+
+    def read(part: Area | None) -> Map | Batch:
+        try:
+            return saved.read(part)
+        finally:
+            if _store_stamp(path) != stamp:
+                raise ValueError(f"{path.name} has changed since it was opened: stop fastgen view, and run it again")
+
+    return Opened(path.name, replace(saved, read=read))
+
+
+def _store_stamp(path: Path) -> list[int]:
+    """Empty for any other file."""
+    return [record.stat().st_mtime_ns for record in path.glob("zarr.json")]
