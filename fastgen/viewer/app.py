@@ -14,7 +14,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from fastgen.core.checks import place_of
@@ -50,7 +50,7 @@ def build_app(path: Path | None, **load_options: Any) -> Starlette:
 
 def _static(path: Path) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        return FileResponse(path, headers=_HEADERS, media_type=_TYPES[path.suffix])
+        return Response(path.read_bytes(), headers=_HEADERS, media_type=_TYPES[path.suffix])
 
     return endpoint
 
