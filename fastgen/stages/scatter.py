@@ -22,7 +22,7 @@ _SWAY_ACROSS, _SWAY_DOWN = 4, 2  # in blocks, as follows from the kernel's turns
 
 
 class Scatter(Stage):
-    """Fill `Map.places[name]` with evenly spread floor cells.
+    """Spread named places evenly over the floor.
 
     No more would fit: each cell that has the clearance is less than `spacing` from a place.
 
