@@ -6,12 +6,13 @@ import os
 import shutil
 from collections.abc import Callable, Iterable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from fastgen.core.checks import rectangle, suggestion
 from fastgen.core.maps import Batch, Grid, Map, as_maps
-from fastgen.formats import csv, glb, movingai, npy, npz, png, store, svg, text, tiled
 from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
@@ -19,25 +20,39 @@ from fastgen.formats.store.draft import bytes_drafted, has_draft
 
 
 class Format(NamedTuple):
-    write: Callable[..., None]  # (path, stream, **options)
-    read: Callable[..., Map | Batch] | None  # (path, window, **options)
+    module: str  # imported on first use, since a command needs only one or two
     least_bits: float  # on disk for each cell
     holds_batch: bool = False
 
+    @property
+    def write(self) -> Callable[..., None]:
+        """It takes `(path, stream, **options)`."""
+        return _module(self.module).write
+
+    @property
+    def read(self) -> Callable[..., Map | Batch] | None:
+        """It takes `(path, window, **options)`."""
+        return getattr(_module(self.module), "read", None)
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"fastgen.formats.{name}")
+
 
 FORMATS = {
-    ".png": Format(png.write, png.read, 1 / 8, holds_batch=True),
-    ".txt": Format(text.write, text.read, 8),
-    ".csv": Format(csv.write, csv.read, 16),
-    ".npy": Format(npy.write, npy.read, 8, holds_batch=True),
-    ".npz": Format(npz.write, npz.read, 1, holds_batch=True),
-    ".tmx": Format(tiled.write, tiled.read, 1 / 32),
-    ".tmj": Format(tiled.write, tiled.read, 16),
-    ".json": Format(tiled.write, tiled.read, 16),
-    ".map": Format(movingai.write, movingai.read, 8),
-    ".zarr": Format(store.write, store.read, 1 / 64, holds_batch=True),
-    ".svg": Format(svg.write, None, 0),
-    ".glb": Format(glb.write, None, 0),
+    ".png": Format("png", 1 / 8, holds_batch=True),
+    ".txt": Format("text", 8),
+    ".csv": Format("csv", 16),
+    ".npy": Format("npy", 8, holds_batch=True),
+    ".npz": Format("npz", 1, holds_batch=True),
+    ".tmx": Format("tiled", 1 / 32),
+    ".tmj": Format("tiled", 16),
+    ".json": Format("tiled", 16),
+    ".map": Format("movingai", 8),
+    ".zarr": Format("store", 1 / 64, holds_batch=True),
+    ".svg": Format("svg", 0),
+    ".glb": Format("glb", 0),
 }
 
 
@@ -114,7 +129,7 @@ def format_of(path: Path) -> Format:
 
 
 def is_store(path: Path) -> bool:
-    return format_of(path).write is store.write
+    return format_of(path).module == "store"
 
 
 def _check_options(path: Path, function: Callable[..., Any], options: Iterable[str], job: str) -> None:
