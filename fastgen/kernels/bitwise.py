@@ -62,6 +62,15 @@ def has_floor(bits: Bits, x: int, y: int, width: int, height: int) -> bool:
 
 
 @helper
+def count_floor(bits: Bits, width: int) -> int:
+    floor = width * len(bits)
+    for y in range(len(bits)):
+        for word in range(bits.shape[1]):
+            floor -= count_ones(bits[y, word])
+    return floor
+
+
+@helper
 def fill_solid(bits: Bits, width: int) -> None:
     for y in range(len(bits)):
         for word in range(bits.shape[1] - 1):

@@ -6,6 +6,7 @@ works out the types of each call many times over, so here they are remembered.
 """
 
 import gc
+import inspect
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,9 +16,11 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.targetconfig import ConfigStack
+from numba.core.typed_passes import NopythonRewrites
 from numba.core.types.functions import BaseFunction
+from numba.core.untyped_passes import InlineClosureLikes
 
-_resolve_call = BaseFunction.get_call_type
+_resolve_call, _usual_passes = BaseFunction.get_call_type, Compiler.define_pipelines
 _signatures: dict[tuple[Any, ...], Any] = {}
 
 
@@ -28,6 +31,7 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
         with (
             _swapped(self.state.targetctx.codegen(), "_library_class", _library),
             _swapped(BaseFunction, "get_call_type", _remembered_call),
+            _swapped(Compiler, "define_pipelines", _fewer_passes),
             _without_collecting(),
         ):
             return super().compile_extra(function)
@@ -62,6 +66,16 @@ def _remembered_call(function: Any, context: Any, arguments: Any, keywords: Any)
     if signature and "array" not in str(signature.return_type):
         _signatures[call] = signature
     return signature
+
+
+def _fewer_passes(compiler: Any) -> list[Any]:
+    """Without two that find nothing in fastgen's code: it has no arithmetic on arrays, and few inner functions."""
+    (pipeline,), function = _usual_passes(compiler), compiler.state.func_id
+    if function.modname.startswith("fastgen."):
+        has_inner = any(map(inspect.iscode, function.code.co_consts))
+        idle = [NopythonRewrites] if has_inner else [NopythonRewrites, InlineClosureLikes]
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in idle]
+    return [pipeline]
 
 
 def _library(codegen: Any, name: str) -> Any:

@@ -12,6 +12,7 @@ from fastgen.core.checks import check_whole_map, too_small, whole
 from fastgen.core.geometry import Area
 from fastgen.core.maps import Batch, Grid
 from fastgen.core.packing import Bits
+from fastgen.kernels.hashing import CHAMBERS, TUNNELS
 from fastgen.kernels.regions.blocks import BLOCK, MAX_PASSAGE, area_with_floor, blocks_reaching, floor_needed
 from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.fields import count
@@ -65,9 +66,11 @@ class Connect(Stage):
         patch = patch.editable()
         if patch.locked is not None:
             self._dig_around(patch.bits, patch.locked, context)
+            self._hollow(patch, context, CHAMBERS)
             return patch
         areas, least = _site(patch.area, wanted, context.world, self._least_floor)
-        kernels.regions.tunnels.connect_caves(patch.bits, context.keys, areas, self.passage, least)
+        if kernels.regions.tunnels.connect_caves(patch.bits, context.keys, areas, self.passage, least):
+            self._hollow(patch, context, TUNNELS)
         return patch
 
     def most_cells(self, backend: str) -> int:
@@ -78,9 +81,11 @@ class Connect(Stage):
         check_whole_map(world.width, world.height, 20, "connecting")
         kernels.regions.detours.free_all_corners(bits, locked, world.width)
         _join_each(bits, locked, world, self.passage, context.naming)
-        failed = kernels.regions.hollowing.hollow_each(bits, locked, world.width, self._least_floor, context.keys)
-        if failed >= 0:
-            raise ValueError(f"{context.naming(failed)}locked walls leave no room for {self._least_floor} floor cells")
+
+    def _hollow(self, patch: Patch, context: Context, stream: int) -> None:
+        hollow, least = kernels.regions.hollowing.hollow_each, self._least_floor
+        if (failed := hollow(patch.bits, patch.any_locked, patch.area.width, least, context.keys, stream)) >= 0:
+            raise ValueError(f"{context.naming(failed)}locked walls leave no room for {least} floor cells")
 
 
 def _may_lack(world: Area, least_floor: int) -> bool:

@@ -6,40 +6,36 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONES, Word
-from fastgen.kernels.bitwise import count_ones, dig_cell, has_floor, span
-from fastgen.kernels.hashing import CHAMBERS, hash_at, stage_key
+from fastgen.kernels.bitwise import count_floor, count_ones, dig_cell, has_floor, span
+from fastgen.kernels.hashing import hash_at, stage_key
 from fastgen.kernels.jit import helper, kernel
 
 
 @kernel
-def hollow_each(maps: Bits, locked: Bits, width: int, least: int, keys: Keys) -> int:
+def hollow_each(maps: Bits, locked: Bits, width: int, least: int, keys: Keys, stream: int) -> int:
     """Grow each map's one region, or else a new one, to `least` cells. Returns the first without room, or -1."""
     before, across = np.empty(maps.shape[1:], np.uint64), width - 2
     inside = across * (maps.shape[1] - 2)
     for index in range(len(maps)):
-        bits, key = maps[index], stage_key(keys[index], CHAMBERS)
+        bits, key = maps[index], stage_key(keys[index], stream)
         for turn in range(0 if has_floor(bits, 0, 0, width, len(bits)) else inside):
             y, x = divmod((np.int64(key >> 2) + turn) % inside, across)
             if has_floor(locked[index], 1 + x, 1 + y, 1, 1):  # a clear bit, so it is unlocked
                 dig_cell(bits, 1 + x, 1 + y)
                 break
-        if not hollow_out(bits, before, locked[index], width, least, key):
+        if not _hollow_out(bits, before, locked[index], width, least, key):
             return index
     return -1
 
 
 @helper
-def hollow_out(bits: Bits, before: Bits, locked: Bits, width: int, least: int, key: Word) -> bool:
+def _hollow_out(bits: Bits, before: Bits, locked: Bits, width: int, least: int, key: Word) -> bool:
     """Open walls beside the floor of a whole map, half of them a round, until it has `least` cells.
 
     The outermost ring stays, and so does `locked`, which may have no rows. `before` is scratch space. Returns whether
     there was room.
     """
-    height, words = bits.shape
-    floor = width * height
-    for y in range(height):
-        for word in range(words):
-            floor -= count_ones(bits[y, word])
+    floor = count_floor(bits, width)
     while floor < least:
         key = hash_at(key, 1)
         opened = _erode(bits, before, locked, width, key, ONES)

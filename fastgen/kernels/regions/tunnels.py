@@ -7,13 +7,12 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import dig, has_floor
+from fastgen.kernels.bitwise import count_floor, dig, has_floor
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.blocks import BLOCK, LONGEST_BRIDGE, MARGIN
 from fastgen.kernels.regions.bridges import EXACT_SIDE, SPARE_COLUMNS, Zones
 from fastgen.kernels.regions.chambers import open_chambers
-from fastgen.kernels.regions.hollowing import hollow_out
 from fastgen.kernels.regions.outreach import is_open
 from fastgen.kernels.regions.trees import all_bridges, bridges_in_view
 
@@ -64,9 +63,12 @@ def _free_corners(bits: Bits, held: Rectangle, free: Rectangle) -> None:
 @kernel
 def connect_caves(
     maps: Bits, keys: Keys, areas: tuple[Rectangle, Rectangle, Rectangle], passage: int, least_floor: int
-) -> None:
-    """`areas` are the one that `maps` hold, the cells that may be dug, and the blocks to run."""
-    held, free, blocks = areas
+) -> bool:
+    """`areas` are the one that `maps` hold, the cells that may be dug, and the blocks to run.
+
+    Returns whether a map has less than `least_floor`. That is rare, so `hollowing` is seldom compiled.
+    """
+    (held, free, blocks), is_short = areas, False
     zones = np.empty((min(_VIEW, held[3]), min(_VIEW, held[2]) + SPARE_COLUMNS), np.int32)
     for index in range(len(maps)):
         bits = maps[index]
@@ -87,7 +89,8 @@ def connect_caves(
                     if owned and abs(to_x - x) + to_y - y < LONGEST_BRIDGE:
                         dig_tunnel(bits, site, mouth(undug, site, x, y), mouth(undug, site, to_x, to_y))
         if least_floor:
-            hollow_out(bits, undug, undug[:0], held[2], least_floor, site[3])
+            is_short |= count_floor(bits, held[2]) < least_floor
+    return is_short
 
 
 @allocating
