@@ -22,7 +22,7 @@ def write(path: Path, stream: Outgoing, *, style: str = "square", scale: int = 1
             f'viewBox="0 0 {width} {height}">\n<rect id="walls" width="{width}" height="{height}"/>\n'
             '<path id="floor" fill="white" d="'.encode()
         )
-        file.write(_path_data(rings, np.int64 if style == "square" else np.float32))
+        file.write(_path_data(rings, np.int64 if style == "square" else np.float64))
         file.write(b'"/>\n</svg>\n')
 
 

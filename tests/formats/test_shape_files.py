@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fastgen import Cave, load, save
+from fastgen import Cave, load, outlines, save
 from tests.browser import chromium
 from tests.support import cli, mistake, needs_engines, needs_program, noise, read_by_engine
 
@@ -52,3 +52,11 @@ def test_the_command_writes_what_save_does(name, option):
     assert "does not load" in mistake("info", name)
     with pytest.raises(ValueError, match="holds shapes, not cells"):
         load(name)
+
+
+def test_an_svg_keeps_half_cells_far_from_its_corner():
+    walls = np.ones((1, 2**23 + 3), bool)
+    walls[0, -2] = False
+    save("a.svg", walls, style="marching")
+    steps = np.array(Path("a.svg").read_text().split(' d="m')[1].split("z")[0].split(","), float).reshape(-1, 2)
+    assert np.array_equal(steps.cumsum(axis=0), outlines(walls)[0])
