@@ -21,7 +21,7 @@ from fastgen.recipes.as_data import from_dict, is_portable, to_dict
 from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def describe(provenance: Provenance) -> dict[str, Any]:

@@ -70,7 +70,7 @@ FORMATS = {
     ".tmj": Format("tiled", 16, holds_marks=True, holds_layers=True),
     ".json": Format("tiled", 16, holds_marks=True, holds_layers=True),
     ".map": Format("movingai", 8),
-    ".zarr": Format("store", 1 / 64, holds_batch=True, holds_layers=True),
+    ".zarr": Format("store", 1 / 64, holds_batch=True, holds_marks=True, holds_layers=True),
     ".svg": Format("svg", 0),
     ".glb": Format("glb", 0),
 }
