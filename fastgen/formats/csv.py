@@ -32,9 +32,9 @@ def _encoded(rows: Bits, width: int) -> memoryview:
     return pairs.data
 
 
-def read(path: Path, window: Area | None, *, walls: Walls | None = None) -> Map | Batch:
-    return cut(read_map(path, Notation({"1": "0"}, _parse, separators=",;\t"), walls), window)
+def read(path: Path, window: Area | None, *, walls: Walls | None = None, skip_rows: int | None = None) -> Map | Batch:
+    return cut(read_map(path, Notation({"1": "0"}, _parse, separators=",;\t"), walls, skip_rows), window)
 
 
-def _parse(lines: list[Line], walls: Walls | None) -> Map:
-    return fields_map(lines[1:] if _EXCEL_HINT.match(lines[0].text) else lines, walls)
+def _parse(lines: list[Line], walls: Walls | None, only_cells: bool) -> Map:
+    return fields_map(lines[1:] if _EXCEL_HINT.match(lines[0].text) else lines, walls, only_cells)

@@ -80,7 +80,7 @@ def read(path: Path, window: Area | None, *, walls: Walls | None = None) -> Map 
     return cut(read_map(path, Notation({_WALLS: _FLOORS}, _parse, header=_HEADER), walls), window)
 
 
-def _parse(lines: list[Line], walls: Walls | None) -> Map:
+def _parse(lines: list[Line], walls: Walls | None, _: bool) -> Map:
     lines = filled(lines, SEPARATORS if walls is None else None)
     header = list(itertools.takewhile(lambda line: line.text.strip().lower() != "map", lines))
     fields = {}
@@ -91,7 +91,8 @@ def _parse(lines: list[Line], walls: Walls | None) -> Map:
     rows = lines[len(header) + 1 :]
     if not rows or not {"height", "width"} <= fields.keys():
         raise ValueError(f"ends at line {lines[-1].number} without a height, a width and rows after the line 'map'")
-    level = known_map(rows, _WALLS, _FLOORS) if walls is None else drawn_map(rows, walls)
+    # The header gives the size, so a title among the rows needs no guess to be found.
+    level = known_map(rows, _WALLS, _FLOORS) if walls is None else drawn_map(rows, walls, only_cells=True)
     if level.shape != (int(fields["height"]), int(fields["width"])):
         raise ValueError(
             f"its header claims {fields['width']}x{fields['height']} cells, "

@@ -22,13 +22,13 @@ def write(path: Path, stream: Outgoing) -> None:
         file.writelines(to_text(rows, stream.width) for rows in stream.rows_in_cache())
 
 
-def read(path: Path, window: Area | None, *, walls: Walls | None = None) -> Map | Batch:
-    return cut(read_map(path, Notation({"#": ".", "1": "0"}, _parse), walls), window)
+def read(path: Path, window: Area | None, *, walls: Walls | None = None, skip_rows: int | None = None) -> Map | Batch:
+    return cut(read_map(path, Notation({"#": ".", "1": "0"}, _parse), walls, skip_rows), window)
 
 
-def _parse(lines: list[Line], walls: Walls | None) -> Map:
+def _parse(lines: list[Line], walls: Walls | None, only_cells: bool) -> Map:
     if walls is not None:
-        return map_with_walls(lines, walls)
+        return map_with_walls(lines, walls, only_cells)
     lines = filled(lines, SEPARATORS)
     refuse_several_maps(lines, "#" + SEPARATORS)
     if lines[0].text.lstrip(SEPARATORS)[0].isdigit():

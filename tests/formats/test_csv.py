@@ -73,12 +73,12 @@ def test_an_empty_row_is_floor_where_empty_cells_are():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b,c\n1,0,1\n0,0,1", "line 1 is a header"),
-        ("My map,,\n1,0,1\n0,0,1", "line 1 is a header or a title"),
-        (",0,1,2\n0,1,0,1\n1,0,0,1", "line 1 is a header"),
-        ("y,1,2,3\n1,1,0,1\n2,0,0,1", "line 1 is a header"),
+        ("a,b,c\n1,0,1\n0,0,1", "line 1 looks like a header"),
+        ("My map,,\n1,0,1\n0,0,1", "line 1 looks like a header or a title"),
+        (",0,1,2\n0,1,0,1\n1,0,0,1", "line 1 looks like a header"),
+        ("y,1,2,3\n1,1,0,1\n2,0,0,1", "line 1 looks like a header"),
         (",0,1\n0,1,0\n1,0,0", "line 1, column 1: a cell is empty"),
-        ("0,1,0\n1,0,0\n2,1,1", "column 1 numbers"),
+        ("0,1,0\n1,0,0\n2,1,1", "column 1 seems to number"),
         ("1,,0\n1,0,0", "line 1, column 2: a cell is empty"),
         ("1,0,1\n1,0,\n", "line 2 has 2 cells, and line 1 has 3"),
         ("1\n1,0\n1", "line 2 has 2 cells"),
@@ -108,13 +108,13 @@ def test_other_values_are_listed(text, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("0,1,2,3,4,5,6\n3,3,9,8,7,3,3\n3,0,1,2,4,5,3", "line 1 is a header"),
-        ("0,1,2,3,4,5,6\n3,3,19,8,7,3,3\n3,0,1,2,4,5,3", "line 1 is a header"),
-        ("1;2;3\n3;7;8\n3;9;4", "line 1 is a header"),
-        (",0,1,2\n0,3,7,8\n1,3,9,4", "line 1 is a header"),
-        ("   0  1  2\n0  3  7  8\n1  3  9  4", "line 1 is a header"),
-        ("20,21,22,23,24,25,26,27\n3,3,9,8,7,3,3,3", "line 1 is a header"),
-        ("0,3,3,7\n1,8,9,3\n2,3,4,5", "column 1 numbers"),
+        ("0,1,2,3,4,5,6\n3,3,9,8,7,3,3\n3,0,1,2,4,5,3", "line 1 looks like a header"),
+        ("0,1,2,3,4,5,6\n3,3,19,8,7,3,3\n3,0,1,2,4,5,3", "line 1 looks like a header"),
+        ("1;2;3\n3;7;8\n3;9;4", "line 1 looks like a header"),
+        (",0,1,2\n0,3,7,8\n1,3,9,4", "line 1 looks like a header"),
+        ("   0  1  2\n0  3  7  8\n1  3  9  4", "line 1 looks like a header"),
+        ("20,21,22,23,24,25,26,27\n3,3,9,8,7,3,3,3", "line 1 looks like a header"),
+        ("0,3,3,7\n1,8,9,3\n2,3,4,5", "column 1 seems to number"),
     ],
 )
 def test_labels_are_refused_among_many_tile_ids(name, text, message):

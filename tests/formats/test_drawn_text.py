@@ -60,12 +60,12 @@ def test_drawings(text, walls, cells):
         ("#\u200b#\n###", "#", r"line 1 holds '\\u200b'"),
         ("####\n#.#\n####", "#", "line 2 has 3 cells, and line 1 has 4"),
         ("🧱🧱🧱\n🧱  🧱", "🧱", "line 2 has 4 cells"),
-        ("Level 1\n####\n#  #", "#", "line 1: 'Level 1' is a title"),
-        ("####\n#  #\n\n. floor", "#", "line 4: '. floor' is a title or a legend"),
-        ("4 2\n####\n#  #", "#", "line 1: '4 2' is a title"),
-        ("4 2\n1111\n1001", "1", "line 1: '4 2' is a title"),
-        ("; 1\n\n####\n#@ #", "#", "line 1: '; 1' is a title"),
-        ("```\n####\n#@ #\n```", "#", "line 1: '```' is a title"),
+        ("Level 1\n####\n#  #", "#", "line 1: 'Level 1' looks like a title"),
+        ("####\n#  #\n\n. floor", "#", "line 4: '. floor' looks like a title or a legend"),
+        ("4 2\n####\n#  #", "#", "line 1: '4 2' looks like a title"),
+        ("4 2\n1111\n1001", "1", "line 1: '4 2' looks like a title"),
+        ("; 1\n\n####\n#@ #", "#", "line 1: '; 1' looks like a title"),
+        ("```\n####\n#@ #\n```", "#", "line 1: '```' looks like a title"),
         ('level = [\n  "####",\n  "#@ #",\n]', "#", "its rows are in quotes"),
         ("[[1 1 1]\n [1 0 1]]", "1", "its rows are in brackets"),
         ("1 1 1\n1 0 1\n1 1", "1", "line 3 has 2 cells"),
@@ -90,7 +90,7 @@ def test_what_is_unclear_is_refused(text, walls, message):
 @pytest.mark.parametrize("page", ["{title}\n{map}", "{title}\r\n\r\n{map}", "{map}\n{title}"])
 def test_a_title_of_any_width_is_refused(title, floor, page):
     drawing = "#######\n#B F  #\n#  @  #\n#######".replace(" ", floor)
-    with pytest.raises(ValueError, match="is a title"):
+    with pytest.raises(ValueError, match="looks like a title"):
         loaded("a.txt", page.format(title=title, map=drawing), walls="#")
 
 

@@ -21,15 +21,16 @@ _LOOKALIKES = str.maketrans("\xa0", " ", "\ufe0e\ufe0f")
 _WITHOUT_WIDTH = ("Cc", "Cf", "Me", "Mn", "Zl", "Zp")  # Unicode's controls, marks and breaks
 
 
-def drawn_map(lines: list[Line], walls: Walls) -> Map:
+def drawn_map(lines: list[Line], walls: Walls, only_cells: bool) -> Map:
     symbols = _wall_symbols(walls)
     lines = framed([Line(number, _as_seen(text)) for number, text in lines])
     found = set("".join(line.text for line in lines))
     _refuse_unseen(lines, found)
     rows = filled(lines)
     refuse_lists(rows)
-    refuse_strings(rows)
-    refuse_captions(rows, symbols)
+    if not only_cells:
+        refuse_strings(rows)
+        refuse_captions(rows, symbols)
     level = map_of(lines, found, symbols)
     warn_if_absent(symbols, found)
     return level

@@ -20,13 +20,15 @@ _NUMBERS_FOR_NOTHING = {"0", "-1"}
 _MISSING = re.compile(r"NA|(?i:[-+]?(nan|inf|infinity)|<na>|#?n/a|#[a-z][\w/]+[!?]|err:\d+)")
 
 
-def fields_map(lines: list[Line], walls: Walls | None) -> Map:
+def fields_map(lines: list[Line], walls: Walls | None, only_cells: bool) -> Map:
     """Read rows of values, by turning them into a drawing in which an empty value is a space."""
     lines = filled(lines)
     refuse_lists(lines)
     rows = _split(lines)
-    refuse_labels(lines, rows)
-    found = set[str]().union(*rows) - {""}
+    if not (found := set[str]().union(*rows) - {""}):
+        raise ValueError("is empty")
+    if not only_cells:
+        refuse_labels(lines, rows)
     names = {"1"} if walls is None else _wall_values(walls, found)
     if missing := {*filter(_MISSING.fullmatch, found - names)}:
         place, value = _first_of(missing, lines, rows)

@@ -4,6 +4,7 @@ Programs write every row in one layout, so numpy can compare whole bands of rows
 anything else is parsed line by line. That is what explains mistakes, but it takes seconds on a large CSV.
 """
 
+import itertools
 import os
 from codecs import BOM_UTF8
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastgen.core.checks import bad_value, whole
 from fastgen.core.packing import Bits, pack
 from fastgen.formats.reading import Walls, empty_bits, opened
 from fastgen.formats.rows.lines import Line, read_lines
@@ -27,18 +29,22 @@ class Notation(NamedTuple):
     """How a format spells a map."""
 
     alphabets: dict[str, str]  # from the symbols for wall to those for floor, each with the commonest first
-    parse: Callable[[list[Line], Walls | None], Map]
+    parse: Callable[[list[Line], Walls | None, bool], Map]  # The bool says that the lines surely hold only cells.
     separators: str = ""  # if there are any, one of them stands between each two cells
     header: str = ""  # the lines before the rows, with {width} and {height}
 
 
-def read_map(path: Path, notation: Notation, walls: Walls | None) -> Map:
+def read_map(path: Path, notation: Notation, walls: Walls | None, skip_rows: int | None = None) -> Map:
+    skipped = 0 if skip_rows is None else whole("skip_rows", skip_rows, 0)
     with opened(path) as file:
         if walls is None and file.seekable():  # A pipe can be read only once.
-            if level := _uniform_map(file, notation):
+            if level := _uniform_map(file, notation, skipped):
                 return level
             file.seek(0)
-        return notation.parse(read_lines(file), walls)
+        lines = read_lines(file)[skipped:]
+    if skipped and not any(line.text.strip() for line in lines):
+        raise bad_value("skip_rows", skipped, "leaves no rows")
+    return notation.parse(lines, walls, skip_rows is not None)
 
 
 class _Layout(NamedTuple):
@@ -65,10 +71,12 @@ class _Layout(NamedTuple):
         return lines[..., : size * self.width].view(f"u{size}")
 
 
-def _uniform_map(file: BufferedReader, notation: Notation) -> Map | None:
+def _uniform_map(file: BufferedReader, notation: Notation, skipped: int) -> Map | None:
     """Read a file that holds just the header and rows laid out like the first. Any other gives None."""
     if file.read(len(BOM_UTF8)) != BOM_UTF8:
         file.seek(0)
+    if len(b"".join(itertools.islice(file, skipped)).splitlines()) != skipped:  # A lone \r ends a line too.
+        return None
     header = b"".join(file.readline() for _ in notation.header.splitlines())
     start = file.tell()
     if not (layout := _layout_of(file.readline(), notation)):

@@ -15,7 +15,7 @@ _NUMBERS_APART = re.compile(r"(?:(?:-?[0-9][-+.0-9e]*+|nan|NaN|NA)(?:[,;] *|[ \t
 _GAP = re.compile(r"[\s,;]+")
 
 
-def map_with_walls(lines: list[Line], walls: Walls) -> Map:
+def map_with_walls(lines: list[Line], walls: Walls, only_cells: bool) -> Map:
     """Read a text with the option `walls`.
 
     Spaces and commas are taken to stand between the cells only if all rows agree on that, and floor has a symbol of its
@@ -27,13 +27,15 @@ def map_with_walls(lines: list[Line], walls: Walls) -> Map:
     are_symbols = all(map(_SYMBOLS_APART.fullmatch, rows))
     are_apart = are_symbols or all(map(_NUMBERS_APART.fullmatch, rows))
     if not (are_apart and _are_in_columns(rows, "".join(names), are_symbols)):
-        refuse_numbered_columns(kept)
-        return drawn_map(lines, names)
+        if not only_cells:
+            refuse_numbered_columns(kept)
+        return drawn_map(lines, names, only_cells)
     if not are_symbols:
-        return fields_map(lines, names)
+        return fields_map(lines, names, only_cells)
     drawing = [Line(number, _GAP.sub("", text)) for number, text in kept]
-    refuse_labels(drawing, [list(text) for _, text in drawing])
-    return drawn_map(drawing, names)
+    if not only_cells:
+        refuse_labels(drawing, [list(text) for _, text in drawing])
+    return drawn_map(drawing, names, only_cells)
 
 
 def _are_in_columns(rows: list[str], walls: str, are_symbols: bool) -> bool:

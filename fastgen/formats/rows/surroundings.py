@@ -1,4 +1,7 @@
-"""Titles, legends and labels round a map in a text file. With `walls` they would load as floor, so they are refused."""
+"""Titles, legends and labels round a map in a text file. With `walls` they would load as floor, so they are refused.
+
+Cells can look like any of them, so each error says how `skip_rows` turns the guessing off.
+"""
 
 import re
 from collections import Counter
@@ -10,7 +13,6 @@ from fastgen.formats.rows.lines import Line
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 _SURELY_NUMBERED = 8  # A row of tiles may count up by chance, but not this far.
-_ADVICE = "save the cells alone, as pandas does with header=False, index=False"
 _WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}(?=[\s:]|$)")
 _NAME = re.compile(r"[^\W_]\S|\S[^\W_]")  # a letter or a digit with something beside it
 _SIZE = re.compile(r"\d+([ ,x]+\d+){0,2}")
@@ -24,7 +26,8 @@ def refuse_captions(rows: list[Line], walls: str) -> None:
     for line, *rest in (rows, rows[::-1]):
         others = [other.text for other in rest]
         if others and (_is_caption(line.text, others) or _is_name(line.text, others, walls)):
-            raise ValueError(f"line {line.number}: {brief(line.text)} is a title or a legend; keep only the map")
+            cure = _skipping(line) if line is rows[0] else "keep only the map"
+            raise _guessed(f"line {line.number}: {brief(line.text)} looks like a title or a legend", cure)
 
 
 def _is_caption(text: str, others: list[str]) -> bool:
@@ -60,21 +63,20 @@ def _is_name(text: str, others: list[str], walls: str) -> bool:
 def refuse_labels(lines: list[Line], rows: list[list[str]]) -> None:
     """Refuse a table's header or its index column. `rows` are the values in each line."""
     kept = [(line, row) for line, row in zip(lines, rows, strict=True) if any(row)]
-    if not kept:
-        raise ValueError("is empty")
     top, first = kept[0]
     left = min(_first_filled(row) for _, row in kept)
     body = set[str]().union(*(row[left + 1 :] or row for _, row in kept[1:])) - {""}
     if _are_labels(first, body):
-        raise ValueError(f"line {top.number} is a header or a title; {_ADVICE}")
+        raise _header(top)
     if _are_labels([row[left] for _, row in kept if len(row) > left], body):
-        raise ValueError(f"column {left + 1} numbers or names the rows; {_ADVICE}")
+        cure = "save the cells alone, as pandas does with header=False, index=False"
+        raise _guessed(f"column {left + 1} seems to number or name the rows", cure)
 
 
 def refuse_numbered_columns(lines: list[Line]) -> None:
     """Refuse a table's header above rows that would otherwise be read as a drawing."""
     if len(lines) > 1 and _count_up(re.findall(r"[^\s,;|]+", lines[0].text)):
-        raise ValueError(f"line {lines[0].number} is a header or a title; {_ADVICE}")
+        raise _header(lines[0])
 
 
 def _first_filled(row: list[str]) -> int:
@@ -106,16 +108,29 @@ def _count_up(values: list[str]) -> bool:
 
 
 def refuse_lists(lines: list[Line]) -> None:
-    _refuse_wrapped(lines, _LIST, "brackets")
+    if _are_wrapped(lines, _LIST):
+        raise ValueError("its rows are in brackets, as in a program; keep only the cells")
 
 
 def refuse_strings(lines: list[Line]) -> None:
-    _refuse_wrapped(lines, _STRING, "quotes")
+    if _are_wrapped(lines, _STRING):
+        raise _guessed("its rows are in quotes, as in a program", "keep only the cells")
 
 
-def _refuse_wrapped(lines: list[Line], row: re.Pattern[str], marks: str) -> None:
-    """Refuse an array that was copied from a program. Its first and last lines may only open and close it."""
+def _are_wrapped(lines: list[Line], row: re.Pattern[str]) -> bool:
+    """Whether this is an array that was copied from a program. Its first and last lines may only open and close it."""
     texts = [text.strip() for _, text in lines]
     texts = texts[texts[0].endswith(("[", "{")) : len(texts) - (not texts[-1].strip("]});"))]
-    if texts and all(map(row.fullmatch, texts)):
-        raise ValueError(f"its rows are in {marks}, as in a program; keep only the cells")
+    return bool(texts) and all(map(row.fullmatch, texts))
+
+
+def _header(line: Line) -> ValueError:
+    return _guessed(f"line {line.number} looks like a header or a title", _skipping(line))
+
+
+def _skipping(line: Line) -> str:
+    return f"leave it out with skip_rows={line.number} (--skip-rows {line.number})"
+
+
+def _guessed(guess: str, cure: str) -> ValueError:
+    return ValueError(f"{guess}; {cure}, or give skip_rows=0 (--skip-rows 0) if the file holds only cells")
