@@ -1,5 +1,7 @@
 """`fastgen convert`: a map in another format, perhaps smoothed and cleaned on the way."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,7 @@ from fastgen.cli.options import FORMAT_OPTIONS, LOAD_OPTIONS, THEN, WINDOW, fiel
 from fastgen.core.rules import BORDERS, UPDATES
 from fastgen.formats.local_path import local_path
 from fastgen.formats.saved import Saved, open_saved
-from fastgen.formats.surplus import is_same_file, surplus_of
-from fastgen.formats.table import format_of, warn_of_layers, write
+from fastgen.formats.table import format_of, is_store, warn_of_layers, write
 from fastgen.jobs.naming import PLACEHOLDER, path_for
 from fastgen.jobs.to_disk import save_each
 from fastgen.maps import Batch, Map
@@ -43,7 +44,8 @@ _OPTIONS = [
 def convert(source: Path, target: Path, window: Any, **options: Any) -> None:
     """Save a map in another format, and on request smooth, cull or connect it, and then run stages.
 
-    {seed} in OUT gives a file for each map of a batch. OUT may be IN, if the new file would hold all that IN does.
+    {seed} in OUT gives a file for each map of a batch. OUT may be IN with --overwrite. A whole Tiled map needs no such
+    option, since it keeps the rest of its file.
     """
     options = given(options)
     changes = {name: options.pop(name) for name in (*_SMOOTHING, *_CULLING, *_CONNECTING) if name in options}
@@ -54,10 +56,11 @@ def convert(source: Path, target: Path, window: Any, **options: Any) -> None:
     format_of(target)
     load_options = {each.name: options.pop(each.name) for each in LOAD_OPTIONS if each.name in options}
     saved = open_saved(source, window, **load_options)
-    if path := _over_source(source, target, saved):
-        loss = _left_out(source, target, saved, window, options) or surplus_of(source, saved, load_options)
-        if loss:
-            raise ValueError(f"{path}: saving over the source would lose {loss}; use another name")
+    may_overwrite = options.get("overwrite") if is_store(target) else options.pop("overwrite", False)
+    if not may_overwrite and (path := _over_source(source, target, saved)) and not _keeps_rest(source, target, window):
+        raise ValueError(
+            f"{path}: saving over the source may lose some of what it holds; use another name, or add --overwrite"
+        )
     if not (changes or stages or PLACEHOLDER in str(target)):
         warn_of_layers(target, write(target, saved.outgoing(), options))  # A store need not fit in memory.
         return
@@ -78,20 +81,20 @@ def _over_source(source: Path, target: Path, saved: Saved) -> Path | None:
     paths = [target]
     if PLACEHOLDER in str(target):
         paths = [path_for(target, seed) for seed in saved.provenance.seeds or ()]
-    return next((path for path in paths if is_same_file(source, path)), None)
+    return next((path for path in paths if _is_same_file(source, path)), None)
 
 
-def _left_out(source: Path, target: Path, saved: Saved, window: Any, options: dict[str, Any]) -> str | None:
-    """What the command's own options would keep out of the file that replaces the source, if anything."""
-    if window:
-        return "the cells outside the window"
-    if target.suffix.lower() != source.suffix.lower():  # A link may have another suffix than its file.
-        return f"its format, {source.suffix}"
-    if PLACEHOLDER in str(target) and len(saved.shape) == 3 and saved.shape[0] > 1:
-        return "its other maps"
-    if options.get("colour") or options.get("marks") or options.get("shrink", 1) > 1:
-        return "its cells, since a picture with --colour, --marks or --shrink does not load"
-    return None
+def _is_same_file(one: Path, other: Path) -> bool:
+    """Whether two paths lead to one file, however they are spelled or linked, even through a folder not yet made."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return os.path.samefile(os.path.realpath(one), os.path.realpath(other))
+    return False
+
+
+def _keeps_rest(source: Path, target: Path, window: Any) -> bool:
+    """Whether a whole Tiled map is saved as it was loaded. Its writer keeps the rest of the file, or refuses."""
+    is_same_format = target.suffix.lower() == source.suffix.lower()  # A link may have another suffix than its file.
+    return format_of(source).module == "tiled" and is_same_format and not window
 
 
 def _unused_numbers(source: Path, pattern: Path, count: int) -> range:

@@ -70,6 +70,9 @@ LOAD_OPTIONS = [
         help="From text: the wall symbols, such as '#+~'. From .csv: the values. "
         "From Tiled: tile ids, such as 3,4,9, a type or a property.",
     ),
+    click.Option(
+        ["--skip-rows"], type=int, metavar="N", help="From text or .csv: skip so many lines, and look for no header."
+    ),
 ]
 
 FORMAT_OPTIONS = [
@@ -86,7 +89,9 @@ FORMAT_OPTIONS = [
     click.Option(["--scenarios"], type=int, metavar="N", help=".map: also write N problems to FILE.scen."),
     click.Option(["--scenario-seed"], default="0", help=".map: the seed of those problems."),
     click.Option(["--packed/--no-packed"], default=True, help=".zarr: eight cells a byte, not one."),
-    click.Option(["--overwrite"], is_flag=True, help=".zarr: replace a store that holds another job."),
+    click.Option(
+        ["--overwrite"], is_flag=True, help=".zarr: replace a store that holds another job. convert: let OUT be IN."
+    ),
     click.Option(["--style"], type=click.Choice(STYLES), default="square", help=".svg: how outlines turn corners."),
     click.Option(["--wall-height"], default=1.0, help=".glb: in cells."),
 ]

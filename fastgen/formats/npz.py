@@ -66,7 +66,7 @@ def write(path: Path, stream: Outgoing) -> None:
                 parts.append((first, len(part.bits), part.marks))
                 mark_bytes += sum(rows.values.nbytes for rows in part.marks.kinds.values())
                 # Joining and sorting them takes several copies.
-                fits_in_memory(6 * mark_bytes, "listing these rooms and places, which .npy and .zarr leave out,")
+                fits_in_memory(6 * mark_bytes, "listing these rooms and places, which a .zarr would stream,")
         layer_crc32s = layers.copy_into(archive, header, 8 * math.prod(shape))
         marks = assembled_marks(parts)
         record = describe(stream.provenance) | seal(stream.shape, crc32)
@@ -133,7 +133,7 @@ def read(path: Path, window: Area | None) -> Map | Batch:
         if missing := [name for name in _NEEDED if name not in members]:
             raise ValueError(f"has no array {missing[0]!r}: should hold one grid, or {', '.join(_NEEDED)}")
         record = verified(json.loads(_array(archive, members["metadata"], path).item()))
-        arrays = {name: _array(archive, members[name], path) for name in own_arrays(record) if name in members}
+        arrays = {name: _array(archive, members[name], path) for name in _own_arrays(record) if name in members}
     width = whole("width", arrays["width"].item(), 1, MAX_SIDE)
     bits = _plane("bits", arrays, width)
     layers: Planes = {name: _plane(f"layer_{name}", arrays, width) for name in layer_names(record)}
@@ -142,7 +142,7 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     return cut(unless_edited(maps, record, path), window)
 
 
-def own_arrays(record: dict[str, Any]) -> list[str]:
+def _own_arrays(record: dict[str, Any]) -> list[str]:
     """The names of the arrays that fastgen reads, in a file with this record."""
     marks = [name for kind in _COLUMNS for name in (f"{kind}s", f"{kind}_starts")]
     return ["bits", "width", "metadata", *marks, *(f"layer_{name}" for name in layer_names(record))]

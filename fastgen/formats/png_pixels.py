@@ -89,15 +89,6 @@ def _deep_samples(path: Path, header: Header) -> NDArray[np.uint16]:
     return np.stack(parts, axis=-1).reshape(header.height, header.width, -1).view(">u2")
 
 
-def is_black_and_white(path: Path, header: Header) -> bool:
-    """Whether every pixel is opaque, and pure black or pure white."""
-    with _opened(path) as image:
-        if header.depth == 16 and not np.isin(_deep_samples(path, header), (0, 2**16 - 1)).all():
-            return False
-        colours = image.convert("RGBA").getcolors(2)
-    return bool(colours) and all(colour in ((0, 0, 0, 255), (255, 255, 255, 255)) for _, colour in colours)
-
-
 def _backdrop(greys: Greys, visible: Cells) -> int:
     """The grey that shows through transparent pixels. It is white, unless the drawing would not show on that."""
     is_white = visible.any() and not (visible & (greys < _NEAR_WHITE)).any()

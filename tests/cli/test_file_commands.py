@@ -192,3 +192,10 @@ def test_missing_files_and_idle_options():
     save("a.txt", noise(7, 3))
     assert "nowhere.png: No such file" in mistake("info", "nowhere.png")
     assert "no option 'scale'" in mistake("convert", "a.txt", "b.txt", "--scale", 2)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_skip_rows_passes_over_a_header(name):
+    Path(name).write_text("x,y,z\n1,0,1\n0,0,1\n")
+    cli("convert", name, "b.npz", "--skip-rows", 1)
+    assert str(load("b.npz")) == "#.#\n..#"

@@ -20,7 +20,7 @@ from fastgen.formats.store.chunks import Chunks
 from fastgen.formats.store.record import job_name, job_record
 from fastgen.pipeline import Stage
 from fastgen.recipes.request import Request
-from tests.support import cli, mistake, noise
+from tests.support import cli, noise
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder", "small_parts")
 
@@ -225,17 +225,11 @@ def test_the_commands_keep_layers_and_list_them(name, monkeypatch):
     generate_to(name, CAVE, seed=7)
     level = CAVE.generate(7)
     for target in (name, "b.npz", "b.zarr"):
-        result = cli("convert", name, target, *["--overwrite"] * target.endswith(".zarr"))
+        result = cli("convert", name, target, "--overwrite")
         assert (result.exit_code, cells(load(target))) == (0, cells(level))
     shares = {layer: mask.mean() for layer, mask in level.layers.items()}
     assert json.loads(cli("info", name, "--json").stdout)["layers"] == pytest.approx(shares)
     assert "water, on 0.343% of the cells" in cli("info", name).stdout
-
-
-def test_converting_in_place_spares_what_was_added_to_a_layer():
-    save("a.zarr", drawn_by_hand(water=1))
-    zarr.open_array(WATER).attrs["depth"] = 3
-    assert "other attributes" in mistake("convert", "a.zarr", "a.zarr", "--overwrite")
 
 
 @pytest.mark.parametrize("executor", [None, ThreadPoolExecutor, Elsewhere])
