@@ -8,7 +8,9 @@ from typing import Any
 
 import click
 
-from fastgen.formats.table import LayersLeftOut
+from fastgen.formats.table import LeftOut
+
+_DRAWING_OPTIONS = {"layers": "--colour layers", "places": "--marks"}
 
 
 class Mistake(click.ClickException):
@@ -34,7 +36,7 @@ class OneLineErrors(click.Group):
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    text = message.worded("--colour layers") if isinstance(message, LayersLeftOut) else message
+    text = message.worded(_DRAWING_OPTIONS) if isinstance(message, LeftOut) else message
     click.echo(f"Warning: {text}", err=True)
 
 

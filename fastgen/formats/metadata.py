@@ -17,6 +17,7 @@ from fastgen.core.seeds import Seed, as_seed, as_seeds, seed_text
 from fastgen.maps import Batch, Map, from_patch, patch_of
 from fastgen.maps.given import layer_name
 from fastgen.maps.provenance import Provenance, Versions
+from fastgen.pipeline.stage import Source, Step
 from fastgen.recipes.as_data import from_dict, is_portable, to_dict
 from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
@@ -26,15 +27,17 @@ FORMAT_VERSION = 4
 
 def describe(provenance: Provenance) -> dict[str, Any]:
     """The record of a provenance, as plain data for JSON. Seeds are strings, since many readers round large numbers."""
-    recipe, seeds, origin, _, other_version = provenance
+    recipe, seeds, origin, *_ = provenance
     record: dict[str, Any] = {"format_version": FORMAT_VERSION}
     if recipe and is_portable(recipe):
         record["recipe"] = to_dict(recipe)
     if recipe:
-        versions = other_version or recipe.versions
+        versions = provenance.other_version or recipe.versions
         record["generator_version"] = versions.generator
         if versions.stages:
             record["stage_versions"] = versions.stages
+        if provenance.is_partial:
+            record["partial"] = True
     if isinstance(seeds, range):
         record["seeds"] = {name: seed_text(getattr(seeds, name)) for name in ("start", "stop", "step")}
     elif seeds is not None:
@@ -63,6 +66,25 @@ def verified(record: Any) -> dict[str, Any]:
 
 def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
     """What made cells of this shape, according to `record`."""
+    provenance = _maker_in(record, shape)
+    if record["format_version"] < 4:  # Such a file does not say whether its map had lost anything, there or before.
+        return of_walls_alone(provenance)
+    return provenance._replace(is_partial="partial" in record)
+
+
+def of_walls_alone(provenance: Provenance) -> Provenance:
+    """The provenance of a map of which only the walls are sure to be kept."""
+    if provenance.recipe and any(map(_may_add_layers_or_marks, provenance.recipe.plan.steps)):
+        return provenance._replace(is_partial=True)
+    return provenance
+
+
+def _may_add_layers_or_marks(step: Step) -> bool:
+    """It holds for fastgen's own steps, and a file names no others. One that locks cells may also name them."""
+    return step.locks or not step.changes_cells or (isinstance(step, Source) and step.room_bytes > 0)
+
+
+def _maker_in(record: Any, shape: tuple[int, ...]) -> Provenance:
     if "recipe" not in verified(record):
         return _seeds_alone(seeds_from(record), shape)
     seeds = seeds_from(record)

@@ -14,13 +14,22 @@ from typing import Any, NamedTuple
 
 from fastgen.core.checks import rectangle, suggestion
 from fastgen.formats.local_path import PathLike, local_path
+from fastgen.formats.metadata import of_walls_alone
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
 from fastgen.formats.store.draft import bytes_drafted, has_draft
-from fastgen.maps import Batch, Grid, Map, as_maps
+from fastgen.maps import Batch, Grid, Map, as_maps, patch_of
 from fastgen.maps.marks import names_in
 
-Names = tuple[str, ...]
+
+class Omission(NamedTuple):
+    """Something of a map that its file neither holds nor shows."""
+
+    kind: str  # It is "layers" or "places".
+    name: str
+
+
+Names = tuple[Omission, ...]
 
 
 class Format(NamedTuple):
@@ -41,18 +50,25 @@ class Format(NamedTuple):
         return getattr(_module(self.module), "read", None)
 
 
-class LayersLeftOut(UserWarning):
-    """Its arguments are the file's suffix and the names of the layers."""
+class LeftOut(UserWarning):
+    """Its arguments are the file's suffix and its omissions."""
 
-    def worded(self, drawing_option: str) -> str:
-        suffix, names = self.args
+    def worded(self, drawing_options: dict[str, str]) -> str:
+        """`drawing_options` has the option that draws each kind in a picture."""
+        suffix, omissions = self.args
+        names: dict[str, list[str]] = {}
+        for kind, name in omissions:
+            names.setdefault(kind, []).append(name)
+        kinds = [kind for kind in drawing_options if kind in names]
+        losses = "; and ".join(f"these {kind} are left out: {', '.join(names[kind])}" for kind in kinds)
+        drawing = " and ".join(drawing_options[kind] for kind in kinds)
         return (
-            f"this {suffix} holds only walls, so these layers are left out: {', '.join(names)}; "
-            f"keep them in .npz, .zarr, .tmx or .tmj, or draw them in a .png with {drawing_option}"
+            f"this {suffix} holds only walls, so {losses}; "
+            f"keep them in .npz, .zarr, .tmx or .tmj, or draw them in a .png with {drawing}"
         )
 
     def __str__(self) -> str:
-        return self.worded('colour="layers"')
+        return self.worded({"layers": 'colour="layers"', "places": "marks=True"})
 
 
 @cache
@@ -114,26 +130,37 @@ def load(path: PathLike, *, window: Iterable[int] | None = None, **format_option
 
 
 def write(path: Path, stream: Outgoing, options: dict[str, Any]) -> Names:
-    """Returns the layers that the file leaves out, so that a job of many files can warn once."""
+    """Returns what the file leaves out, so that a job of many files can warn once."""
     check(path, stream.shape, options)
     chosen = format_of(path)
     left_out: dict[Names, None] = {}
 
-    def noting_layers(parts: Iterable[Map | Batch]) -> Iterator[Map | Batch]:
+    def noting_omissions(parts: Iterable[Map | Batch]) -> Iterator[Map | Batch]:
         for part in parts:
-            left_out[tuple(part.layers)] = None
+            left_out[_omissions(part, chosen, options)] = None
             yield part
 
-    if not (chosen.holds_layers or options.get("colour") == "layers"):
-        stream = stream._replace(parts=noting_layers(stream.parts))
+    if not (chosen.holds_layers and chosen.holds_marks):
+        stream = stream._replace(provenance=of_walls_alone(stream.provenance), parts=noting_omissions(stream.parts))
     chosen.write(path, stream, **options)
     return tuple(names_in(left_out))
+
+
+def _omissions(maps: Map | Batch, chosen: Format, options: dict[str, Any]) -> Names:
+    """Rooms, doors and links do not count. The walls show them, and every picture of a dungeon would warn."""
+    patch = patch_of(maps)
+    omissions = []
+    if not (chosen.holds_layers or options.get("colour") == "layers"):
+        omissions += [Omission("layers", name) for name in patch.layers]
+    if not (chosen.holds_marks or options.get("marks")):
+        omissions += [Omission("places", name) for name in patch.marks.places]
+    return tuple(omissions)
 
 
 def warn_of_layers(path: Path, left_out: Names) -> None:
     """The warning points at the line that called this function's caller."""
     if left_out:
-        warnings.warn(LayersLeftOut(path.suffix, left_out), stacklevel=3)
+        warnings.warn(LeftOut(path.suffix, left_out), stacklevel=3)
 
 
 def check(path: Path, shape: tuple[int, ...], options: Iterable[str]) -> None:

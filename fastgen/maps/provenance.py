@@ -22,6 +22,7 @@ class Provenance(NamedTuple):
         origin: The corner of a window in its recipe's world.
         document: The rest of the file that it was loaded from, for that format's writer to keep.
         other_version: Set if the cells come from a fastgen in which this recipe gave other maps than it does now.
+        is_partial: The walls are the recipe's, but a file may have lost layers or marks that go with them.
     """
 
     recipe: Any = None
@@ -29,6 +30,7 @@ class Provenance(NamedTuple):
     origin: tuple[int, int] | None = None
     document: Any = None
     other_version: Versions | None = None
+    is_partial: bool = False
 
     @property
     def maker(self) -> str:

@@ -39,8 +39,8 @@ class Request(NamedTuple):
     @staticmethod
     def behind(provenance: Provenance, shape: tuple[int, ...]) -> "Request | None":
         """The request that makes these cells again, or None if it is unknown or would now give other cells."""
-        recipe, seeds, origin, _, other_version = provenance
-        if not recipe or seeds is None or other_version:
+        recipe, seeds, origin, *_ = provenance
+        if not recipe or seeds is None or provenance.other_version:
             return None
         return Request(recipe, seeds, len(shape) == 3, origin and Area(*origin, shape[-1], shape[-2]))
 

@@ -70,7 +70,7 @@ def test_npz_streams_and_opens_in_plain_numpy(monkeypatch):
     with np.load("a.npz", allow_pickle=False) as arrays:
         walls = np.unpackbits(arrays["bits"].view(np.uint8), axis=-1, count=arrays["width"], bitorder="little")
         rooms = arrays["rooms"][slice(*arrays["room_starts"][7:9])]
-        assert json.loads(arrays["metadata"].item())["format_version"] == 3
+        assert json.loads(arrays["metadata"].item())["format_version"] == 4
     assert np.array_equal(walls[7], DUNGEON.walls)
     assert rooms.tolist() == DUNGEON.rooms.tolist() == load("a.npz")[7].rooms.tolist()
 
@@ -171,7 +171,7 @@ def test_absurd_array_headers_are_refused():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"metadata": '{"format_version": 4}'}, "needs a newer fastgen"),
+        ({"metadata": '{"format_version": 5}'}, "needs a newer fastgen"),
         ({"width": 3}, "cells beyond width 3"),
         ({"width": 65}, "rows of 2 uint64"),
         ({"room_starts": [0, 99]}, "room_starts"),

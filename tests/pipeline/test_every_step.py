@@ -163,7 +163,7 @@ def test_pickle_and_repr_make_it_again(recipe):
 
 @each(CASES)
 @pytest.mark.parametrize("name", ["a.npz", "a.png", "a.zarr"])
-@pytest.mark.filterwarnings("ignore:.*layers")
+@pytest.mark.filterwarnings("ignore:.*left out")
 def test_files_hold_it(recipe, name):
     request = request_for(recipe)
     generate_to(name, recipe, seed=7, window=request.window)

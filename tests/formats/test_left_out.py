@@ -1,0 +1,106 @@
+"""A file that cannot hold all of a map warns, and the map that loads from it never passes for the whole."""
+
+import json
+import pickle
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from fastgen import Cave, RoomDungeon, generate_to, load, save
+from fastgen.formats.metadata import of_walls_alone
+from fastgen.formats.table import FORMATS
+from fastgen.maps import patch_of, provenance_of
+from fastgen.recipes.as_data import is_portable
+from fastgen.stages import Paint, Scatter, Stamp
+from tests.pipeline.test_every_step import CASES, request_for
+from tests.support import ROOT, cli
+
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
+quietly = pytest.mark.filterwarnings("ignore:.*left out")
+
+CAVE = Cave(40, 30)
+LIT = CAVE.then(Scatter("torch", spacing=5))
+FLOODED = CAVE.then(Paint("water", "Floor"))
+WITH_RECIPE = [".png", ".npy", ".npz", ".tmx", ".tmj", ".zarr"]
+
+
+def is_partial(maps):
+    return provenance_of(maps).is_partial
+
+
+@pytest.mark.parametrize("suffix", [".png", ".txt", ".csv", ".npy", ".map", ".svg", ".glb"])
+def test_a_format_without_places_warns_of_them(suffix):
+    with pytest.warns(UserWarning, match="these places are left out: torch;.*with marks=True$") as caught:
+        save(f"a{suffix}", LIT.generate(7))
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor])
+@pytest.mark.parametrize("name", ["a.npy", "{seed}.txt"])
+def test_a_job_warns_once_of_both_layers_and_places(name, executor):
+    with pytest.warns(UserWarning, match="layers are left out: water; and these places are left out: torch") as caught:
+        generate_to(name, LIT.then(Paint("water", "Floor")), seeds=range(3), executor=executor and executor(2))
+    assert len(caught) == 1
+
+
+def test_the_command_names_its_own_option():
+    said = cli("cave", "40x30", "--then", "scatter:torch,spacing=5", "--seed", 7, "-o", "a.png").stderr
+    assert "left out: torch;" in said
+    assert said.endswith("with --marks\n")
+
+
+def test_rooms_and_places_that_are_held_or_drawn_give_no_warning():
+    with warnings.catch_warnings(action="error"):
+        save("a.png", LIT.generate(7), marks=True)
+        save("a.npz", LIT.generate(7))
+        for suffix in FORMATS:
+            save(f"b{suffix}", RoomDungeon(40, 30).generate(7))
+
+
+@quietly
+@pytest.mark.parametrize("recipe", [LIT, FLOODED, RoomDungeon(40, 30)], ids=["places", "layers", "rooms"])
+@pytest.mark.parametrize("source", ["a.png", "a.npy"])
+def test_a_map_stays_partial_in_every_format_and_keeps_its_command(source, recipe):
+    generate_to(source, recipe, seed=7)
+    command = json.loads(cli("info", source, "--json").stdout)["command"]
+    assert command
+    for suffix in WITH_RECIPE:
+        save(name := f"b{suffix}", pickle.loads(pickle.dumps(load(source))))
+        assert (is_partial(back := load(name)), back.recipe, back.seed) == (True, recipe, 7)
+        assert json.loads(cli("info", name, "--json").stdout)["command"] == command
+
+
+@quietly
+def test_windows_and_maps_of_a_batch_stay_partial():
+    save("a.png", FLOODED.generate(7))
+    save("a.npy", FLOODED.batch(range(3)))
+    for maps in (load("a.png", window=(1, 1, 9, 9)), load("a.npy")[1:], load("a.npy")[1]):
+        assert (maps.recipe, is_partial(maps)) == (FLOODED, True)
+
+
+@pytest.mark.parametrize("suffix", WITH_RECIPE)
+def test_a_map_that_lost_nothing_is_whole(suffix):
+    save(name := f"a{suffix}", (CAVE if suffix in (".png", ".npy") else LIT).generate(7))
+    assert not is_partial(load(name))
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("suffix", WITH_RECIPE)
+def test_an_old_file_cannot_vouch_for_its_layers_and_marks(version, suffix):
+    save("a.npz", load(ROOT / f"tests/data/version-{version}/saved{suffix}"))
+    assert is_partial(load("a.npz"))
+
+
+def test_an_old_file_of_a_recipe_that_gives_only_walls_is_whole():
+    save("a.npy", CAVE.generate(7))
+    sidecar = Path("a.npy.json")
+    sidecar.write_text(json.dumps(json.loads(sidecar.read_text()) | {"format_version": 3}))
+    assert not is_partial(load("a.npy"))
+
+
+@pytest.mark.parametrize("recipe", [*filter(is_portable, CASES), CAVE.then(Stamp("#.#", name="nook"))], ids=repr)
+def test_every_step_that_gives_more_than_walls_is_known_for_it(recipe):
+    patch = patch_of(level := request_for(recipe).make())
+    assert of_walls_alone(provenance_of(level)).is_partial or not (patch.layers or patch.marks)
