@@ -2,16 +2,20 @@
 
 A file is written as a hidden draft, and an empty lock file beside it shows that its writer is alive. The draft cannot
 be its own lock: Windows renames a file only once it is closed, and on an SMB share a lock bars all other descriptors.
+On some shares a lock is seen only by the machine that holds it, so a draft's name also says which machine writes it.
 """
 
+import hashlib
 import os
 import secrets
 import shutil
+import socket
 import stat
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +24,7 @@ HIDDEN = ".fastgen-*"  # matches drafts and their locks
 _DRAFT = ".part"
 _LOCK = ".lock"
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6)  # in seconds, between tries to rename
+_WEEK = 7 * 24 * 60 * 60  # in seconds
 
 _next_sweep = 0.0
 
@@ -46,7 +51,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def draft_in(folder: Path) -> Iterator[Path]:
     """The path for a hidden file that ends with the block. If the process is killed, a later one removes the file."""
     _sweep(folder)
-    name = HIDDEN.replace("*", secrets.token_hex(8))
+    name = _own_prefix() + secrets.token_hex(8)
     draft = folder / (name + _DRAFT)
     lock = folder / (name + _LOCK)
     try:
@@ -90,10 +95,28 @@ def _sweep(folder: Path) -> None:
     _next_sweep = start + 100 * (time.monotonic() - start)
     for file in hidden:
         with suppress(OSError):
-            # A new lock without a draft is spared, since its writer may be just about to take it.
-            if file.suffix == _DRAFT or (file.suffix == _LOCK and time.time() > file.stat().st_mtime + 60):
+            if _may_be_abandoned(file):
                 _remove_lock(file.with_suffix(_LOCK))
                 remove(file)
+
+
+def _may_be_abandoned(file: Path) -> bool:
+    """Whether this draft or lock can go, provided that nobody is seen to hold the lock."""
+    age = time.time() - file.stat().st_mtime
+    is_ours = file.name.startswith(_own_prefix())
+    if file.suffix == _DRAFT:
+        return is_ours or age > _WEEK
+    # A lock goes with its draft. A new one that has none is spared, since its writer may be just about to take it.
+    return file.suffix == _LOCK and not file.with_suffix(_DRAFT).exists() and age > (60 if is_ours else _WEEK)
+
+
+@cache
+def _own_prefix() -> str:
+    """How the names of this machine's drafts and locks begin."""
+    machine = os.fsencode(socket.gethostname())
+    with suppress(OSError):  # Clones of one machine share a name, but Linux gives each its own id when it starts.
+        machine += Path("/proc/sys/kernel/random/boot_id").read_bytes()
+    return HIDDEN.replace("*", hashlib.sha256(machine).hexdigest()[:8])
 
 
 def _remove_lock(lock: Path) -> None:

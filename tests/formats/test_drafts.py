@@ -4,6 +4,9 @@ import errno
 import io
 import os
 import stat
+import subprocess
+import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -92,6 +95,11 @@ def each_system(request):
         request.getfixturevalue(request.param)
 
 
+def make_old(name, days):
+    then = time.time() - days * 24 * 60 * 60
+    os.utime(name, (then, then))
+
+
 def write_with_a_sweep(name):
     atomic._next_sweep = 0
     with replacing(Path(name)) as file:
@@ -114,12 +122,36 @@ def test_a_sweep_spares_a_draft_that_is_about_to_be_renamed(monkeypatch):
 
 @pytest.mark.usefixtures("each_system")
 def test_a_sweep_removes_what_killed_writers_left():
+    ours = atomic._own_prefix()
     for name in ("1.part", "1.lock", "2.part", "3.lock", "4.lock"):
-        Path(f".fastgen-{name}").touch()
-    os.chmod(".fastgen-2.part", stat.S_IREAD)
-    os.utime(".fastgen-3.lock", (0, 0))
+        Path(ours + name).touch()
+    os.chmod(f"{ours}2.part", stat.S_IREAD)
+    make_old(f"{ours}3.lock", days=1)
     write_with_a_sweep("a")
-    assert sorted(os.listdir()) == [".fastgen-4.lock", "a"]  # A writer may be just about to take a new lock.
+    assert sorted(os.listdir()) == [f"{ours}4.lock", "a"]  # A writer may be just about to take a new lock.
+
+
+def test_a_live_draft_stays_though_another_machine_cannot_see_its_lock():
+    other_machine = """
+import fcntl, socket
+socket.gethostname = lambda: "another"
+fcntl.flock = lambda *_: None
+import fastgen
+fastgen.save("b.txt", [[1]])
+"""
+    with replacing(Path("a")) as file:
+        file.write(b"a")
+        subprocess.run([sys.executable, "-c", other_machine], check=True)
+    assert sorted(os.listdir()) == ["a", "b.txt"]
+
+
+def test_what_another_machine_left_goes_once_it_has_not_changed_for_a_week():
+    days = {"1.part": 8, "1.lock": 9, "2.part": 6, "2.lock": 9, "3.lock": 8, "4.lock": 6}
+    for name, age in days.items():
+        Path(f".fastgen-other{name}").touch()
+        make_old(f".fastgen-other{name}", age)
+    write_with_a_sweep("a")
+    assert sorted(os.listdir()) == [".fastgen-other2.lock", ".fastgen-other2.part", ".fastgen-other4.lock", "a"]
 
 
 def test_a_disk_without_locks_keeps_a_live_draft(monkeypatch):
