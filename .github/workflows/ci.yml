@@ -15,14 +15,14 @@ jobs:
     runs-on: ubuntu-latest
     container: python:3.11-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0  # the gate takes its baseline from history
       - run: git config --global --add safe.directory "*"  # the install check clones the checkout
       - run: bash .ci/run
         env:
           FASTGEN_BASELINE: ${{ github.event.pull_request.base.sha }}  # empty on a push: benchmarks/baseline.txt
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: gate
@@ -34,7 +34,7 @@ jobs:
     runs-on: ubuntu-latest
     container: python:3.11-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
       - run: git config --global --add safe.directory "*"
@@ -49,8 +49,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - run: git config --global core.autocrlf false  # the saved samples must stay as they were written
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - run: python -m pip install -e ".[test]"
