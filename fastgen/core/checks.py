@@ -106,18 +106,17 @@ def suggestion(word: str, options: Collection[str]) -> str:
     return f"did you mean {nearest[0]!r}?" if nearest else f"use one of {', '.join(options)}"
 
 
-def fits_in_memory(size: int, what: str) -> None:
+def fits_in_memory(size: int, what: str, advice: str = "") -> None:
     """Refuse a job of `size` bytes now, since the system would grant the memory and kill us later."""
     if size > _memory():
-        raise MemoryError(
-            f"{what} would take {size / 2**30:,.1f} GiB, and this machine has {_memory() / 2**30:,.1f} GiB; "
-            "fastgen.generate_to streams caves and batches of any size to disk"
-        )
+        problem = f"{what} would take {size / 2**30:,.1f} GiB, and this machine has {_memory() / 2**30:,.1f} GiB"
+        raise MemoryError(f"{problem}; {advice}" if advice else problem)
 
 
 def check_whole_map(width: int, height: int, bytes_each: int, job: str) -> None:
     """Refuse a `job` that needs the whole map at once, at `bytes_each` a cell, if the map is too large for that."""
-    fits_in_memory(bytes_each * width * height, f"{job} on {width}x{height} cells")
+    advice = "it needs the whole map at once, so use a smaller one"
+    fits_in_memory(bytes_each * width * height, f"{job} on {width}x{height} cells", advice)
     if width * height > MAX_CELLS:
         raise ValueError(f"{job} takes at most {MAX_CELLS:,} cells, and this map is {width}x{height}")
 

@@ -10,9 +10,10 @@ from fastgen.core.checks import brief
 from fastgen.core.packing import Bits, held_cells, unpack, word_count
 from fastgen.core.threads import run_all
 from fastgen.maps import Batch, from_patch, patch_of
-from fastgen.maps.patch import Assembly, Patch
+from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
 from fastgen.pipeline.engines import cuda_engine
+from fastgen.pipeline.memory import CheckedAssembly
 from fastgen.pipeline.pieces import batch_slices
 from fastgen.pipeline.plan import Job, Plan
 from fastgen.pipeline.user_arrays import unpack_into
@@ -50,9 +51,10 @@ def make_batch(plan: Plan, job: Job, provenance: Provenance, out: Any) -> Batch:
 
 def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) -> Patch:
     """Make the whole world for each seed. `out` gets a copy, unless it can be the result's own storage."""
-    plan.check_memory(len(job.seeds), plan.world)
     is_storage = out is not None and out.dtype == np.uint64 and out.flags.c_contiguous and out.flags.aligned
-    whole = Assembly(len(job.seeds), plan.world, out.view(np.ndarray) if is_storage else None)
+    storage = out.view(np.ndarray) if is_storage else None
+    plan.budget.check(len(job.seeds), plan.world, storage)
+    whole = CheckedAssembly(plan.budget, len(job.seeds), plan.world, storage)
     slices = batch_slices(whole.bits, plan.most_cells(job.backend), job.threads)
     threads_each = max(job.threads // max(len(slices), 1), 1)
 

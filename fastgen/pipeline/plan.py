@@ -9,15 +9,16 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import NamedTuple
 
-from fastgen.core.checks import Place, blame, brief, fits_in_memory, one_of, place_of, rectangle
+from fastgen.core.checks import Place, blame, brief, one_of, place_of, rectangle
 from fastgen.core.geometry import ENDLESS, ENDLESS_WINDOWS, Area, ceil_div
 from fastgen.core.packing import Bits, held_cells, read_only
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import run_all, stop_if_failed
-from fastgen.maps.patch import Assembly, Patch
+from fastgen.maps.patch import Patch
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.declaration import Declaration, field_values
 from fastgen.pipeline.engines import BACKENDS
+from fastgen.pipeline.memory import Budget, CheckedAssembly
 from fastgen.pipeline.pieces import THREAD_CELLS, task_cells
 from fastgen.pipeline.stage import Context, Source, Step
 
@@ -73,12 +74,10 @@ class Plan:
             world = step.world_after(world)
         self.world = world
         groups = [list(slots) for _, slots in itertools.groupby(self._slots, lambda slot: slot.needs_whole)]
-        self._legs = [_Leg(slots, is_last=slots is groups[-1]) for slots in groups]
-        self.has_windows = not any(leg.needs_whole for leg in self._legs)
+        self.has_windows = not any(slot.needs_whole for slot in self._slots)
+        self.budget = Budget.of([(slot.step, slot.world) for slot in self._slots], self.has_windows)
+        self._legs = [_Leg(slots, self.budget, is_last=slots is groups[-1]) for slots in groups]
         self._checked_backends: set[str] = set()
-        source = self.steps[0]
-        shrinking = self.first_world.width * self.first_world.height / (world.width * world.height)
-        self._room_bytes = source.room_bytes * shrinking if isinstance(source, Source) else 0
         if self.is_endless:
             self._insist_on_windows()
 
@@ -114,11 +113,6 @@ class Plan:
             if backend != "cuda":  # That one is asked for its GPU each time.
                 self._checked_backends.add(backend)
 
-    def check_memory(self, count: int, area: Area) -> None:
-        """Marks grow a piece at a time, so no allocation would refuse them."""
-        if self._room_bytes and (size := self._room_bytes * count * area.width * area.height) > 2**24:
-            fits_in_memory(int(size), "the rooms, doors and links of so many cells")
-
     def most_cells(self, backend: str) -> int:
         """About the most cells of the result for one task."""
         return min(leg.most_cells(backend) for leg in self._legs)
@@ -130,7 +124,7 @@ class Plan:
 
     def run(self, wanted: Area, job: Job, given: Patch | None = None, out: Bits | None = None) -> Patch:
         """`wanted` for each seed, with its walls in `out` if there is one. Marks from beyond it may be listed too."""
-        self.check_memory(len(job.seeds), wanted)
+        self.budget.check(len(job.seeds), wanted, out)
         for leg in self._legs[:-1]:
             given = leg.run(leg.world, job, given, None)
         if wanted.x % 64:
@@ -151,8 +145,9 @@ class Plan:
 class _Leg:
     """Steps that run together: either all on the whole map, or all on one piece after another."""
 
-    def __init__(self, slots: list[_Slot], is_last: bool) -> None:
+    def __init__(self, slots: list[_Slot], budget: Budget, is_last: bool) -> None:
         self._slots = slots
+        self._budget = budget
         self._drops_locks = is_last and slots[-1].has_locks  # The locks end with the plan.
         self.needs_whole = slots[0].needs_whole
         self.world = slots[-1].step.world_after(slots[-1].world)
@@ -183,7 +178,7 @@ class _Leg:
             if out is not None and made.bits is not out:
                 out[:] = made.bits
             return made
-        whole = Assembly(len(job.seeds), wanted, out)  # It refuses a vast area, before that is cut into pieces.
+        whole = CheckedAssembly(self._budget, len(job.seeds), wanted, out)
         if given:  # Every piece reads these walls, so none may change them in place.
             given = given._replace(bits=read_only(given.bits))
 

@@ -141,6 +141,14 @@ class Context(NamedTuple):
         return Ragged.counted(np.tile(rows, (len(self.seeds), 1)), [len(rows)] * len(self.seeds))
 
 
+class Memory(NamedTuple):
+    """About the memory that a step needs beside the walls. The plan refuses a job that cannot fit before it begins."""
+
+    layers: tuple[str, ...] = ()  # the names of those that it adds to
+    mark_bytes: float = 0  # for each cell that it gives, to list its rooms and places
+    working_bytes: int = 0  # for each cell of the world, while it works on all of them at once
+
+
 class Step:
     """A source or a stage, as a plan sees it. It declares how it works, and the plan cuts up the job to suit.
 
@@ -162,6 +170,10 @@ class Step:
     def needs_whole(self) -> bool:
         """Whether it can only work on a whole map, so that it has no windows. `needs` may say so instead."""
         return self.needs(Area(0, 0, 1, 1), ENDLESS) == ENDLESS
+
+    @property
+    def memory_needed(self) -> Memory:
+        return Memory()
 
     def needs(self, wanted: Area, world: Area) -> Area:
         """The area that decides `wanted`, for a step that can be more exact than its halo. It may leave the world."""
@@ -212,6 +224,10 @@ class Source(Step):
     @property
     def needs_whole(self) -> bool:
         return not self.has_windows
+
+    @property
+    def memory_needed(self) -> Memory:
+        return Memory(mark_bytes=self.room_bytes)
 
     @property
     def room_bytes(self) -> float:

@@ -27,7 +27,7 @@ from fastgen.maps.patch import Patch
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.plan import Plan
-from fastgen.pipeline.stage import Context, Stage, Step
+from fastgen.pipeline.stage import Context, Memory, Stage, Step
 from fastgen.stages.cull import Cull
 
 Passage = Annotated[int, count("Width of the tunnels.", 1, MAX_PASSAGE, usual=8)]
@@ -75,6 +75,12 @@ class Connect(Stage):
     def version(self) -> int:
         return 2 if self._sees_whole else 1
 
+    @property
+    def memory_needed(self) -> Memory:
+        if self._sees_whole:
+            return Memory(working_bytes=8)
+        return Memory(working_bytes=20 if self.needs_whole else 0)  # Then its tunnels go round locks.
+
     def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
         least_floor = max(earlier[-1].min_floor, 2) if earlier and isinstance(earlier[-1], Cull) else 2
         cells = world.width * world.height
@@ -116,7 +122,6 @@ class Connect(Stage):
     def _dig_at_once(self, bits: Bits, patch: Patch, context: Context) -> bool:
         """Returns whether a map has too little floor."""
         _, _, width, height = world = context.world
-        check_whole_map(width, height, 8 if patch.locked is None else 20, "connecting")
         kernels.regions.detours.free_all_corners(bits, patch.any_locked, width)
         if patch.locked is None:
             kernels.regions.tunnels.connect_grids(bits, width, self.passage, context.keys)

@@ -8,7 +8,7 @@ from fastgen.core.geometry import Area
 from fastgen.fields.parameters import MaskParameter, StageWithFields
 from fastgen.maps.given import place_name
 from fastgen.maps.patch import Patch
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.stage import Context, Memory
 
 
 class Paint(StageWithFields):
@@ -30,6 +30,10 @@ class Paint(StageWithFields):
     @property
     def changes_cells(self) -> bool:  # type: ignore[override]
         return self.name in ("wall", "floor")
+
+    @property
+    def memory_needed(self) -> Memory:
+        return super().memory_needed._replace(layers=() if self.changes_cells else (self.name,))
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         painted = self.where.bits(context, wanted)

@@ -8,7 +8,6 @@ import numpy as np
 import pydantic
 
 from fastgen import kernels
-from fastgen.core.checks import check_whole_map
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, read_only
 from fastgen.fields.algebra import Field
@@ -18,7 +17,7 @@ from fastgen.fields.parameters import FieldParameter, MaskParameter, StageWithFi
 from fastgen.maps.given import place_name
 from fastgen.maps.patch import Patch
 from fastgen.pipeline import parameters
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.stage import Context, Memory
 from fastgen.stages.scatter import with_places
 
 MAX_COUNT = 1_000_000
@@ -52,6 +51,10 @@ class Pick(StageWithFields):
         pydantic.Field(description="A field: the cells with its highest finite numbers win. The seed breaks ties."),
     ] = None
 
+    @property
+    def memory_needed(self) -> Memory:
+        return super().memory_needed if self.best is None else Memory(working_bytes=24)
+
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         free = np.bitwise_and(self.where.bits(context, wanted), Floor.bits(context, wanted), order="C")
         for places in patch.marks.places.values():
@@ -74,7 +77,6 @@ class Pick(StageWithFields):
     def _take_best(self, chosen: Bits, free: Bits, best: Field, context: Context) -> None:
         """Choose the cells that score highest. It takes a few maps at a time, so that their scores stay in cache."""
         world = context.world
-        check_whole_map(world.width, world.height, 24, repr(self))
         lattice = Lattice(world, 1)
         count = min(self.count, world.width * world.height)
         for maps, own, _ in tiles(context, world, 1, is_whole=True):

@@ -19,7 +19,7 @@ from fastgen.maps.given import place_name
 from fastgen.maps.marks import Marks
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.stage import Context, Memory
 
 MAX_SPACING = MAX_CLEARANCE = 1_000
 
@@ -53,6 +53,13 @@ class Scatter(StageWithFields):
     @property
     def halo(self) -> int:
         return _BLOCKS_ACROSS * self._block_side + self._reach
+
+    @property
+    def memory_needed(self) -> Memory:
+        if self.clearance or self.where not in (None, Floor):  # Any number of cells may be allowed, or none.
+            return super().memory_needed
+        # Half the cells are taken to be floor. A place is 16 bytes, and is copied once when the pieces are joined.
+        return Memory(mark_bytes=16 / self.spacing**2)
 
     def needs(self, wanted: Area, world: Area) -> Area:
         x, y, across, down = wanted.shrunk(self._block_side)

@@ -25,7 +25,7 @@ from fastgen.maps.given import layer_name, place_name
 from fastgen.maps.marks import ROOMS, Marks, Rows, touch
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline import parameters
-from fastgen.pipeline.stage import Context, Source, Step
+from fastgen.pipeline.stage import Context, Memory, Source, Step
 
 MAX_COUNT = 10_000
 MAX_SPACING = 1_000_000
@@ -131,6 +131,10 @@ class Vaults(StageWithFields):
     @property
     def why_whole(self) -> str:  # type: ignore[override]
         return super().why_whole if self.spacing else "a count is drawn in the whole map; give it a spacing instead"
+
+    @property
+    def memory_needed(self) -> Memory:
+        return super().memory_needed._replace(layers=(self.name,))
 
     def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
         corridor, lattice = next((step.corridor_layout for step in earlier if isinstance(step, Source)), (0, 0))

@@ -7,13 +7,13 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.core.checks import check_whole_map, too_small
+from fastgen.core.checks import too_small
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, allocate, crop, read_only
 from fastgen.kernels.regions.blocks import BLOCK, HALO, MOST_SEEN_WHOLE, blocks_reaching, floor_needed
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.stage import Context, Stage, Step
+from fastgen.pipeline.stage import Context, Memory, Stage, Step
 from fastgen.stages.connect import AFTER_LOCKS
 
 MAX_UNIT = 16
@@ -53,6 +53,10 @@ class Widen(Stage):
     @property
     def needs_whole(self) -> bool:
         return self._has_locks
+
+    @property
+    def memory_needed(self) -> Memory:
+        return Memory(working_bytes=16 if self._has_locks else 0)
 
     def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
         whole_halo = max(world.width, world.height) if world.width * world.height <= MOST_SEEN_WHOLE else 0
@@ -111,7 +115,6 @@ class Widen(Stage):
     def _widen_round_locks(self, patch: Patch, locked: Bits, context: Context) -> None:
         bits = patch.bits
         held = self._anchor_area(patch.area)
-        check_whole_map(patch.area.width, patch.area.height, 16, "widening round locked cells")
         forbidden = self._anchors(bits & locked, held)
         while True:
             anchors = self._anchors(bits, held)
