@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import orjson
+from numpy.typing import NDArray
 
 from fastgen.analysis.shapes import STYLES, outlines
 from fastgen.core.checks import MAX_SIDE, one_of, whole
@@ -60,20 +60,30 @@ def _floor(level: Map, style: str) -> Iterator[bytes]:
 
 
 def _path_data(level: Map, style: str) -> bytes:
-    """The outlines as path data. Each ring is "m", a step from the ring before, its own steps, and "z".
-
-    The numbers are written as JSON, which spells them as a path does.
-    """
+    """The outlines as path data. Each ring is "m", a step from the ring before, its own steps, and "z"."""
     rings = outlines(level, style=style)
     if not len(rings):
         return b""
     points = rings.values
     firsts = rings.starts[:-1]
-    steps = np.empty(points.shape, np.int64 if style == "square" else np.float64)
-    np.subtract(points[1:], points[:-1], out=steps[1:], casting="unsafe")
+    steps = np.empty_like(points)
+    np.subtract(points[1:], points[:-1], out=steps[1:])
     steps[firsts] = np.diff(points[firsts], axis=0, prepend=0)
-    text = bytearray(orjson.dumps(steps.ravel(), option=orjson.OPT_SERIALIZE_NUMPY))
-    letters = np.frombuffer(text, np.uint8)
-    letters[np.flatnonzero(letters == ord(","))[2 * firsts[1:] - 1]] = ord("m")
-    letters[[0, -1]] = ord("z")
-    return b"m" + text[1:].replace(b"m", b"z\nm").replace(b".0", b"")
+    letters = _spelled(steps.ravel())
+    letters[2 * firsts, 0] = ord("m")
+    return b"m" + letters.tobytes().translate(None, b"\0")[1:].replace(b"m", b"z\nm") + b"z"
+
+
+def _spelled(numbers: NDArray[np.float64]) -> NDArray[np.uint8]:
+    """A row of letters for each multiple of a half: a comma and the number, padded with zero bytes.
+
+    The same few numbers come again and again, so each is spelled only once.
+    """
+    halves = (2 * numbers).astype(np.int64)
+    lowest = halves.min()
+    halves -= lowest
+    used = np.flatnonzero(np.bincount(halves))
+    words = np.array([(b",%.1f" % (each / 2)).removesuffix(b".0") for each in (used + lowest).tolist()])
+    table = np.zeros(used[-1] + 1, words.dtype)
+    table[used] = words
+    return table.take(halves).view(np.uint8).reshape(len(numbers), -1)
