@@ -1,20 +1,18 @@
 """A document as JSON."""
 
-import codecs
+import json
 from typing import Any
 
-import orjson
+import numpy as np
 
 from fastgen.formats.tiled.document import Document, Members
 
 COMPRESSION = ""  # Phaser skips a compressed layer.
 BETWEEN_OBJECTS = b","
 
-_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
-
 
 def parse(data: bytes) -> Document:
-    document = orjson.loads(data.removeprefix(codecs.BOM_UTF8))
+    document = json.loads(data)
     if isinstance(document, dict):
         _modernise(document)
     return document
@@ -45,10 +43,7 @@ def _modernise(part: Document) -> None:
 
 
 def spell(document: Document) -> bytes:
-    try:
-        return orjson.dumps(document, default=_plain, option=_OPTIONS)
-    except orjson.JSONEncodeError as error:
-        raise error.__cause__ or error from None
+    return json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain).encode()
 
 
 def spell_object(item: Document) -> bytes:
@@ -56,6 +51,8 @@ def spell_object(item: Document) -> bytes:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
     if isinstance(value, Members):
         return {member["name"]: member.get("value", {}) for member in value.properties}
     raise ValueError(f"JSON has no place for the map's {value}; save it as .tmx")
