@@ -86,6 +86,12 @@ def layer_colours(names: Iterable[str]) -> dict[str, Colour]:
     return colours
 
 
+def every_layer_colour() -> Iterator[Colour]:
+    """The endless series of colours for layers. Tiled maps refer to them by number, so keep their order."""
+    yield from map(_colour, _KNOWN_LAYERS)
+    yield from _further_colours()
+
+
 def _colour(code: str) -> Colour:
     red, green, blue = bytes.fromhex(code)
     return red, green, blue

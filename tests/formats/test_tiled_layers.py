@@ -146,7 +146,7 @@ def test_a_designers_map_gains_loses_and_reorders_layers(name):
     assert (held(load(name)), [*load(name).layers]) == (held(level), ["ice", "lava"])
     assert_shows(name, level)
     assert "mine" in Path(name).read_text()
-    assert "fastgen-layer-16x16.png" in os.listdir("out")
+    assert "fastgen-colours-16x16.png" in os.listdir("out")
 
 
 @pytest.mark.parametrize("orientation", ["orthogonal", "isometric"])
@@ -167,7 +167,7 @@ def test_a_tileset_that_has_grown_never_draws_cells_with_the_tile_of_the_layers(
     level = Map(np.zeros((20, 30), bool), layers={"lava": np.zeros((20, 30), bool)})
     save("a.tmx", level, tileset=tileset("corner"), wall="Rock")
     first = gids_in("a.tmx").max() + 1
-    rewrite("a.tmx", r'firstgid="\d+"(?= name="fastgen-layers")', f'firstgid="{first}"')
+    rewrite("a.tmx", r'firstgid="\d+"(?= name="fastgen-colours")', f'firstgid="{first}"')
     save("b.tmx", changed := load("a.tmx").replace(walls=DUNGEON.walls))
     assert held(load("b.tmx")) == held(changed)
     rewrite("a.tmx", "</map>", '<objectgroup name="mine"/></map>')

@@ -108,8 +108,8 @@ def test_rooms_are_moved_and_removed_with_their_ways():
 
 
 def test_fastgens_ways_follow_the_cells_and_a_designers_stay():
-    link = '<properties><property name="link7" type="object" value="3"/></properties>'
-    rewrite(designed(), r'(<object id="5"[^>]*)/>', rf"\1>{link}</object>")
+    link = '<property name="link7" type="object" value="3"/>'
+    rewrite(designed(), r'(<object id="5".*?)(?=</properties>)', rf"\1{link}")
     save("a.tmx", load("a.tmx").replace(walls=REBUILT))
     assert ways_in("a.tmx") == ([(3, 3), (4, 2)], [(3, 4), (5, 3)])
     assert 92 in objects_in("a.tmx")  # The rat is only walled up.

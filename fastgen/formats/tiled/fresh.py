@@ -14,8 +14,9 @@ from fastgen.core.geometry import Point
 from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.reading import blaming
 from fastgen.formats.tiled.as_xml import without_unknown
+from fastgen.formats.tiled.colour_tiles import colour_tiles, colour_tileset
 from fastgen.formats.tiled.document import CELLS_LAYER, PLACES_LAYER, SHOWN, Document, Gids, tile_size
-from fastgen.formats.tiled.masks import empty_masks, mask_tileset, tile_count
+from fastgen.formats.tiled.masks import empty_masks, tile_count
 from fastgen.formats.tiled.objects import Run, objects_of
 from fastgen.formats.tiled.our_tiles import our_tiles
 from fastgen.formats.tiled.paths import folder_of, move_paths, relative
@@ -66,15 +67,15 @@ def outline_of(level: Map, art: Art, ends: dict[str, Point], place_classes: bool
     }
     if level.layers:
         document["layers"][1:1] = empty_masks(document, list(level.layers), first_id=3)
-        document["tilesets"].append(mask_tileset(document, art.entry.get("firstgid", 1) + tile_count(tileset)))
+        document["tilesets"].append(colour_tileset(document, art.entry.get("firstgid", 1) + tile_count(tileset)))
     return document
 
 
 def mask_gids(level: Map, outline: Document) -> Iterator[Gids]:
     """The gids for each of the map's layers. With a corner set, the document has a row and a column to spare."""
     spare = (0, outline["height"] - level.height), (0, outline["width"] - level.width)
-    for mask in level.layers.values():
-        yield np.pad(mask, spare) * np.uint32(outline["tilesets"][-1]["firstgid"])
+    for name, tile in colour_tiles(level.layers).items():
+        yield np.pad(level.layers[name], spare) * np.uint32(outline["tilesets"][-1]["firstgid"] + tile)
 
 
 def places_layer(number: int, objects: list[Run]) -> Document:

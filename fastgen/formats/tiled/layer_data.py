@@ -127,14 +127,15 @@ def _decoded(layer: Document, sized: Document) -> Gids:
     return gids.reshape(height, width)
 
 
-def encoded(gids: Gids, like: Document) -> Document:
-    """The fields that hold `gids` in the encoding of the layer `like`."""
+def encoded(gids: Gids, like: Document, as_bytes: bool = False) -> Document:
+    """The fields that hold `gids` in the encoding of the layer `like`. Base64 is text, unless `as_bytes`."""
     fields = {key: like[key] for key in ("encoding", "compression") if key in like}
     gids = gids.ravel()
     if like.get("encoding") != "base64":
         return fields | {"data": TileElements(gids.tolist()) if isinstance(like["data"], TileElements) else gids}
     data = _compressed(gids.astype("<u4", copy=False).data, like.get("compression", ""))
-    return fields | {"data": binascii.b2a_base64(data, newline=False).decode()}
+    letters = binascii.b2a_base64(data, newline=False)
+    return fields | {"data": letters if as_bytes else letters.decode()}
 
 
 def _compressed(data: memoryview, compression: str) -> bytes | memoryview:

@@ -19,6 +19,7 @@ from fastgen.formats.tiled.document import (
     remove_from_layers,
 )
 from fastgen.formats.tiled.fresh import places_layer
+from fastgen.formats.tiled.importers import add_importers_properties
 from fastgen.formats.tiled.loading import Source
 from fastgen.formats.tiled.marks import NOTHING_FOUND, MarkObjects, is_link
 from fastgen.formats.tiled.objects import ENDS, Group, Rows, ends_of, numbered, place_groups, place_kind, rectangles
@@ -147,6 +148,7 @@ def _reclass(objects: MarkObjects, place_classes: bool) -> None:
             if name not in ENDS and "name" in item:
                 is_class = "class" in item and not item.get("type")  # Tiled 1.9 calls it that.
                 item["class" if is_class else "type"] = place_kind(item["name"], place_classes)
+                add_importers_properties(item)
 
 
 def _freed_ends(editor: _Editor, ends: dict[str, tuple[Document, Point]], before: Map, after: Map) -> dict[str, Point]:

@@ -1,19 +1,18 @@
 """`Map.layers` as tile layers. Here they are called masks, to tell them from Tiled's other layers.
 
-A mask is set wherever its layer has a tile. fastgen draws all masks with one white tile, which each layer tints.
+A mask is set wherever its layer has a tile. fastgen draws each with one of the `colour_tiles`.
 """
 
 import re
-from functools import partial
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, Cells, pack
-from fastgen.formats.pictures import VAULT_LAYER, layer_colours
+from fastgen.formats.pictures import VAULT_LAYER
 from fastgen.formats.tiled.cells import Reading, commonest
+from fastgen.formats.tiled.colour_tiles import COLOUR_TILESET, colour_tiles, colour_tileset
 from fastgen.formats.tiled.document import (
     CELLS_LAYER,
     MASK_PROPERTY,
@@ -24,7 +23,6 @@ from fastgen.formats.tiled.document import (
     Placed,
     along_grid,
     cell_layers,
-    is_isometric,
     is_mask,
     label,
     new_layer_id,
@@ -34,15 +32,12 @@ from fastgen.formats.tiled.document import (
     placed_objects,
     remove_from_layers,
     tile_layers,
-    tile_size,
 )
 from fastgen.formats.tiled.layer_data import copy_shared, encoded, gids_in, put_gids
-from fastgen.formats.tiled.our_tiles import Sheet
 from fastgen.formats.tiled.tilesets import Tilesets, tiles_in
 from fastgen.maps import Map
 from fastgen.maps.given import layer_name
 
-_TILESET = "fastgen-layers"
 _SUFFIX = " layer"  # It keeps a mask's name apart from those of fastgen's other two layers.
 
 
@@ -102,62 +97,15 @@ def empty_masks(document: Document, names: list[str], first_id: int) -> list[Doc
             "height": document["height"],
             **SHOWN,
             "opacity": 0.5 if name == VAULT_LAYER else 1,
-            "tintcolor": "#" + bytes(colour).hex(),
             "properties": [{"name": MASK_PROPERTY, "type": "bool", "value": True}],
         }
-        for number, (name, colour) in enumerate(layer_colours(names).items(), first_id)
+        for number, name in enumerate(names, first_id)
     ]
-
-
-def mask_tileset(document: Document, first: int) -> Document:
-    width, height = tile_size(document)
-    return {
-        "firstgid": first,
-        "name": _TILESET,
-        "tilewidth": width,
-        "tileheight": height,
-        "tilecount": 1,
-        "columns": 1,
-        "margin": 0,
-        "spacing": 0,
-        "image": _picture_name(document),
-        "imagewidth": width,
-        "imageheight": height,
-    }
 
 
 def tile_count(tileset: Document) -> int:
     """How many gids a tileset takes up. A collection of images may skip some."""
     return max(tileset.get("tilecount", 1), max(tiles_in(tileset), default=0) + 1)
-
-
-def mask_sheet(document: Document, origin: Path, folder: Path) -> Sheet:
-    """The picture of the white tile, for a map that goes from the folder `origin` to `folder`."""
-    return Sheet.chosen(origin, folder, _picture_name(document), partial(_white_tile, document))
-
-
-def on_mask_sheet(document: Document) -> list[Document]:
-    """The tilesets that use that picture."""
-    named = [each for each in document["tilesets"] if each.get("name") == _TILESET]
-    return [each for each in named if each.get("image") == _picture_name(document)]
-
-
-def _picture_name(document: Document) -> str:
-    width, height = tile_size(document)
-    return f"fastgen-layer-{width}x{height}{'-isometric' if is_isometric(document) else ''}.png"
-
-
-def _white_tile(document: Document) -> bytes:
-    from PIL import Image
-
-    width, height = tile_size(document)
-    pixels = np.full((height, width, 4), 255, np.uint8)
-    if is_isometric(document):  # A cell is then a diamond.
-        y, x = np.indices((height, width)) + 0.5
-        pixels[abs(x / width - 0.5) + abs(y / height - 0.5) > 0.5] = 0
-    png = BytesIO()
-    Image.fromarray(pixels).save(png, "png")
-    return png.getvalue()
 
 
 def put_masks(document: Document, reading: Reading, level: Map, folder: Path) -> None:
@@ -168,8 +116,9 @@ def put_masks(document: Document, reading: Reading, level: Map, folder: Path) ->
         if name not in masks:
             _add(document, reading, layer)
     _put_in_order(document, list(level.layers))
+    tiles = colour_tiles(level.layers)
     for name, placed in _by_name(document).items():
-        _repaint(document, reading, placed, level.layers[name], folder)
+        _repaint(document, reading, placed, level.layers[name], tiles[name], folder)
 
 
 def _add(document: Document, reading: Reading, layer: Document) -> None:
@@ -200,8 +149,11 @@ def _put_in_order(document: Document, names: list[str]) -> None:
         placed.layer.update(contents)
 
 
-def _repaint(document: Document, reading: Reading, placed: Placed, mask: Cells, folder: Path) -> None:
-    """Make a layer show `mask`. A cell that stays set keeps its tile, and a new one gets the layer's commonest."""
+def _repaint(document: Document, reading: Reading, placed: Placed, mask: Cells, tile: int, folder: Path) -> None:
+    """Make a layer show `mask`.
+
+    A cell that stays set keeps its tile. A new one gets the layer's commonest, or else `tile` of the colour tiles.
+    """
     gids = gids_in(placed.layer, reading.bounds)
     whole = Area(0, 0, *mask.shape[::-1])
     under = _cells_under(placed, document, reading)
@@ -212,21 +164,27 @@ def _repaint(document: Document, reading: Reading, placed: Placed, mask: Cells, 
     copy_shared(mask, whole, is_filled, under)
     repainted = gids * is_filled
     if (is_new := is_filled & ~was_filled).any():
-        repainted[is_new] = commonest(gids[was_filled], 0) or _white_gid(document, reading, folder)
+        repainted[is_new] = commonest(gids[was_filled], 0) or first_colour_gid(document, reading, folder) + tile
     if (is_filled != was_filled).any():
         put_gids(placed.layer, reading.bounds, repainted)
 
 
-def _white_gid(document: Document, reading: Reading, folder: Path) -> int:
-    """The gid of the white tile. Its tileset is added if the document lacks it."""
+def first_colour_gid(document: Document, reading: Reading, folder: Path) -> int:
+    """The gid of the first of the colour tiles. Their tileset is added if the document lacks it."""
     for each in document["tilesets"]:
-        if each.get("name") == _TILESET:
+        if each.get("name") == COLOUR_TILESET:
             return each["firstgid"]
     # A tileset's file may be missing, or may not state its size, so the gids that are in use count too.
-    used = [(gids_in(each.layer, reading.bounds) & np.uint32(WITHOUT_FLIPS)).max() for each in tile_layers(document)]
-    used += [each.get("gid", 0) & WITHOUT_FLIPS for each, _ in placed_objects(document, reading.origin)]
-    first = int(max(used)) + 1
+    first = max(gids_in_use(document, reading)) + 1
     for last in Tilesets(document, folder).all[-1:]:
         first = max(first, last.first + (1 if last.is_missing else tile_count(last.contents)))
-    document["tilesets"].append(mask_tileset(document, first))
+    document["tilesets"].append(colour_tileset(document, first))
     return first
+
+
+def gids_in_use(document: Document, reading: Reading) -> set[int]:
+    """The gids in all layers and objects, without their flips."""
+    used = {each.get("gid", 0) for each, _ in placed_objects(document, reading.origin)}
+    for placed in tile_layers(document):
+        used.update(np.unique(gids_in(placed.layer, reading.bounds)).tolist())
+    return {gid & WITHOUT_FLIPS for gid in used}

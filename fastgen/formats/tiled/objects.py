@@ -18,6 +18,7 @@ from fastgen.analysis.metrics import endpoints, has_floor
 from fastgen.core.geometry import Point
 from fastgen.formats.tiled.as_xml import NOT_XML
 from fastgen.formats.tiled.document import LINK, Document, Syntax
+from fastgen.formats.tiled.importers import add_importers_properties
 from fastgen.maps import Map
 from fastgen.maps.marks import EXIT, START
 
@@ -64,27 +65,35 @@ class Run:
         item: Document = {"id": next(numbers), "rotation": 0, "visible": True, "name": self.name, "type": self.kind}
         item["x"], item["y"] = next(numbers), next(numbers)
         if self.rows.shape[1] == 3:
-            return item | {"width": 0, "height": 0, "point": True}
-        item["width"], item["height"] = next(numbers), next(numbers)
+            item |= {"width": 0, "height": 0, "point": True}
+        else:
+            item["width"], item["height"] = next(numbers), next(numbers)
         if link_count:
             names = sorted(f"{LINK}{number + 1}" for number in range(link_count))  # as Tiled saves them
             item["properties"] = [{"name": name, "type": "object", "value": next(numbers)} for name in names]
+        add_importers_properties(item)
         return item
 
 
 def spelled(document: Document, syntax: Syntax) -> list[bytes | memoryview]:
-    """The text of a document whose layers may hold runs, in pieces."""
+    """The text of a document whose layers may hold runs, in pieces.
+
+    Runs are filled into holes in the text. So is a fresh layer's base64, which is bytes and has nothing to escape.
+    """
     layers = [dict(layer) for layer in document["layers"]]
     fillings = []
     for layer in layers:
         if runs := [each for each in layer.get("objects", []) if isinstance(each, Run)]:
-            fillings.append(syntax.BETWEEN_OBJECTS.join([run.spelled(syntax) for run in runs]))
+            objects = syntax.BETWEEN_OBJECTS.join([run.spelled(syntax) for run in runs])
+            fillings.append((syntax.spell_object({"id": _HOLE}), objects))
             layer["objects"] = [{"id": _HOLE}]
+        elif isinstance(layer.get("data"), bytes):
+            fillings.append((b"%d" % _HOLE, layer["data"]))
+            layer["data"] = str(_HOLE)
     text = syntax.spell(document | {"layers": layers})
-    hole = syntax.spell_object({"id": _HOLE})
     pieces: list[bytes | memoryview] = []
     start = 0
-    for filling in fillings:
+    for hole, filling in fillings:
         end = text.index(hole, start)
         pieces += memoryview(text)[start:end], filling
         start = end + len(hole)

@@ -123,15 +123,19 @@ def _tile_side(sheet: Sheet) -> int:
     return side
 
 
-@cache
-def _painted_sheet() -> bytes:
+def as_png(pixels: NDArray[np.uint8]) -> bytes:
     from PIL import Image
 
+    png = BytesIO()
+    Image.fromarray(pixels).save(png, "png")
+    return png.getvalue()
+
+
+@cache
+def _painted_sheet() -> bytes:
     tiles = np.array([*map(_wall_tile, TILE_MASKS.tolist()), _grained(np.full((TILE, TILE, 3), _SAND))])
     sheet = tiles.reshape(ROWS, COLUMNS, TILE, TILE, 3).swapaxes(1, 2).reshape(ROWS * TILE, COLUMNS * TILE, 3)
-    png = BytesIO()
-    Image.fromarray(sheet).save(png, "png")
-    return png.getvalue()
+    return as_png(sheet)
 
 
 def _wall_tile(mask: int) -> NDArray[np.uint8]:

@@ -15,6 +15,7 @@ from fastgen.core.geometry import Point
 from fastgen.core.ragged import Ragged
 from fastgen.formats.metadata import checksum, seal
 from fastgen.formats.tiled.document import Document, id_of, type_of
+from fastgen.formats.tiled.importers import importers_properties
 from fastgen.formats.tiled.marks import Found, MarkObjects, open_doors
 from fastgen.formats.tiled.objects import ENDS, Rows, ends_of, first_room_id
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS
@@ -100,8 +101,13 @@ def own_ways(objects: MarkObjects, record: Document, cells: Map) -> OwnWays:
     else:  # Versions before 0.3 had no fingerprints. What the cells show can be worked out again, so nothing is lost.
         shown = _with_ways_worked_out(objects, cells)
         own = OwnWays(_among(doors.rows, shown.doors), _among(np.sort(objects.links), np.sort(shown.links)))
-    is_plain = np.array([not (each.get("name") or each.get("properties")) for each in doors.objects], np.bool_)
-    return own._replace(doors=own.doors & is_plain)
+    return own._replace(doors=own.doors & np.array([*map(_is_plain, doors.objects)], np.bool_))
+
+
+def _is_plain(door: Document) -> bool:
+    """Whether a door has no name, and no property that a designer gave it or changed."""
+    ours = importers_properties(door)
+    return not door.get("name") and all(each in ours for each in door.get("properties", []))
 
 
 def ways_with_ids(objects: MarkObjects) -> tuple[Rows, Rows]:

@@ -1,6 +1,7 @@
 """From a map to a file: a fresh document, or the designer's own with the new cells in it."""
 
 import copy
+import itertools
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,11 +12,11 @@ from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
 from fastgen.formats.tiled import as_json
 from fastgen.formats.tiled.changes import changed, designers_work
+from fastgen.formats.tiled.colour_tiles import colour_sheet, on_colour_sheet
 from fastgen.formats.tiled.document import Document, Syntax, is_map, tile_layers
 from fastgen.formats.tiled.fresh import Art, embedded_copy, mask_gids, outline_of, users_art
 from fastgen.formats.tiled.layer_data import decompress, encoded, state_extent
 from fastgen.formats.tiled.loading import Source, syntax_of
-from fastgen.formats.tiled.masks import mask_sheet, on_mask_sheet
 from fastgen.formats.tiled.objects import ends_of, marks_checksum, spelled
 from fastgen.formats.tiled.our_tiles import SHEET, Sheet, our_sheet, our_tileset
 from fastgen.formats.tiled.own_marks import ends_record, fresh_ways_record
@@ -32,6 +33,7 @@ from fastgen.formats.tiled.record import (
 )
 from fastgen.formats.tiled.surroundings import ALONE, Surroundings
 from fastgen.formats.tiled.terrain import Terrain
+from fastgen.formats.tiled.upgrading import upgraded
 from fastgen.maps import Map
 
 
@@ -60,6 +62,7 @@ def write(
     level = stream.whole_map()
     fits_in_memory(bytes_a_cell * stream.width * stream.height * len(level.layers), "a Tiled map with these layers")
     with blaming(path):
+        source = source and upgraded(source)
         if not (source and (work := designers_work(source, level))):
             document, sheets = _fresh(source, level, folder, art, syntax, place_classes)
         elif art:
@@ -76,7 +79,7 @@ def write(
 def _refuse_other_json(path: Path) -> None:
     """Refuse to replace a `.json` that is no Tiled map, such as a recipe file or the record beside an `.npy`."""
     if path.suffix.lower() == ".json" and path.is_file() and (data := path.read_bytes()):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             if is_map(as_json.parse(data)):
                 return
         raise ValueError(f"{path}: is not a Tiled map, and would be lost; remove it, or use another name")
@@ -101,11 +104,11 @@ def _fresh(
     surroundings = Surroundings.from_recipe(level) or known
     ends = {} if surroundings.is_chunk else ends_of(level)
     document = outline_of(level, art, ends, place_classes)
-    document["layers"][0] |= encoded(art.drawn(level, surroundings), like)
-    for layer, gids in zip(document["layers"][1:], mask_gids(level, document), strict=False):
-        layer |= encoded(gids, like)
+    drawn = itertools.chain([art.drawn(level, surroundings)], mask_gids(level, document))
+    for layer, gids in zip(document["layers"], drawn, strict=False):
+        layer |= encoded(gids, like, as_bytes=True)
     if level.layers:
-        sheet = mask_sheet(document, origin, folder)
+        sheet = colour_sheet(document, origin, folder)
         sheets.append(sheet)
         document["tilesets"][-1]["image"] = relative(sheet.path, folder)
     may_hold_others_marks = source and MARKS_CHECKSUM not in source.record
@@ -167,7 +170,7 @@ def _move(document: Document, origin: Path, folder: Path) -> list[Sheet]:
     """Make a document from the folder `origin` fit `folder`, and give the pictures of fastgen's tiles that it needs."""
     on_sheet = [each for each in document["tilesets"] if each.get("image") == SHEET and (origin / SHEET).exists()]
     needs = [(each, our_sheet(origin, folder)) for each in on_sheet]
-    needs += [(each, mask_sheet(document, origin, folder)) for each in on_mask_sheet(document)]
+    needs += [(each, colour_sheet(document, origin, folder)) for each in on_colour_sheet(document)]
     move_paths(document, origin, folder)
     for tileset, sheet in needs:
         tileset["image"] = relative(sheet.path, folder)
