@@ -1,7 +1,6 @@
 """Compiling every kernel ahead of time, by running a tiny job of each kind."""
 
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -127,21 +126,42 @@ def warm(*, processes: int | None = None, progress: bool = True) -> None:
         processes = min(thread_count(None), _USEFUL_PROCESSES)
     processes = whole("processes", processes, 1, MAX_THREADS)
     progress = switch("progress", progress) and sys.stderr is not None
-    with undisturbed():
-        from fastgen.kernels import cache, jit
 
-    waiting = [number for number, job in enumerate(JOBS) if not jit.runs_without_compiling(job)]
-    if not waiting:
+    # A frozen program has no Python to start: its executable is the program itself.
+    is_frozen = getattr(sys, "frozen", False)
+    find_missing = _missing_here if is_frozen else _missing_in_new_process
+    if not (waiting := find_missing()):
         return
+    with undisturbed():
+        from fastgen.kernels import cache
     cache.check_writable()
     from tqdm import tqdm
 
-    # A frozen program has no Python to start: its executable is the program itself.
-    finished = _run_here(waiting) if getattr(sys, "frozen", False) else _run_in_workers(waiting, processes)
+    finished = _run_here(waiting) if is_frozen else _run_in_workers(waiting, processes)
     for _ in tqdm(finished, "Compiling kernels", total=len(waiting), unit="job", disable=not progress):
         pass
-    if not all(jit.runs_without_compiling(JOBS[number]) for number in waiting):
+    if find_missing():
         raise OSError("the kernels were compiled, but not all could be saved: is the cache's disk full?")
+
+
+def _missing_here() -> list[int]:
+    """The numbers of the jobs that need a kernel which is not in the cache."""
+    with undisturbed():
+        from fastgen.kernels import jit
+
+    return [number for number, job in enumerate(JOBS) if not jit.runs_without_compiling(job)]
+
+
+def _missing_in_new_process() -> list[int]:
+    """This process cannot judge the cache. It may hold kernels in memory, or have fixed numba's settings long ago."""
+    with _start("print(*warming._missing_here())") as process:
+        try:
+            printed, _ = process.communicate()
+        finally:
+            process.kill()  # After Ctrl-C, it would still be running.
+    if process.returncode:
+        raise ChildProcessError(f"a process that was checking kernels ended with status {process.returncode}")
+    return [int(number) for number in printed.splitlines()[-1].split()]
 
 
 def _run_here(numbers: list[int]) -> Iterator[object]:
@@ -161,7 +181,7 @@ def _run_in_workers(numbers: list[int], processes: int) -> Iterator[object]:
 
     count = min(processes, len(numbers))
     with ExitStack() as stack:
-        workers = [stack.enter_context(_start_worker()) for _ in range(count)]
+        workers = [stack.enter_context(_start("warming._serve()")) for _ in range(count)]
         threads = stack.enter_context(ThreadPoolExecutor(count))
         for worker in workers:
             stack.callback(worker.kill)  # After a failure or Ctrl-C, this frees the threads that wait for them.
@@ -170,12 +190,11 @@ def _run_in_workers(numbers: list[int], processes: int) -> Iterator[object]:
             yield job.result()
 
 
-def _start_worker() -> subprocess.Popen[bytes]:
-    """It is not started by multiprocessing, which would run the caller's script again in it."""
-    import numba
-
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "NUMBA_CACHE_DIR": numba.config.CACHE_DIR}
-    command = [sys.executable, "-P", "-c", f"import {__name__} as warming; warming._serve()"]
+def _start(code: str) -> subprocess.Popen[bytes]:
+    """Run `code` in a new Python. multiprocessing would run the caller's script again in it."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    ignore_ctrl_c = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"  # This process sees it too.
+    command = [sys.executable, "-P", "-c", f"{ignore_ctrl_c}; import {__name__} as warming; {code}"]
     return subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
 
@@ -191,7 +210,6 @@ def _ask(worker: subprocess.Popen[bytes], number: int) -> None:
 
 def _serve() -> None:
     """The inside of a worker: it runs the job whose number is on each line of its input."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Its parent sees Ctrl-C too, and ends it.
     for line in sys.stdin:
         JOBS[int(line)]()
         print("done", flush=True)

@@ -6,6 +6,7 @@ A module loads on first use, as `kernels.<subject>.<name>`.
 from functools import partial
 from typing import TYPE_CHECKING
 
+from fastgen.core import sources as sources  # It must see the files before any of them is imported.
 from fastgen.kernels import automaton, dungeons, fields, paths, placing, regions, shapes
 from fastgen.kernels.lazy import submodule
 

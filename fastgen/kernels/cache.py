@@ -3,6 +3,8 @@
 numba ties its cache to the path of the source, notices no change to a callee in another file, and reads only folders
 that it can write to. Here the code lies in `fastgen-<fingerprint>/<kernel>/`, and the fingerprint covers all that
 decides it and nothing else. So a cache can be moved, and those for other sources and CPUs can lie side by side.
+
+numba trusts whatever it reads. So each kernel's folder has a checksum, and numba reads it only while that matches.
 """
 
 import hashlib
@@ -21,11 +23,15 @@ import locket
 import numba
 from llvmlite import binding
 
-PACKAGE = Path(os.path.realpath(Path(__file__).parent.parent))
+from fastgen.core import sources
 
-# The source that can end up in machine code. A test follows every name in every kernel, and finds no other file.
-SOURCES = ("kernels/**/*.py", "core/geometry.py", "core/random_streams.py")
+PACKAGE = Path(os.path.realpath(sources.PACKAGE))
 
+# Windows limits a path to 260 characters. So a kernel goes by this name while numba names its files.
+SHORT_NAME = "_k"
+LONGEST_FILE_NAME = 56  # numba adds the module's name, Python's version and a draft's suffix.
+
+_CHECKSUM = "checksum"
 _PATIENCE = 300  # The seconds to wait for another process, which may have been suspended while it compiled.
 _WRITABLE_BY_OTHERS = stat.S_IWGRP | stat.S_IWOTH
 
@@ -45,9 +51,14 @@ def target_cpu() -> tuple[str, str]:
 
 
 def _source_digest() -> str | None:
-    """It is None for an install without its source, which cannot tell its own code from another version's."""
-    files = sorted(file for pattern in SOURCES for file in PACKAGE.glob(pattern))
-    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest() if files else None
+    try:
+        return _digest(*(Path(file).read_bytes() for file in sources.FILES))
+    except OSError:  # An upgrade is under way.
+        return None
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
 def _fingerprint() -> str:
@@ -56,24 +67,35 @@ def _fingerprint() -> str:
     machine = EXTENSION_SUFFIXES[0], binding.get_process_triple().partition("-")[0], target_cpu()
     settings = bool(config.BOUNDSCHECK), repr(config.OPT), config.LOOP_VECTORIZE, config.SLP_VECTORIZE
     facts = _SOURCE_DIGEST, numba.__version__, llvmlite.__version__, machine, settings
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
+    return _digest(repr(facts).encode())[:12]
 
+
+# Variables may have been set since numba was imported. It would otherwise read them only as it begins to compile.
+with suppress(AttributeError):
+    numba.config.reload_config()
 
 _SOURCE_DIGEST = _source_digest()
 FINGERPRINT = _fingerprint()
 FOLDER_NAME = f"fastgen-{FINGERPRINT}"
 
 
+def folder_name(module: str, function: str) -> str:
+    return _digest(f"{module}.{function}".encode())[:8]
+
+
 @cache
 def folder_for(function: Callable[..., Any]) -> Path | None:
-    """The first folder that holds this kernel's code or can take it."""
-    name = f"{function.__module__.removeprefix('fastgen.kernels.')}.{function.__name__}"
+    """The first folder that holds this kernel's code or can take it.
+
+    By now the kernel's module has imported all that it uses, so the fingerprint is its own unless a file has changed.
+    """
+    if not (_SOURCE_DIGEST and sources.are_unchanged()):
+        return None
     for place, is_named in _places():
-        folder = place / name
+        folder = place / folder_name(function.__module__, function.__name__)
         with suppress(OSError):
             _create(folder)
-            is_of_use = os.access(folder, os.W_OK) or any(os.access(file, os.R_OK) for file in folder.iterdir())
-            if is_of_use and (is_named or _is_private(folder)):
+            if (is_named or _is_private(folder)) and (_is_writable(folder) or is_intact(folder)):
                 return folder
     return None
 
@@ -83,10 +105,10 @@ def check_writable() -> None:
     for place, is_named in _places():
         with suppress(OSError):
             _create(place)
-            if os.access(place, os.W_OK) and (is_named or _is_private(place)):
+            if (is_named or _is_private(place)) and _is_writable(place):
                 return
         if is_named:
-            raise OSError(f"NUMBA_CACHE_DIR={numba.config.CACHE_DIR}: kernels are missing, and it is not writable")
+            raise OSError(f"NUMBA_CACHE_DIR={place.parent}: kernels are missing or damaged, and it is not writable")
     raise OSError("there is no safe folder to keep kernels in: set NUMBA_CACHE_DIR to one that is writable")
 
 
@@ -100,16 +122,26 @@ def locked(folder: Path | None) -> Iterator[None]:
         yield
 
 
-def empty(folder: Path) -> None:
-    for file in folder.iterdir():
-        file.unlink(missing_ok=True)
+def is_intact(folder: Path) -> bool:
+    """Whether the folder holds just what was sealed in it."""
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
 
 
-def protect(folder: Path) -> None:
-    """Keep others from changing the files that numba saved, whatever the umask."""
+def seal(folder: Path) -> None:
+    """Vouch for the files that numba saved, and keep others from changing them, whatever the umask."""
     with suppress(OSError):
-        for file in folder.iterdir():
+        if _code_in(folder):
+            (folder / _CHECKSUM).write_bytes(_checksum(folder))
+        for file in (*_code_in(folder), folder / _CHECKSUM):
             file.chmod(file.stat().st_mode & ~_WRITABLE_BY_OTHERS)
+
+
+def empty(folder: Path) -> None:
+    for file in (*_code_in(folder), folder / _CHECKSUM):
+        file.unlink(missing_ok=True)
 
 
 class Locator:
@@ -122,7 +154,7 @@ class Locator:
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> Self | None:
         # Another thread may define a function while the setting names this class. Its stamp must match no later one.
-        stamp = FINGERPRINT if function.__qualname__.endswith(FINGERPRINT) else os.urandom(16)
+        stamp = FINGERPRINT if function.__qualname__ == SHORT_NAME else os.urandom(16)
         folder = folder_for(function)
         return cls(folder, stamp) if folder else None
 
@@ -137,17 +169,26 @@ class Locator:
 
     def ensure_cache_path(self) -> None:
         """numba calls this before it saves."""
-        if _source_digest() != _SOURCE_DIGEST:
-            raise OSError("fastgen's source has changed since this process began")
+        if not sources.are_unchanged() or _fingerprint() != FINGERPRINT:
+            raise OSError("fastgen's source or numba's settings have changed under this process")
         _create(self.folder)
+
+
+def _code_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.nb[ic]"))
+
+
+def _checksum(folder: Path) -> bytes:
+    """It covers the names too, so sound code in the wrong place fails it."""
+    contents = [part for file in _code_in(folder) for part in (file.name.encode(), file.read_bytes())]
+    return _digest(FINGERPRINT.encode(), folder.name.encode(), *contents).encode()
 
 
 def _places() -> Iterator[tuple[Path, bool]]:
     """The places to try, and for each whether the user named it."""
-    if not _SOURCE_DIGEST:
-        return
-    if numba.config.CACHE_DIR:
-        yield Path(numba.config.CACHE_DIR, FOLDER_NAME).absolute(), True
+    # numba's own setting will not do. It may come from a file that someone else has left in the current folder.
+    if named := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(named, FOLDER_NAME).absolute(), True
     yield PACKAGE / "kernels" / "__pycache__" / FOLDER_NAME, False
     users = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
     users = users or os.path.expanduser("~/.cache")
@@ -160,6 +201,17 @@ def _create(folder: Path) -> None:
     for each in (*reversed(folder.parents), folder):
         if not each.is_dir():
             each.mkdir(0o755, exist_ok=True)
+
+
+def _is_writable(folder: Path) -> bool:
+    """Only trying can tell. On Windows, `os.access` knows neither a folder's rights nor the limit on a path."""
+    trial = folder / os.urandom(LONGEST_FILE_NAME // 2).hex()
+    try:
+        trial.touch(exist_ok=False)
+        trial.unlink()
+    except OSError:
+        return False
+    return True
 
 
 def _is_private(folder: Path) -> bool:

@@ -39,7 +39,7 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
             rtsys.initialize(context)
             try:
                 found = self._load_overload(signature, context)
-            except Exception:  # A file is damaged.
+            except Exception:  # The code is sound, but it may name something that another library has since moved.
                 with suppress(OSError):
                     self.flush()  # An empty index lets the new code be saved.
                 return None
@@ -47,8 +47,12 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
         return found if found and found.signature.args == signature else None
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """The fingerprint covers the rest of numba's own key, which would also tie a cache to one release of macOS."""
-        return signature
+        """numba's own key would also tie a cache to one release of macOS.
+
+        The features are those that it really compiles for. It fixes them once, whatever its settings say later.
+        """
+        _triple, _cpu, features = codegen.magic_tuple()
+        return signature, features
 
 
 @contextmanager

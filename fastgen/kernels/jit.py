@@ -37,12 +37,10 @@ _may_compile = ContextVar("may_compile", default=True)
 
 def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and keep the machine code on disk. Each set of types compiles anew."""
-    # numba names its files after the function, so no stale code runs even if it should ignore our choice of folder.
-    function.__qualname__ += f"_{cache.FINGERPRINT}"
     folder = cache.folder_for(function)
     # Kernels ignore NUMBA_DISABLE_JIT. They cannot run as plain Python, whose integers do not wrap round.
     with _configured(DISABLE_JIT=False, CACHE_LOCATOR_CLASSES=f"{cache.__name__}.Locator"):
-        dispatcher = _dispatcher_for(function, is_cached=folder is not None)
+        dispatcher = _dispatcher_for(function, folder)
     dispatcher.compile = partial(_load_or_compile, dispatcher, dispatcher.compile, folder)
     return dispatcher
 
@@ -74,17 +72,19 @@ def runs_without_compiling(job: Callable[[], object]) -> bool:
     return True
 
 
-def _dispatcher_for(function: Callable[..., Any], is_cached: bool) -> Any:
+def _dispatcher_for(function: Callable[..., Any], folder: Path | None) -> Any:
     jit = partial(numba.njit, function, nogil=True, **_OPTIONS)
     if TAKES_SHORTCUTS:
         dispatcher = jit(pipeline_class=DeferringCompiler)
-        if is_cached:
-            QuickCache.attach_to(dispatcher)
+        if folder:
+            with _named(function, cache.SHORT_NAME):
+                QuickCache.attach_to(dispatcher)
         return dispatcher
-    try:
-        return jit(cache=is_cached)
-    except Exception:  # This numba asks more of a locator than ours has.
-        return jit()
+    # This numba may ask more of a locator than ours has, or ignore it and use a folder that nothing checks.
+    with suppress(Exception), _named(function, cache.SHORT_NAME):
+        if folder and (dispatcher := jit(cache=True)).stats.cache_path == str(folder):
+            return dispatcher
+    return jit()
 
 
 def _load_or_compile(dispatcher: Any, usual: Callable[[Any], Any], folder: Path | None, signature: Any) -> Any:
@@ -103,23 +103,26 @@ def _load_or_compile(dispatcher: Any, usual: Callable[[Any], Any], folder: Path 
     def announce() -> None:
         logging.getLogger("fastgen.compile").info("compiling %s", dispatcher.__name__)
 
-    with suppress(_NotCached, Exception):  # A failure that lasts is dealt with under the lock.
-        return attempt(_refuse)
+    if folder and cache.is_intact(folder):
+        with suppress(_NotCached, Exception):  # A failure that lasts is dealt with under the lock.
+            return attempt(_refuse)
     if not _may_compile.get():
         raise _NotCached
     with no_fork, cache.locked(folder):
+        if folder and not cache.is_intact(folder):
+            cache.empty(folder)
         try:
             return attempt(announce)
         except Exception as error:
             if isinstance(error, NumbaError) or not folder:
                 raise
-            # Either the code is compiled and could not be saved, or one of the kernel's files is damaged.
+            # Either the code is compiled and could not be saved, or the saved code could not be loaded.
             if signature not in dispatcher.signatures:
                 cache.empty(folder)
             return attempt(announce)
         finally:
             if folder:
-                cache.protect(folder)
+                cache.seal(folder)
 
 
 class _NotCached(BaseException):
@@ -155,6 +158,16 @@ def _configured(**settings: object) -> Iterator[None]:
             yield
         finally:
             vars(numba.config).update(usual)
+
+
+@contextmanager
+def _named(function: Callable[..., Any], name: str) -> Iterator[None]:
+    usual = function.__qualname__
+    function.__qualname__ = name
+    try:
+        yield
+    finally:
+        function.__qualname__ = usual
 
 
 @contextmanager

@@ -12,24 +12,29 @@ import pytest
 
 import fastgen
 from fastgen.jobs import warming
+from fastgen.kernels import cache
 from tests.examples import examples, run
-from tests.kernels.processes import OBEYING_PERMISSIONS, make_read_only
+from tests.kernels.processes import OBEYING_PERMISSIONS, flip_a_bit, make_read_only
 from tests.kernels.sources import decorated_with, reached_from
 from tests.support import ROOT, mistake, posix_only, run_python
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```" in page.read_text("utf-8")]
-CHEAP_KERNELS = ["dungeons.walks.corridor", "regions.tally.count_walls"]
+CHEAP_KERNELS = [
+    cache.folder_name("fastgen.kernels.dungeons.walks", "corridor"),
+    cache.folder_name("fastgen.kernels.regions.tally", "count_walls"),
+]
 
 
 @pytest.fixture(scope="module")
 def warmed(tmp_path_factory):
     """A cache of just what `warm` loads. The usual one also holds whatever other tests have compiled."""
     fastgen.warm(progress=False)
-    printed = run_python("import fastgen; fastgen.warm()", NUMBA_DEBUG_CACHE=1).stdout
+    printed = run_python("from fastgen.jobs import warming; warming._missing_here()", NUMBA_DEBUG_CACHE=1).stdout
     folder = tmp_path_factory.mktemp("warmed")
     for file in map(Path, map(ast.literal_eval, re.findall(r"loaded from (.*)", printed))):
         (copy := folder.joinpath(*file.parts[-3:])).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, copy)
+        cache.seal(copy.parent)
     return folder
 
 
@@ -51,7 +56,8 @@ def nearly_warm(warmed, tmp_path, monkeypatch):
 
 def test_every_kernel_is_compiled(warmed):
     kernels = decorated_with({"kernel"})
-    names = {kernel: ".".join(kernel).removeprefix("fastgen.kernels.") for kernel in kernels}
+    names = {kernel: cache.folder_name(*kernel) for kernel in kernels}
+    assert len(set(names.values())) == len(kernels)
     loaded = {kernel for kernel in kernels if any(warmed.glob(f"*/{names[kernel]}/*.nbc"))}
     missing = kernels - loaded - reached_from(loaded)  # A kernel that only others call is part of their code.
     assert loaded
@@ -75,6 +81,25 @@ def test_a_script_with_no_main_guard_compiles_what_is_missing_and_runs_once(near
     assert done.stdout == "once\n"
     assert "2/2" in done.stderr
     assert sorted(compile_log.read_text().splitlines()) == ["compiling corridor", "compiling count_walls"]
+    assert all(any(nearly_warm.glob(f"*/{kernel}/*.nbc")) for kernel in CHEAP_KERNELS)
+
+
+def test_a_damaged_kernel_is_compiled_again(warmed, compile_log, tmp_path):
+    folder = shutil.copytree(warmed, tmp_path / "cache")
+    flip_a_bit(next(folder.glob(f"*/{CHEAP_KERNELS[0]}/*.nbc")))
+    run_python("import fastgen; fastgen.warm()", NUMBA_CACHE_DIR=folder)
+    assert compile_log.read_text() == "compiling corridor\n"
+
+
+def test_the_cache_is_the_one_that_the_variables_name_now(nearly_warm, tmp_path):
+    code = f"""
+        import os, fastgen
+        fastgen.random_walk_corridor((0, 0), 3, seed=7)
+        os.environ["NUMBA_CACHE_DIR"] = {str(nearly_warm)!r}
+        del os.environ["NUMBA_SLP_VECTORIZE"]
+        fastgen.warm()
+    """
+    run_python(code, NUMBA_CACHE_DIR=tmp_path / "earlier", NUMBA_SLP_VECTORIZE=1)
     assert all(any(nearly_warm.glob(f"*/{kernel}/*.nbc")) for kernel in CHEAP_KERNELS)
 
 

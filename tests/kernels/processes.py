@@ -59,6 +59,13 @@ def install_in(folder):
     return shutil.copytree(Path(fastgen.__file__).parent, folder / "fastgen", ignore=ignored, copy_function=shutil.copy)
 
 
+def flip_a_bit(file):
+    """It is in a name, so the file can still be unpickled."""
+    data = bytearray(file.read_bytes())
+    data[data.rindex(b"corridor" if file.suffix == ".nbc" else b".nbc") + 1] ^= 1
+    file.write_bytes(data)
+
+
 def make_read_only(folder):
     for path in [folder, *folder.rglob("*")]:
         path.chmod(path.stat().st_mode & ~0o222)
