@@ -20,10 +20,14 @@ class Saved:
     shape: tuple[int, ...]
     provenance: Provenance
     read: Callable[[Area | None], Map | Batch]
-    parts: Callable[[], Iterable[Map | Batch]]  # as `Outgoing` takes them
+    _parts: Callable[[bool], Iterable[Map | Batch]]
 
-    def outgoing(self) -> Outgoing:
-        return Outgoing(self.shape, self.provenance, self.parts())
+    def parts(self, with_marks: bool = True) -> Iterable[Map | Batch]:
+        """What `Outgoing` takes. Without marks, a store gives only the names of its places, and is faster."""
+        return self._parts(with_marks)
+
+    def outgoing(self, with_marks: bool = True) -> Outgoing:
+        return Outgoing(self.shape, self.provenance, self.parts(with_marks))
 
     @property
     def request(self) -> Request | None:
@@ -38,4 +42,4 @@ def open_saved(path: Path, window: Area | None = None, **options: Any) -> Saved:
             found.shape, provenance, lambda part: table.load(path, window=part), partial(store.in_parts, path, found)
         )
     maps = table.load(path, window=window, **options)
-    return Saved(maps.shape, maps._provenance, lambda part: cut(maps, part), lambda: [maps])
+    return Saved(maps.shape, maps._provenance, lambda part: cut(maps, part), lambda _: [maps])

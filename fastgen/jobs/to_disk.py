@@ -17,8 +17,8 @@ from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.metadata import describe
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.store.chunks import chunk_shape
+from fastgen.formats.store.contents import Contents
 from fastgen.formats.store.draft import drafting, stored_seed
-from fastgen.formats.store.planes import Planes
 from fastgen.formats.store.record import CODE
 from fastgen.formats.table import Names
 from fastgen.jobs.digests import digest_of, holds_code
@@ -114,7 +114,7 @@ def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, An
 def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
     table.check(path, request.shape, options)
 
-    def missing(draft: Planes) -> Iterator[Task]:
+    def missing(draft: Contents) -> Iterator[Task]:
         for corner, part in request.parts(draft.walls.size):
             if draft.has(corner, part.shape):
                 runner.advance(math.prod(part.shape))

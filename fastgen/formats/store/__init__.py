@@ -1,4 +1,4 @@
-"""`.zarr`: a Zarr 3 array in checksummed chunks, which many workers can write and a later run can finish."""
+"""`.zarr`: a Zarr 3 store in checksummed chunks, which many workers can write and a later run can finish."""
 
 import math
 import zlib
@@ -14,6 +14,9 @@ from fastgen.formats.reading import blaming, window_of
 from fastgen.formats.store.draft import drafting
 from fastgen.formats.store.finished import Finished
 from fastgen.maps import Batch, Map, from_patch, patch_of
+from fastgen.maps.marks import DOORS
+from fastgen.maps.packed import contents_digest
+from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
 
 PART_CELLS = 2**29
@@ -22,19 +25,19 @@ PART_CELLS = 2**29
 def write(path: Path, stream: Outgoing, *, packed: bool = True, overwrite: bool = False) -> None:
     maps = stream.whole()
     record = describe(stream.provenance)
-    # Without a recipe that can make them again, only the cells can tell whether it is the same job.
-    if "recipe" not in record or stream.provenance.other_version:
-        record["crc32"] = _checksum_with_layers(maps)
+    # Without a recipe that makes just these maps, only their contents can tell whether it is the same job.
+    if "recipe" not in record or stream.provenance.other_version or stream.provenance.is_partial:
+        record["crc32"] = _checksum_of_contents(maps)
     with drafting(path, maps.shape, record, packed=packed, overwrite=overwrite, resumable=False) as draft:
         if draft:
             draft.write((0,) * len(maps.shape), maps)
 
 
-def _checksum_with_layers(maps: Map | Batch) -> int:
+def _checksum_of_contents(maps: Map | Batch) -> int:
     crc32 = checksum(maps.bits)
     for name, plane in patch_of(maps).layers.items():
         crc32 = checksum(plane, zlib.crc32(name.encode(), crc32))
-    return crc32
+    return zlib.crc32(contents_digest(maps).encode(), crc32) if patch_of(maps).marks else crc32
 
 
 def read(path: Path, window: Area | None) -> Map | Batch:
@@ -42,10 +45,10 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     shape = store.chunks.shape
     area = window_of(store.chunks.shape, window)
     cells = math.prod(shape[:-2]) * area.height * area.word_aligned().width
-    size = cells // (2 if store.chunks.packed else 1) + len(store.planes.layers) * cells // 8
+    size = cells // (2 if store.chunks.packed else 1) + len(store.contents.layers) * cells // 8
     fits_in_memory(size, "reading it with no smaller window")
-    maps = store.planes.read(area)
-    return from_patch(patch_of(maps), narrowed(_provenance(path, store, area), window, shape), len(shape) == 3)
+    patch = _patch(store, area)
+    return from_patch(patch, narrowed(_provenance(path, store, area), window, shape), len(shape) == 3)
 
 
 def inspect(path: Path) -> tuple[Finished, Provenance]:
@@ -54,20 +57,27 @@ def inspect(path: Path) -> tuple[Finished, Provenance]:
     return store, _provenance(path, store, window_of(store.shape, None))
 
 
-def in_parts(path: Path, store: Finished) -> Iterator[Map | Batch]:
+def in_parts(path: Path, store: Finished, with_marks: bool = True) -> Iterator[Map | Batch]:
     """Read a store in parts of bounded size: slices of a batch, or bands of a map.
 
-    They are whole chunks if that fits.
+    They are whole chunks if that fits. Without marks, they still have the names of the places.
     """
     chunks = store.chunks
     height, width = store.shape[-2:]
     count = chunks.size[0] if len(store.shape) == 3 else 1
-    rows = max(PART_CELLS // len(store.planes.arrays) // held_cells(width, 1), 1)
+    rows = max(PART_CELLS // len(store.contents.arrays) // held_cells(width, 1), 1)
     rows = height if rows >= height else rows - rows % chunks.size[-2] or rows
     with blaming(path):
         for first in range(0, math.prod(store.shape[:-2]), count):
             for band in Area(0, 0, width, height).tiles(width, rows):
-                yield store.planes.read(band, slice(first, first + count))
+                patch = _patch(store, band, slice(first, first + count), with_marks)
+                yield from_patch(patch, is_batch=len(store.shape) == 3)
+
+
+def _patch(store: Finished, area: Area, maps: slice = slice(None), with_marks: bool = True) -> Patch:
+    """Read part of a store. Where another program has changed the walls, the stored doors and links are out of date."""
+    patch = store.contents.read(area, maps, with_marks)
+    return patch.without_ways() if DOORS in patch.marks.kinds and store.has_other_walls(area, maps) else patch
 
 
 def _provenance(path: Path, store: Finished, area: Area) -> Provenance:

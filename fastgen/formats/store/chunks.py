@@ -21,6 +21,7 @@ from fastgen.formats.atomic import replacing
 from fastgen.maps import Batch, Map, patch_of
 
 CHUNK_SIDE = 4096
+WALLS_FOLDER = "walls"
 LAYERS_FOLDER = "fastgen_layers"
 
 # This is a packed array's fill value. Zarr drops a chunk that an edit leaves equal to the fill value. No edit leaves
@@ -41,10 +42,13 @@ class Chunks(NamedTuple):
     shape: tuple[int, ...]  # in cells
     packed: bool
     layer: str | None = None
+    in_group: bool = False  # Otherwise the store's own folder is the array of walls, as it is in every draft.
 
     @property
     def path(self) -> Path:
-        return self.store if self.layer is None else self.store / LAYERS_FOLDER / folder_name(self.layer)
+        if self.layer is not None:
+            return self.store / LAYERS_FOLDER / folder_name(self.layer)
+        return self.store / WALLS_FOLDER if self.in_group else self.store
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -52,8 +56,7 @@ class Chunks(NamedTuple):
 
     def declare(self, attributes: dict[str, Any]) -> None:
         """Write `zarr.json`, which makes the folder an array."""
-        with replacing(self.path / "zarr.json") as file:
-            file.write(json.dumps(self._layout() | {"attributes": attributes}, indent=2).encode())
+        _declare(self.path, self._layout(), attributes)
 
     def is_declared(self) -> bool:
         try:
@@ -99,22 +102,20 @@ class Chunks(NamedTuple):
         return True
 
     def stamp(self, start: Corner) -> str:
-        """The checksum that ends a chunk's file. It changes with the cells."""
-        with self.file(start).open("rb") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - 4, 0))
-            return file.read().hex()
+        """A checksum that changes with the chunk's cells."""
+        return checksum_in(self.file(start))
 
-    def read(self, area: Area, maps: slice | None = None) -> Bits:
+    def read(self, area: Area, maps: slice = slice(None)) -> Bits:
         """Read `area` of the map, or of some or all of the batch."""
         if not self.is_declared():
             file = (self.path / "zarr.json").relative_to(self.store)
             raise ValueError(f"{file} is missing or damaged; run its job again to mend it")
         held = area.word_aligned()
         array = None if self.packed and self._is_as_declared() else self.array()
-        first, last, _ = (maps or slice(None)).indices(self.shape[0])
+        first, last, _ = maps.indices(self.shape[0])
         corner = (first, held.y, held.x)[-len(self.shape) :]
         ends = (last, held.bottom, held.right)[-len(self.shape) :]
-        starts = list(self.starts(corner, tuple(map(operator.sub, ends, corner))))
+        starts = self.starts_of(held, maps)
         for start in starts:
             self.require(start)
         low, high = self._in_elements(corner), self._in_elements(ends)
@@ -174,6 +175,12 @@ class Chunks(NamedTuple):
         axes = zip(corner or (0,) * len(self.shape), shape or self.shape, self.size, strict=True)
         return itertools.product(*(range(start - start % step, start + size, step) for start, size, step in axes))
 
+    def starts_of(self, area: Area, maps: slice = slice(None)) -> list[Corner]:
+        """The corners of the chunks that hold `area` of the map, or of some or all of the batch."""
+        chosen = range(self.shape[0])[maps]
+        axes = len(self.shape)
+        return list(self.starts((chosen.start, area.y, area.x)[-axes:], (len(chosen), area.height, area.width)[-axes:]))
+
     def key(self, start: Corner) -> str:
         """A chunk's path within its array."""
         return "/".join(["c", *(str(at // step) for at, step in zip(start, self.size, strict=True))])
@@ -194,6 +201,22 @@ class Chunks(NamedTuple):
     def _in_elements(self, cells: tuple[int, ...]) -> tuple[int, ...]:
         """A size or a corner in the array's own elements. In a packed array, those are bytes of eight cells."""
         return (*cells[:-1], ceil_div(cells[-1], 8)) if self.packed else cells
+
+
+def declare_group(folder: Path, attributes: dict[str, Any]) -> None:
+    _declare(folder, {"zarr_format": 3, "node_type": "group"}, attributes)
+
+
+def _declare(folder: Path, node: dict[str, Any], attributes: dict[str, Any]) -> None:
+    with replacing(folder / "zarr.json") as file:
+        file.write(json.dumps(node | {"attributes": attributes}, indent=2).encode())
+
+
+def checksum_in(chunk: Path) -> str:
+    """The checksum that ends a chunk's file."""
+    with chunk.open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 4, 0))
+        return file.read().hex()
 
 
 def folder_name(layer: str) -> str:

@@ -1,11 +1,15 @@
 """A job writes into `NAME.draft/JOB`, and the store gets its name only when whole.
 
 JOB is a digest of all that decides the cells, so a late task of one job can never write into another's.
+
+A job learns only as it runs whether it makes more than walls. So every draft is an array of walls, and one that has
+more becomes a group when it is sealed.
 """
 
 import os
 import secrets
 import shutil
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,21 +19,24 @@ from fastgen.core.seeds import Seed
 from fastgen.formats.atomic import HIDDEN, remove, rename
 from fastgen.formats.metadata import seeds_from
 from fastgen.formats.reading import blaming, window_of
-from fastgen.formats.store.chunks import LAYERS_FOLDER, Chunks
+from fastgen.formats.store.chunks import LAYERS_FOLDER, WALLS_FOLDER, Chunks, declare_group
+from fastgen.formats.store.contents import NOTES_FOLDER, Contents
 from fastgen.formats.store.finished import STAMPS, Finished
-from fastgen.formats.store.planes import NOTES_FOLDER, Planes
+from fastgen.formats.store.mark_tables import MARKS_FOLDER
 from fastgen.formats.store.record import (
     CODE,
     Record,
     attributes_at,
+    contents_in,
     difference,
+    is_group,
     job_name,
     job_record,
-    layers_in,
-    with_layers,
+    may_lack_marks,
+    with_contents,
 )
 
-OWN_FOLDERS = ("c", LAYERS_FOLDER)
+_OWN_FOLDERS = ("c", f"{WALLS_FOLDER}/c", LAYERS_FOLDER, MARKS_FOLDER)
 
 _REPLACE = "replace it with overwrite=True or --overwrite"
 
@@ -42,7 +49,7 @@ def drafting(
     packed: bool = True,
     overwrite: bool = False,
     resumable: bool = True,
-) -> Iterator[Planes | None]:
+) -> Iterator[Contents | None]:
     """Give the arrays to fill, which become the store at `path` if the block ends well.
 
     If that store is whole already, it gives None.
@@ -68,10 +75,10 @@ def drafting(
         draft.path.mkdir(exist_ok=True)
         earlier = attributes_at(draft.path) or ({} if overwrite else attributes_at(target))
         notes = {name: value for name, value in earlier.items() if name != STAMPS}
-        planes = Planes(draft, layers_in(attributes_at(draft.path)))  # A store that is being mended knows its layers.
-        draft.declare(notes | {"fastgen": with_layers(record, planes.layers), "complete": False})
-        yield planes
-        _seal(planes, record, notes)
+        contents = _reopened(draft, path)
+        draft.declare(notes | {"fastgen": with_contents(record, contents), "complete": False})
+        yield contents
+        _seal(contents, record, notes)
         with blaming(path):
             _check_target(target, record, overwrite)  # It is checked again, since time has passed.
             if CODE in record and not overwrite:
@@ -83,7 +90,8 @@ def drafting(
             raise
         raise ValueError(f"{path}: another run has finished or replaced this job meanwhile") from None
     finally:
-        if not is_same_job and not (resumable and (draft.path / "c").exists()):
+        has_chunks = (draft.path / "c").exists() or (draft.path / WALLS_FOLDER).exists()
+        if not is_same_job and not (resumable and has_chunks):
             _remove_array(draft.path)
         for folder in (draft.path, draft.path.parent):
             with suppress(OSError):  # A folder is removed only if it is empty.
@@ -103,7 +111,7 @@ def has_draft(path: Path) -> bool:
 
 
 def bytes_drafted(path: Path) -> int:
-    return sum(file.stat().st_size for name in OWN_FOLDERS for file in _drafts_folder(path).glob(f"*/{name}/**/*"))
+    return sum(file.stat().st_size for name in _OWN_FOLDERS for file in _drafts_folder(path).glob(f"*/{name}/**/*"))
 
 
 def _drafts_folder(path: Path) -> Path:
@@ -113,6 +121,22 @@ def _drafts_folder(path: Path) -> Path:
 
 def _drafts(path: Path) -> list[Path]:
     return sorted(folder for folder in _drafts_folder(path).glob("*") if attributes_at(folder))
+
+
+def _reopened(draft: Chunks, path: Path) -> Contents:
+    """What a draft is known to hold. If it was sealed as a group, its walls move back to where a job writes them."""
+    record = attributes_at(draft.path).get("fastgen", {})
+    if may_lack_marks(record):
+        warnings.warn(
+            f"{path}: was begun by an older fastgen, which stored no rooms or places, so the job starts again",
+            stacklevel=1,
+        )
+        _remove_array(draft.path)
+        return Contents(draft)
+    if (sealed := draft.path / WALLS_FOLDER / "c").exists():
+        _remove_folder(draft.path / "c")  # A late task may have written there since.
+        rename(sealed, draft.path / "c")
+    return contents_in(record, draft)
 
 
 def _check_target(target: Path, record: Record, overwrite: bool) -> bool:
@@ -127,14 +151,16 @@ def _check_target(target: Path, record: Record, overwrite: bool) -> bool:
         raise ValueError(f"holds another job (its {differing} differs); {_REPLACE}")
     if attributes.get("complete") and (store := Finished.at(target)).is_edited(window_of(store.shape, None)):
         raise ValueError(f"may have been edited since its job wrote it; {_REPLACE}")
-    return attributes["fastgen"].get(CODE) == record.get(CODE)
+    return attributes["fastgen"].get(CODE) == record.get(CODE) and not may_lack_marks(attributes["fastgen"])
 
 
 def _check_cells(target: Path, draft: Path) -> None:
     """Refuse to lose a store whose chunks are not those that the user's code has made this time."""
-    old = attributes_at(target)
-    new = attributes_at(draft)
-    if old.get(STAMPS) and (old[STAMPS], layers_in(old)) != (new[STAMPS], layers_in(new)):
+    if not (old_stamps := attributes_at(target).get(STAMPS)):
+        return
+    new = Finished.at(draft)
+    # The stamps of the marks come last, and a store that has none loses nothing by gaining them.
+    if not new.attributes[STAMPS].startswith(old_stamps) or Finished.at(target).contents.layers != new.contents.layers:
         raise ValueError(f"holds another job (its cells differ); {_REPLACE}")
 
 
@@ -148,14 +174,31 @@ def _is_whole(target: Path) -> bool:
     return bool(attributes_at(target).get("complete")) and Finished.at(target).is_sound()
 
 
-def _seal(draft: Planes, record: Record, notes: Record) -> None:
+def _seal(draft: Contents, record: Record, notes: Record) -> None:
     """Mark a draft as complete, and record the checksum of each of its chunks."""
     whole = draft.completed()
-    stamps = "".join(array.stamp(start) for array in whole.arrays for start in array.starts())
+    stamps = "".join(each.stamp(start) for each in whole.stamped for start in whole.walls.starts())
     for abandoned in whole.walls.path.glob(f"**/{HIDDEN}"):
         with suppress(OSError):  # On Windows, a late task may still have it open.
             remove(abandoned)
-    whole.walls.declare(notes | {"fastgen": with_layers(record, whole.layers), "complete": True, STAMPS: stamps})
+    attributes = notes | {"fastgen": with_contents(record, whole), "complete": True, STAMPS: stamps}
+    if is_group(attributes["fastgen"]):
+        _make_group(whole.walls, attributes)
+    else:
+        whole.walls.declare(attributes)
+
+
+def _make_group(draft: Chunks, attributes: Record) -> None:
+    """Move a draft's walls into an array of their own, since Zarr allows nothing inside an array."""
+    for name in (LAYERS_FOLDER, MARKS_FOLDER):
+        if (draft.store / name).exists():
+            declare_group(draft.store / name, {})
+    walls = draft._replace(in_group=True)
+    walls.path.mkdir(exist_ok=True)
+    if not walls.is_declared():
+        walls.declare({})
+    rename(draft.path / "c", walls.path / "c")
+    declare_group(draft.store, attributes)
 
 
 def _publish(draft: Path, target: Path, superseded: list[Path]) -> None:
@@ -175,10 +218,18 @@ def _publish(draft: Path, target: Path, superseded: list[Path]) -> None:
             retired.insert(0, _retire(other_draft, draft.parent))
     for old in retired:
         _remove_array(old)
-        for users_file in list(old.iterdir()):
-            if users_file.name not in OWN_FOLDERS:  # On Windows, chunks that a reader has open cannot be removed.
-                rename(users_file, target / users_file.name)
+        _move_users_files(old, target)
         shutil.rmtree(old, ignore_errors=True)
+
+
+def _move_users_files(old: Path, new: Path) -> None:
+    for file in [*old.iterdir(), *old.glob(f"{WALLS_FOLDER}/*")]:
+        name = file.relative_to(old).as_posix()
+        # Our own folders may still be there, since on Windows the chunks that a reader has open cannot be removed.
+        is_ours = name in _OWN_FOLDERS or (name == WALLS_FOLDER and file.is_dir())
+        if not is_ours:
+            (new / name).parent.mkdir(exist_ok=True)
+            rename(file, new / name)
 
 
 def _retire(array: Path, drafts_folder: Path) -> Path:
@@ -188,9 +239,12 @@ def _retire(array: Path, drafts_folder: Path) -> Path:
 
 
 def _remove_array(folder: Path) -> None:
-    for name in OWN_FOLDERS:
+    for name in _OWN_FOLDERS:
         _remove_folder(folder / name)
     remove(folder / "zarr.json")
+    with suppress(OSError):  # It may be absent, or hold a user's files.
+        remove(folder / WALLS_FOLDER / "zarr.json")
+        (folder / WALLS_FOLDER).rmdir()
 
 
 def _remove_folder(folder: Path) -> None:

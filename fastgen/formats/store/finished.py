@@ -12,18 +12,19 @@ from fastgen.core.geometry import Area, ceil_div
 from fastgen.core.packing import crop
 from fastgen.formats.metadata import checksum, provenance_from, verified
 from fastgen.formats.store.chunks import Chunks, Corner
-from fastgen.formats.store.planes import Planes
-from fastgen.formats.store.record import attributes_at, layers_in, record_checksum
+from fastgen.formats.store.contents import Contents
+from fastgen.formats.store.mark_tables import MarkTables
+from fastgen.formats.store.record import attributes_at, contents_in, is_group, record_checksum
 from fastgen.maps.provenance import Provenance
 from fastgen.recipes.request import Request
 
-# This attribute has each chunk's checksum as eight hex digits, in reading order, for the walls and then each layer.
+# This has each chunk's checksum in eight hex digits, in reading order, for the walls, each layer and the marks.
 STAMPS = "chunk_crc32c"
 
 
 @dataclass(frozen=True)
 class Finished:
-    planes: Planes
+    contents: Contents
     attributes: dict[str, Any]
 
     @staticmethod
@@ -34,12 +35,12 @@ class Finished:
             raise ValueError("zarr.json is damaged: its checksum does not match")
         if attributes.get("complete") is not True:
             raise ValueError("is unfinished; run its job again to resume it")
-        walls = Chunks(path.absolute(), tuple(record["shape"]), record["packed"])
-        return Finished(Planes(walls, layers_in(attributes)), attributes)
+        walls = Chunks(path.absolute(), tuple(record["shape"]), record["packed"], in_group=is_group(record))
+        return Finished(contents_in(record, walls), attributes)
 
     @property
     def chunks(self) -> Chunks:
-        return self.planes.walls
+        return self.contents.walls
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -53,26 +54,33 @@ class Finished:
         """Whether another program has changed the chunks that hold `area`. Damage is no edit."""
         corner = (0, area.y, area.x)[-len(self.shape) :]
         shape = *self.shape[:-2], area.height, area.width
-        starts = list(self.chunks.starts(corner, shape))
-        arrays = self.planes.arrays
-        if any(array.may_be_emptied(start) for array in arrays for start in starts):
+        starts = self.chunks.starts_of(area)
+        if any(array.may_be_emptied(start) for array in self.contents.arrays for start in starts):
             return True
         if STAMPS in self.attributes:
-            return any(
-                self._has_another_stamp(array, index, start) for index, array in enumerate(arrays) for start in starts
-            )
+            stamped = enumerate(self.contents.stamped)
+            return any(self._has_another_stamp(each, index, start) for index, each in stamped for start in starts)
         return self.chunks.has(corner, shape) and self._has_other_cells(area)
+
+    def has_other_walls(self, area: Area, maps: slice) -> bool:
+        """Whether another program has changed the walls of these maps, in a store that has stamps."""
+        starts = self.chunks.starts_of(area, maps)
+        return STAMPS in self.attributes and any(self._has_another_stamp(self.chunks, 0, start) for start in starts)
 
     def is_sound(self) -> bool:
         corner = (0,) * len(self.shape)
-        return all(array.is_declared() and array.has(corner, self.shape) for array in self.planes.arrays)
+        is_declared = all(array.is_declared() for array in self.contents.arrays)
+        return is_declared and all(each.has(corner, self.shape) for each in self.contents.stamped)
 
-    def _has_another_stamp(self, chunks: Chunks, index: int, start: Corner) -> bool:
-        """Whether a chunk is sound, but is not the one that the job wrote. `index` is its array's among all of them."""
-        counts = tuple(map(ceil_div, self.shape, chunks.size))
-        within_array = int(np.ravel_multi_index(tuple(np.floor_divide(start, chunks.size)), counts))
+    def _has_another_stamp(self, chunks: Chunks | MarkTables, index: int, start: Corner) -> bool:
+        """Whether a chunk is sound, but is not the one that the job wrote. `index` counts along `stamped`."""
+        counts = tuple(map(ceil_div, self.shape, self.chunks.size))
+        within_array = int(np.ravel_multi_index(tuple(np.floor_divide(start, self.chunks.size)), counts))
         place = 8 * (index * math.prod(counts) + within_array)
-        differs = chunks.file(start).exists() and chunks.stamp(start) != self.attributes[STAMPS][place : place + 8]
+        try:
+            differs = chunks.stamp(start) != self.attributes[STAMPS][place : place + 8]
+        except (FileNotFoundError, ValueError):
+            return False
         return differs and chunks.has(start, (1,) * len(start))
 
     def _has_other_cells(self, area: Area) -> bool:

@@ -7,6 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from fastgen.formats.metadata import provenance_from
+from fastgen.formats.store.chunks import Chunks
+from fastgen.formats.store.contents import Contents
 from fastgen.maps.given import layer_name
 from fastgen.recipes.as_data import from_dict, to_dict
 
@@ -19,6 +22,9 @@ _JOB = ("recipe", "custom_recipe", "seeds", "origin", "generator_version", "stag
 CODE = "code"
 
 _LAYER_NAMES = "layer_names"
+_HAS_MARKS = "has_marks"
+
+_FIRST_WITH_MARKS = 4  # From this format version on, a store holds marks, and is a group if it has more than walls.
 
 
 def job_record(made: Record, shape: tuple[int, ...], packed: bool) -> Record:
@@ -27,14 +33,27 @@ def job_record(made: Record, shape: tuple[int, ...], packed: bool) -> Record:
     return record | {"record_crc32": record_checksum(record)}
 
 
-def with_layers(record: Record, names: tuple[str, ...]) -> Record:
-    """Add the layers' names to a record. They do not tell two jobs apart, since a job learns them only as it runs."""
-    record = record | {_LAYER_NAMES: list(names)} if names else record
+def with_contents(record: Record, contents: Contents) -> Record:
+    """Add what a store holds to a record. That does not tell two jobs apart, since a job learns it only as it runs."""
+    found = {_LAYER_NAMES: list(contents.layers), _HAS_MARKS: contents.has_marks}
+    record = record | {key: value for key, value in found.items() if value}
     return record | {"record_crc32": record_checksum(record)}
 
 
-def layers_in(attributes: Record) -> tuple[str, ...]:
-    return tuple(map(layer_name, attributes.get("fastgen", {}).get(_LAYER_NAMES, ())))
+def contents_in(record: Record, walls: Chunks) -> Contents:
+    return Contents(walls, tuple(map(layer_name, record.get(_LAYER_NAMES, ()))), _HAS_MARKS in record)
+
+
+def is_group(record: Record) -> bool:
+    """Whether the finished store with this record is a Zarr group, rather than an array."""
+    return record["format_version"] >= _FIRST_WITH_MARKS and (_LAYER_NAMES in record or _HAS_MARKS in record)
+
+
+def may_lack_marks(record: Record) -> bool:
+    """Whether the chunks were written before stores held marks, by a job that may make some."""
+    if record.get("format_version", _FIRST_WITH_MARKS) >= _FIRST_WITH_MARKS or "crc32" in record:
+        return False  # The checksum of a saved map covers its marks, so a map that has some is another job.
+    return "recipe" not in record or provenance_from(record, tuple(record["shape"])).is_partial
 
 
 def record_checksum(record: Record) -> int:

@@ -1,8 +1,9 @@
-"""All the arrays of a store: the walls, and one of the same shape for each layer.
+"""All that a store holds: the walls, an array of the same shape for each layer, and the tables of marks.
 
 No job declares its layers, and any chunk may be the only one that has some layer. So a chunk with layers leaves a note
 of their names. Its walls are written last, and until they are there, the chunk is not done. When all are done, the
 notes give the store's layers, and each layer gets blank chunks where it has none. A missing chunk then means damage.
+Marks are treated alike, but a table's own folder serves as its note.
 """
 
 import json
@@ -14,49 +15,78 @@ from typing import NamedTuple
 from fastgen.core.geometry import Area
 from fastgen.formats.atomic import remove
 from fastgen.formats.store.chunks import LAYERS_FOLDER, Chunks, Corner, write_within
-from fastgen.maps import Batch, Map, from_patch
+from fastgen.formats.store.mark_tables import MARKS_FOLDER, MarkTables
+from fastgen.maps import Batch, Map, patch_of
 from fastgen.maps.marks import names_in
 from fastgen.maps.patch import Patch
 
 NOTES_FOLDER = Path(LAYERS_FOLDER, ".names")
 
 
-class Planes(NamedTuple):
+class Contents(NamedTuple):
     walls: Chunks
     layers: tuple[str, ...] = ()  # These are the names that every chunk has. A new draft knows of none.
+    has_marks: bool = False  # Then every chunk has a table.
 
     @property
     def arrays(self) -> list[Chunks]:
         return [self.walls, *self._of(self.layers)]
 
-    def read(self, area: Area, maps: slice | None = None) -> Map | Batch:
-        """`area` of the map, or of some or all of the batch."""
+    @property
+    def tables(self) -> MarkTables:
+        return MarkTables(self.walls)
+
+    @property
+    def stamped(self) -> list[Chunks | MarkTables]:
+        """All that has something on disk for each chunk."""
+        return [*self.arrays, self.tables] if self.has_marks else [*self.arrays]
+
+    def read(self, area: Area, maps: slice = slice(None), with_marks: bool = True) -> Patch:
+        """`area` of the map, or of some or all of the batch. Without marks, it still has the names of the places."""
         is_batch = len(self.walls.shape) == 3
         walls, *layers = (each.read(area, maps) if is_batch else each.read(area)[None] for each in self.arrays)
-        patch = Patch(walls, area.relative_to(area), planes=dict(zip(self.layers, layers, strict=True)))
-        return from_patch(patch, is_batch=is_batch)
+        patch = Patch(walls, area, planes=dict(zip(self.layers, layers, strict=True)))
+        if not self.has_marks:
+            return patch
+        read_marks = self.tables.read if with_marks else self.tables.names_alone
+        return patch._replace(marks=read_marks(area, maps))
 
     def write(self, corner: Corner, maps: Map | Batch) -> None:
         """Fill whole chunks, from `corner` on."""
         names = list(dict.fromkeys([*self.layers, *maps.layers]))
-        for start in self.walls.starts(corner, maps.shape):
+        starts = list(self.walls.starts(corner, maps.shape))
+        for start in starts:
             if names:
                 self._write_note(start, names)
             else:
                 remove(self._note(start))  # A run that was killed while it wrote blank chunks may have left one.
+        if patch_of(maps).marks or any(map(self._needs_table, starts)):
+            self.tables.write(corner, maps)
         for array in (*self._of(names), self.walls):
             array.write(corner, maps)
 
     def has(self, corner: Corner, shape: tuple[int, ...]) -> bool:
-        """Whether a draft's chunks for these cells are written and sound, with all their layers."""
-        return self.walls.has(corner, shape) and all(map(self._has_layers, self.walls.starts(corner, shape)))
+        """Whether a draft's chunks for these cells are written and sound, with all their layers and marks."""
+        starts = self.walls.starts(corner, shape)
+        return self.walls.has(corner, shape) and all(self._has_layers(at) and self._has_table(at) for at in starts)
 
-    def completed(self) -> "Planes":
-        """Make a whole array of each layer, once a draft has all its chunks."""
+    def completed(self) -> "Contents":
+        """Give each chunk every layer, and a table if any has one, once a draft has all its chunks."""
+        return self._with_all_layers()._with_all_tables()
+
+    def _with_all_tables(self) -> "Contents":
+        if not (self.walls.store / MARKS_FOLDER).exists():
+            return self
+        for start in self.walls.starts():
+            if not self.tables.is_begun(start):
+                self.tables.write_blank(start)
+        return self._replace(has_marks=True)
+
+    def _with_all_layers(self) -> "Contents":
         if not (self.walls.store / LAYERS_FOLDER).exists():
             return self
         held = {start: self._names_at(start) for start in self.walls.starts()}
-        whole = Planes(self.walls, tuple(names_in(held.values())))
+        whole = self._replace(layers=tuple(names_in(held.values())))
         for start, names in held.items():
             if lacking := [name for name in whole.layers if name not in names]:
                 self._write_note(start, whole.layers)  # If the job is killed now, these chunks will still count.
@@ -66,6 +96,12 @@ class Planes(NamedTuple):
             if not array.is_declared():
                 array.declare({"layer": array.layer})
         return whole
+
+    def _needs_table(self, start: Corner) -> bool:
+        return self.has_marks or self.tables.is_begun(start)
+
+    def _has_table(self, start: Corner) -> bool:
+        return not self._needs_table(start) or self.tables.has(start, (1,) * len(start))
 
     def _has_layers(self, start: Corner) -> bool:
         try:
