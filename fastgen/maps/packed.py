@@ -328,7 +328,8 @@ class Batch(_Packed):
         first, *others = (part._provenance for part in parts)
         shared = Provenance()
         if all((other.recipe, other.other_version) == (first.recipe, first.other_version) for other in others):
-            shared = Provenance(first.recipe, other_version=first.other_version)
+            is_partial = any(part._provenance.is_partial for part in parts)
+            shared = Provenance(first.recipe, other_version=first.other_version, is_partial=is_partial)
         if all(other.document is first.document for other in others):
             shared = shared._replace(document=first.document)
         if all(part.seeds is not None for part in parts):

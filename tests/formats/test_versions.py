@@ -20,7 +20,7 @@ from tests.support import ROOT, cli, drawn, mistake
 pytestmark = [pytest.mark.usefixtures("in_scratch_folder"), pytest.mark.filterwarnings("error::UserWarning")]
 
 SUFFIXES = [".png", ".txt", ".npy", ".npz", ".tmx", ".tmj", ".map", ".zarr"]
-FIRST, SECOND, THIRD = (ROOT / f"tests/data/version-{number}" for number in (1, 2, 3))
+FIRST, SECOND, THIRD, FOURTH = (ROOT / f"tests/data/version-{number}" for number in (1, 2, 3, 4))
 WITH_RECIPE = [".png", ".npy", ".npz", ".tmx", ".tmj", ".zarr"]
 WITH_MARKS = [".npz", ".tmx", ".tmj"]
 
@@ -57,15 +57,17 @@ def test_files_of_format_version_2_open(suffix):
 
 
 @pytest.mark.parametrize("suffix", [*SUFFIXES, ".csv", ".json"])
-def test_files_of_format_version_3_open(suffix):
-    back = load(THIRD / f"saved{suffix}")
-    assert back == drawn((THIRD / "saved.txt").read_text())
-    with np.load(THIRD / "saved.npz") as arrays:
+@pytest.mark.parametrize("folder", [THIRD, FOURTH], ids=["3", "4"])
+def test_files_of_format_versions_3_and_4_open(folder, suffix):
+    back = load(folder / f"saved{suffix}")
+    assert back == drawn((folder / "saved.txt").read_text())
+    with np.load(folder / "saved.npz") as arrays:
         marks = {kind: arrays[kind].tolist() for kind in ("rooms", "doors", "links")}
         start, *torches = arrays["places"].tolist()
     assert all([torches, *marks.values()])
     marks["places"] = [("start", [start]), ("torch", torches)]
-    assert listed(back) == (marks if suffix in [*WITH_MARKS, ".json"] else {kind: [] for kind in marks})
+    holds_marks = suffix in [*WITH_MARKS, ".json"] or (suffix, folder) == (".zarr", FOURTH)
+    assert listed(back) == (marks if holds_marks else {kind: [] for kind in marks})
     layers = (
         {"water": (back.floor & (np.arange(40) < 15)).tolist()} if suffix in [*WITH_MARKS, ".json", ".zarr"] else {}
     )

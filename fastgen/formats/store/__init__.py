@@ -14,9 +14,7 @@ from fastgen.formats.reading import blaming, window_of
 from fastgen.formats.store.draft import drafting
 from fastgen.formats.store.finished import Finished
 from fastgen.maps import Batch, Map, from_patch, patch_of
-from fastgen.maps.marks import DOORS
 from fastgen.maps.packed import contents_digest
-from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
 
 PART_CELLS = 2**29
@@ -47,7 +45,9 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     cells = math.prod(shape[:-2]) * area.height * area.word_aligned().width
     size = cells // (2 if store.chunks.packed else 1) + len(store.contents.layers) * cells // 8
     fits_in_memory(size, "reading it with no smaller window")
-    patch = _patch(store, area)
+    patch = store.contents.read(area)
+    if patch.marks and store.has_other_walls(area):
+        patch = patch.without_ways()
     return from_patch(patch, narrowed(_provenance(path, store, area), window, shape), len(shape) == 3)
 
 
@@ -68,16 +68,11 @@ def in_parts(path: Path, store: Finished, with_marks: bool = True) -> Iterator[M
     rows = max(PART_CELLS // len(store.contents.arrays) // held_cells(width, 1), 1)
     rows = height if rows >= height else rows - rows % chunks.size[-2] or rows
     with blaming(path):
+        has_stale_ways = store.contents.has_marks and store.has_other_walls(Area(0, 0, width, height))
         for first in range(0, math.prod(store.shape[:-2]), count):
             for band in Area(0, 0, width, height).tiles(width, rows):
-                patch = _patch(store, band, slice(first, first + count), with_marks)
-                yield from_patch(patch, is_batch=len(store.shape) == 3)
-
-
-def _patch(store: Finished, area: Area, maps: slice = slice(None), with_marks: bool = True) -> Patch:
-    """Read part of a store. Where another program has changed the walls, the stored doors and links are out of date."""
-    patch = store.contents.read(area, maps, with_marks)
-    return patch.without_ways() if DOORS in patch.marks.kinds and store.has_other_walls(area, maps) else patch
+                patch = store.contents.read(band, slice(first, first + count), with_marks)
+                yield from_patch(patch.without_ways() if has_stale_ways else patch, is_batch=len(store.shape) == 3)
 
 
 def _provenance(path: Path, store: Finished, area: Area) -> Provenance:

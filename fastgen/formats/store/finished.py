@@ -62,9 +62,9 @@ class Finished:
             return any(self._has_another_stamp(each, index, start) for index, each in stamped for start in starts)
         return self.chunks.has(corner, shape) and self._has_other_cells(area)
 
-    def has_other_walls(self, area: Area, maps: slice) -> bool:
-        """Whether another program has changed the walls of these maps, in a store that has stamps."""
-        starts = self.chunks.starts_of(area, maps)
+    def has_other_walls(self, area: Area) -> bool:
+        """Whether another program has changed the walls in the chunks of `area`, as far as the stamps show."""
+        starts = self.chunks.starts_of(area)
         return STAMPS in self.attributes and any(self._has_another_stamp(self.chunks, 0, start) for start in starts)
 
     def is_sound(self) -> bool:

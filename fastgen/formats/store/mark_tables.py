@@ -175,21 +175,23 @@ class _Declared(NamedTuple):
 def _table_of(maps: Map | Batch, corner: Corner, is_whole: bool) -> Table:
     """The marks of `maps`, which lie at `corner` of the store. The order in which they were made does not show."""
     first, top, left = (0, *corner)[-3:]
+    shift = np.array([[left], [top]])
     marks = patch_of(maps, as_read=True).marks
     kinds = {kind: marks.tidy(kind) for kind in marks.kinds}
     columns = np.empty((len(_COLUMNS), sum(len(rows.values) for rows in kinds.values())), np.int64)
-    end = 0
+    filled = 0
     for number, (kind, rows) in enumerate(kinds.items()):
-        own = columns[:, end : (end := end + len(rows.values))]
+        own = columns[:, filled : filled + len(rows.values)]
+        filled += len(rows.values)
         owners = rows.owners()
         own[_KIND] = number
         own[_MAP] = first + owners
         own[_INDEX] = np.arange(len(owners)) - rows.starts[owners] if is_whole else _NO_INDEX
-        own[_X:_WIDTH] = rows.values.T[:2] + [[left], [top]]
+        own[_X:_WIDTH] = rows.values.T[:2] + shift
         if isinstance(kind, str):
             own[_WIDTH:] = 1
         else:
-            own[_WIDTH:] = rows.values.T[2:] + [[left], [top]] if kind is LINKS else rows.values.T[2:]
+            own[_WIDTH:] = rows.values.T[2:] + shift if kind is LINKS else rows.values.T[2:]
     return Table(list(kinds), columns)
 
 
