@@ -1,5 +1,6 @@
 """Saving and loading each format."""
 
+import itertools
 import re
 from functools import partial
 from pathlib import Path
@@ -70,6 +71,28 @@ def loading_rooms(suffix):
         [partial(read, path) for read in READERS[suffix].values()],
         lambda made: made == level and np.array_equal(made.rooms, level.rooms),
     )
+
+
+@race("room dungeon 8192x8192 to `.zarr`", "generating, sorting and compressing alone", needs=["zarr"])
+def storing_rooms():
+    import numcodecs
+
+    recipe = fastgen.RoomDungeon(8192, 8192)
+    seam = 4000, 4000, 200, 200
+
+    def generate_and_compress():
+        for x, y in itertools.product((0, 4096), repeat=2):
+            part = recipe.window(x, y, 4096, 4096, seed=7, threads=1)
+            numcodecs.Zstd(level=1).encode(part.bits)
+            for rows in (part.rooms, part.doors, part.links):
+                numcodecs.Blosc("zstd", clevel=1).encode(rows)
+
+    def has_the_marks(_):
+        stored, made = fastgen.load("rooms.zarr", window=seam), recipe.window(*seam, seed=7)
+        return stored == made and np.array_equal(stored.rooms, made.rooms) and np.array_equal(stored.links, made.links)
+
+    ours = partial(fastgen.generate_to, "rooms.zarr", recipe, seed=7, threads=1, overwrite=True)
+    return Race(ours, [generate_and_compress], has_the_marks)
 
 
 def area_of_drawing(path):

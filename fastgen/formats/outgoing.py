@@ -42,7 +42,10 @@ class Outgoing(NamedTuple):
         """All the parts as one, for a format that cannot stream."""
         fits_in_memory(math.prod(self.shape) // 4, "writing a format that cannot stream")
         whole = Assembly(math.prod(self.shape[:-2]), Area(0, 0, self.width, self.height))
+        mark_bytes = 0
         for first, part in self.patches():
+            mark_bytes += sum(rows.values.nbytes for rows in part.marks.kinds.values())
+            fits_in_memory(2 * mark_bytes, "holding these rooms and places for a format that cannot stream")
             whole.add(part, first)
         return from_patch(whole.finished(), self.provenance, self.is_batch)
 

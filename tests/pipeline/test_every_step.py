@@ -169,7 +169,7 @@ def test_files_hold_it(recipe, name):
     generate_to(name, recipe, seed=7, window=request.window)
     save(f"saved-{name}", level := request.make())
     for found in (load(name), load(f"saved-{name}")):
-        kept = {"a.npz": held(level), "a.png": ["walls"], "a.zarr": ["walls", "layers"]}[name]
+        kept = ["walls"] if name == "a.png" else held(level)
         assert [held(found)[kind] for kind in kept] == [held(level)[kind] for kind in kept]
         assert (found.recipe, found.seed) == (recipe if is_portable(recipe) else None, 7)
 
