@@ -17,6 +17,7 @@ from fastgen.formats.store import draft
 from fastgen.formats.store.mark_tables import MarkTables
 from fastgen.pipeline import Stage
 from fastgen.stages import Local, Paint, Scatter, Smooth
+from fastgen.viewer import replies
 from tests.formats.marked import Offices, listed
 from tests.support import ROOT, cli
 
@@ -205,6 +206,21 @@ def test_an_edited_table_is_kept_and_the_recipe_dropped():
     with pytest.raises(ValueError, match="may have been edited"):
         generate_to("a.zarr", SPARSE, seed=7)
     assert load("a.zarr").places["lamp"].tolist() == [[150, 150], [160, 170]]
+    zarr.open_array(TABLE)[1, 5] = -3
+    with pytest.raises(ValueError, match="places/lamp with a negative width"):
+        load("a.zarr")
+
+
+def test_the_viewer_draws_the_marks_of_a_store():
+    generate_to("a.zarr", LIT, seed=7)
+    generate_to("a.npz", LIT, seed=7)
+    seen = {"area": "100,100,90,80"}
+    found, expected = (
+        replies.marks(replies.Query(seen, replies.Opened(name, open_saved(Path(name))))) for name in ("a.zarr", "a.npz")
+    )
+    assert found == expected
+    assert found["rooms"]
+    assert found["places.torch"]
 
 
 def test_doors_are_found_again_in_edited_walls():

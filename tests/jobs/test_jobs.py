@@ -14,6 +14,8 @@ from distributed import Client, LocalCluster
 from PIL import Image
 
 from fastgen import Cave, EndlessCave, RoomDungeon, generate_to, load, save, to_dask
+from fastgen.stages import Scatter
+from tests.formats.marked import listed
 from tests.formats.test_store import SLOW, WIDE, chunks, drafted
 from tests.support import cli, drawn, mistake, posix_only, wait_for
 
@@ -101,6 +103,13 @@ def cluster():
         worker_dashboard_address="127.0.0.1:0",
     ) as running:
         yield running
+
+
+def test_a_cluster_stores_rooms_and_places(cluster):
+    recipe = RoomDungeon(4200, 4200, min_room=40).then(Scatter("torch", spacing=50))
+    with Client(cluster) as client:
+        generate_to("a.zarr", recipe, seed=7, executor=client.get_executor())
+    assert listed(load("a.zarr")) == listed(recipe.generate(7))
 
 
 @posix_only

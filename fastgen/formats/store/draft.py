@@ -181,8 +181,9 @@ def _seal(draft: Contents, record: Record, notes: Record) -> None:
     for abandoned in whole.walls.path.glob(f"**/{HIDDEN}"):
         with suppress(OSError):  # On Windows, a late task may still have it open.
             remove(abandoned)
-    attributes = notes | {"fastgen": with_contents(record, whole), "complete": True, STAMPS: stamps}
-    if is_group(attributes["fastgen"]):
+    record = with_contents(record, whole)
+    attributes = notes | {"fastgen": record, "complete": True, STAMPS: stamps}
+    if is_group(record):
         _make_group(whole.walls, attributes)
     else:
         whole.walls.declare(attributes)

@@ -202,6 +202,8 @@ def _marks_in(tables: list[Table], maps: range) -> Marks:
     for kind in names_in(table.kinds for table in tables):
         own = [table.where(table.columns[_KIND] == table.kinds.index(kind)) for table in tables if kind in table.kinds]
         columns = np.concatenate([table.columns for table in own], axis=1)
+        if kind is not LINKS and columns[_WIDTH:].min(initial=0) < 0:
+            raise ValueError(f"a table has {_label(kind)} with a negative width or height")
         owners = columns[_MAP] - maps.start
         indices = columns[_INDEX]
         if (indices == _NO_INDEX).any():
