@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from fastgen import Cave, RoomDungeon, generate_to, load, save
+from fastgen import Batch, Cave, RoomDungeon, generate_to, load, save
 from fastgen.formats.metadata import of_walls_alone
 from fastgen.formats.table import FORMATS
 from fastgen.maps import patch_of, provenance_of
 from fastgen.recipes.as_data import is_portable
 from fastgen.stages import Paint, Scatter, Stamp
 from tests.pipeline.test_every_step import CASES, request_for
-from tests.support import ROOT, cli
+from tests.support import ROOT, cli, held
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 quietly = pytest.mark.filterwarnings("ignore:.*left out")
@@ -104,3 +104,31 @@ def test_an_old_file_of_a_recipe_that_gives_only_walls_is_whole():
 def test_every_step_that_gives_more_than_walls_is_known_for_it(recipe):
     patch = patch_of(level := request_for(recipe).make())
     assert of_walls_alone(provenance_of(level)).is_partial or not (patch.layers or patch.marks)
+
+
+@quietly
+@pytest.mark.parametrize("recipe", [LIT, FLOODED, RoomDungeon(40, 30)], ids=["places", "layers", "rooms"])
+@pytest.mark.parametrize("source", ["a.png", "a.npy"])
+def test_a_store_of_a_partial_map_is_never_taken_for_the_whole(source, recipe):
+    save(source, level := recipe.generate(7))
+    save("w.zarr", load(source))
+    with pytest.raises(ValueError, match="holds another job"):
+        save("w.zarr", level)
+    with pytest.raises(ValueError, match="holds another job"):
+        generate_to("w.zarr", recipe, seed=7)
+    generate_to("w.zarr", recipe, seed=7, overwrite=True)
+    with pytest.raises(ValueError, match="holds another job"):
+        save("w.zarr", load(source))
+    assert held(load("w.zarr")) == held(level)
+
+
+def test_a_store_that_is_converted_warns_of_its_places():
+    generate_to("a.zarr", LIT, seed=7)
+    assert "places are left out: torch;" in cli("convert", "a.zarr", "a.png").stderr
+
+
+@quietly
+def test_batches_that_are_joined_are_partial_if_any_is():
+    save("a.npy", whole := LIT.batch(range(2)))
+    assert is_partial(Batch.concatenate([whole, load("a.npy")]))
+    assert not is_partial(Batch.concatenate([whole, whole]))
