@@ -26,7 +26,7 @@ def terrain(noise):
     peers = [partial(pyramid, SIDE, size, octaves), partial(fast_noise_lite, coordinates, size, octaves)]
 
     def is_below_half(made):
-        return np.mean(made.walls[:500, :500] == (clouds.sample(0, 0, 500, 500, seed=7) < 0.5)) > 0.9999
+        return np.array_equal(made.walls[:500, :500], clouds.sample(0, 0, 500, 500, seed=7) < 0.5)
 
     return Race(generating(fastgen.Terrain(SIDE, SIDE, walls=clouds < 0.5)), peers, is_below_half)
 

@@ -15,7 +15,19 @@ from fastgen.core.geometry import ENDLESS, ENDLESS_WINDOWS, Area
 from fastgen.core.packing import Bits, allocate, crop, paste, read_only
 from fastgen.core.seeds import Seed, as_seed
 from fastgen.fields.expression import Binding, Expression, literal
-from fastgen.fields.lattice import COARSEST, Lattice, Numbers, bits_below, inverted, tiles
+from fastgen.fields.lattice import (
+    COARSEST,
+    ROUNDING,
+    Bounds,
+    Gap,
+    Lattice,
+    Numbers,
+    boxes_round,
+    cells_below,
+    inverted,
+    of_maps,
+    tiles,
+)
 from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.stage import Context
 
@@ -31,6 +43,8 @@ class Field(Expression):
     [[1.0, 3.0, 5.0]]
     """
 
+    is_interpolated: ClassVar[bool] = False  # Its own numbers are interpolated, by the very arithmetic of a mask.
+
     @property
     def step(self) -> int:
         """1, 2, 4 or 8. Its numbers run straight between those of every `step`th cell, so a mask needs only those."""
@@ -42,6 +56,10 @@ class Field(Expression):
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         """Its numbers on these cells, in a shape that broadcasts to `[map, y, x]`. Nobody may change them."""
+        raise NotImplementedError
+
+    def bounds(self, area: Area) -> Bounds:
+        """A field that has a `step` and a `sample` declares this, so that its masks can agree with that."""
         raise NotImplementedError
 
     def bends_in(self, world: Area) -> Area | None:
@@ -202,6 +220,9 @@ class Number(Field):
         # Noise stays in float32 with a Python float, which is fast. A large number would swamp so few digits.
         return self.value if abs(self.value) <= 2**10 else np.float64(self.value)
 
+    def bounds(self, area: Area) -> Bounds:
+        return Bounds(self.value, self.value, 0)
+
     def __repr__(self) -> str:
         return literal(self.value)
 
@@ -265,8 +286,7 @@ class _Operation(Expression):
     right: Any
 
     OPERATORS: ClassVar[dict[str, tuple[Binding, Any]]] = {
-        **dict.fromkeys(["<", ">"], (Binding.COMPARISON, np.less)),
-        **dict.fromkeys(["<=", ">="], (Binding.COMPARISON, np.less_equal)),
+        **dict.fromkeys(["<", "<=", ">", ">="], (Binding.COMPARISON, None)),
         "|": (Binding.OR, operator.or_),
         "&": (Binding.AND, operator.and_),
         "+": (Binding.SUM, operator.add),
@@ -299,6 +319,19 @@ class Arithmetic(_Operation, Field):
             np.copyto(values, 0 if self.symbol == "*" else np.inf, where=np.isnan(values))
         return values
 
+    def bounds(self, area: Area) -> Bounds:
+        left = self.left.bounds(area)
+        right = self.right.bounds(area)
+        ends = [self.function(first, second) for first in left[:2] for second in right[:2]]
+        match self.symbol:
+            case "*":
+                error = left.error * right.largest + right.error * left.largest
+            case "/":
+                error = left.error / right.largest
+            case _:
+                error = left.error + right.error
+        return Bounds(min(ends), max(ends), error + ROUNDING * max(map(abs, ends)))
+
 
 class Negated(Field):
     field: Field
@@ -312,12 +345,21 @@ class Negated(Field):
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         return -self.field.at(context, lattice)
 
+    def bounds(self, area: Area) -> Bounds:
+        least, most, error = self.field.bounds(area)
+        return Bounds(-most, -least, error)
+
     def __repr__(self) -> str:
         return f"-{self.field.as_operand(self.binding)}"
 
 
 class Absolute(Field):
     field: Field
+
+    @property
+    def sides(self) -> tuple[Field, Field]:
+        """It is the greater of these two."""
+        return self.field, unchecked(Negated, field=self.field)
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         return abs(self.field.at(context, lattice))
@@ -332,46 +374,72 @@ class Clipped(Field):
     high: float
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
-        return np.clip(self.field.at(context, lattice), self.low, self.high)
+        # A clipped cell must equal its bound, such as 0.7, and no float32 does. A cave's fill needs no single cells.
+        dtype = np.float64 if lattice.step == 1 else None
+        return np.clip(self.field.at(context, lattice), self.low, self.high, dtype=dtype)
 
     def __repr__(self) -> str:
         return f"{self.field.as_operand(Binding.CALL)}.clip({literal(self.low)}, {literal(self.high)})"
 
 
 class Comparison(_Operation, Mask):
+    """All four kinds are worked out from `<` alone, so each cell is in a mask or else in its opposite."""
+
     @property
     def cost(self) -> int:
         return 4 + 16 * (self.left.cost + self.right.cost) // min(self.left.step, self.right.step) ** 2
 
     def words(self, context: Context, area: Area) -> Bits:
-        low, high = (self.left, self.right) if "<" in self.symbol else (self.right, self.left)
-        return self._where_less(low, high, context, area)
+        low, high = (self.left, self.right) if self.symbol in ("<", ">=") else (self.right, self.left)
+        with np.errstate(all="ignore"):
+            words = self._where_less(low, high, context, area)
+        return inverted(words, area.width) if "=" in self.symbol else words
 
     def _where_less(self, low: Field, high: Field, context: Context, area: Area) -> Bits:
+        # An absolute value has no lattice, but the field inside it and its negative may.
+        if isinstance(low, Absolute) and min(low.field.step, high.step) > 1:
+            return operator.and_(*(self._where_less(side, high, context, area) for side in low.sides))
+        if isinstance(high, Absolute) and min(high.field.step, low.step) > 1:
+            return operator.or_(*(self._where_less(low, side, context, area) for side in high.sides))
         step = min(low.step, high.step)
-        if isinstance(low, Absolute) and min(low.field.step, high.step) > 1:  # Both sides of it then have a lattice.
-            negated = unchecked(Negated, field=low.field)
-            return self._where_less(low.field, high, context, area) & self._where_less(negated, high, context, area)
         bends = {part.bends_in(context.world) for part in self._parts() if step > 1 and isinstance(part, Field)}
         exact = [bend.within(area) for bend in bends if bend]
         if area in exact:
-            return self._on_lattice(low, high, context, area, 1)
-        words = self._on_lattice(low, high, context, area, step)
+            return self._by_tile(low, high, context, area, 1)
+        words = self._by_tile(low, high, context, area, step)
         for part in exact:
             if part.width > 0 and part.height > 0:
-                paste(words, part.relative_to(area), self._on_lattice(low, high, context, part, 1))
+                paste(words, part.relative_to(area), self._by_tile(low, high, context, part, 1))
+        return words
+
+    def _by_tile(self, low: Field, high: Field, context: Context, area: Area, step: int) -> Bits:
+        words = allocate(len(context.seeds), area)
+        for maps, own, tile in tiles(context, area, step, self.needs_whole):
+            found = _by_cell(low, high, own, tile) if step == 1 else self._on_lattice(low, high, own, tile, step)
+            paste(words[maps], tile.relative_to(area), found)
         return words
 
     def _on_lattice(self, low: Field, high: Field, context: Context, area: Area, step: int) -> Bits:
-        words = allocate(len(context.seeds), area)
-        with np.errstate(all="ignore"):
-            for maps, own, tile in tiles(context, area, step, self.needs_whole):
-                lattice = Lattice.around(tile, step)
-                lows = low.at(own, lattice)
-                highs = high.at(own, lattice)
-                found = bits_below(lows, highs, self.function, len(own.seeds), tile, step)
-                paste(words[maps], tile.relative_to(area), found)
+        """The lattice settles most cells. Those so near a tie that rounding might decide are worked out one by one."""
+        lattice = Lattice.around(area, step)
+        gap = Gap.between(low.at(context, lattice), high.at(context, lattice), len(context.seeds), area, step)
+        is_exact = any(one.is_interpolated and isinstance(other, Number) for one, other in [(low, high), (high, low)])
+        has_sample = not any(part.needs_size for part in self._parts())
+        if is_exact or not has_sample:
+            return gap.below()
+        difference = unchecked(Arithmetic, left=low, symbol="-", right=high).bounds(lattice.area.enlarged(step))
+        doubt = difference.error + 3 * ROUNDING * (difference.largest + abs(gap.level))
+        words = gap.below(-doubt)
+        for maps, rows, columns in boxes_round(words ^ gap.below(doubt)):
+            x = area.x + 64 * columns.start
+            box = Area(x, area.y + rows.start, 64 * (columns.stop - columns.start), rows.stop - rows.start)
+            words[maps, rows, columns] = self._by_tile(low, high, of_maps(context, maps), box.within(area), 1)
         return words
+
+
+def _by_cell(low: Field, high: Field, context: Context, area: Area) -> Bits:
+    cells = Lattice(area, 1)
+    return cells_below(low.at(context, cells), high.at(context, cells), len(context.seeds), area)
 
 
 class Joined(_Operation, Mask):

@@ -15,7 +15,7 @@ from fastgen.core.packing import Bits, allocate
 from fastgen.core.rules import DEFAULT_RULE, Rule
 from fastgen.core.seeds import Keys, keys_of
 from fastgen.fields.algebra import Comparison, Field, Mask, Number
-from fastgen.fields.lattice import COARSEST, Lattice, Numbers, interpolated
+from fastgen.fields.lattice import COARSEST, ROUNDING, Bounds, Lattice, Numbers, interpolated
 from fastgen.fields.parameters import FieldParameter
 from fastgen.kernels.automaton.engine import Passes
 from fastgen.kernels.automaton.noise import fill_words
@@ -54,6 +54,8 @@ class Clouds(Field):
     ] = 3
     salt: Salt = 0
 
+    is_interpolated = True
+
     @cached_property
     def step(self) -> int:
         """The first octave has at least three samples for each knot, and the finest half as many."""
@@ -69,11 +71,14 @@ class Clouds(Field):
             finer = self.step // lattice.step
             samples = self.at(context, Lattice.around(lattice.area, finer)._replace(step=self.step))
             return interpolated(samples, finer, lattice.area)
-        # The kernel lays the maps side by side, and `bits_below` takes them so without a copy.
+        # The kernel lays the maps side by side, and a `Gap` takes them so without a copy.
         samples = np.empty((lattice.area.height, len(context.seeds), lattice.area.width), np.float32)
         keys = _keys(context, f"Clouds {self._spacings[0]} {self.octaves} {self.salt}")
         kernels.fields.clouds.clouds(samples, (*lattice.area,), lattice.step, keys, self._spacings)
         return samples.swapaxes(0, 1)
+
+    def bounds(self, area: Area) -> Bounds:
+        return Bounds(0, 1, 2 * ROUNDING)
 
     @cached_property
     def _spacings(self) -> Numbers:

@@ -5,7 +5,7 @@ import numpy as np
 from fastgen.core.geometry import Area
 from fastgen.core.packing import word_count
 from fastgen.fields.algebra import Field
-from fastgen.fields.lattice import COARSEST, Lattice, Numbers
+from fastgen.fields.lattice import COARSEST, Bounds, Lattice, Numbers
 from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.stage import Context
 
@@ -21,6 +21,9 @@ class Coordinate(Field):
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         return lattice.x if self.axis == "X" else lattice.y
+
+    def bounds(self, area: Area) -> Bounds:
+        return Bounds(area.x, area.right, 0) if self.axis == "X" else Bounds(area.y, area.bottom, 0)
 
     def __repr__(self) -> str:
         return self.axis

@@ -95,7 +95,7 @@ class Builder:
             return Chance(self.random.choice([0.3, field])), np.zeros(level.shape, bool), np.ones(level.shape, bool)
         other, others = self.field(1) if self.random.random() < 0.5 else [round(np.median(values).item(), 2)] * 2
         compare = self.random.choice([operator.lt, operator.le, operator.gt, operator.ge])
-        is_close = abs(values - others) < 1e-5
+        is_close = abs(values - others) < 1e-5  # These numbers have more digits than the noise has.
         return compare(field, other), compare(values, others) & ~is_close, compare(values, others) | is_close
 
 

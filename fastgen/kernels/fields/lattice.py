@@ -77,14 +77,6 @@ def _between(first: np.float32, second: np.float32, past: int, step: int) -> np.
 
 
 @inlined
-def _scaled_between(first: np.float32, second: np.float32, past: int, step: int) -> tuple[np.float32, np.float32]:
-    """A multiple of `_between`, and its scale. That is as good for comparing, and half way it is just one addition."""
-    if 2 * past == step:
-        return first + second, np.float32(2)
-    return np.float32(step - past) * first + np.float32(past) * second, np.float32(step)
-
-
-@inlined
 def _fill_row(row: Floats, upper: Floats, lower: Floats, down: int, step: int) -> None:
     for i in range(len(upper) - 1):
         left = _between(upper[i], lower[i], down, step)
@@ -149,9 +141,9 @@ def _find_squares(squares: Ints, corners: tuple[Floats, Floats, Floats, Floats],
     for i in range(len(squares)):
         square = _run_below(upper_left[i], upper_right[i], level, step)
         for down in range(1, step):
-            left, _ = _scaled_between(upper_left[i], lower_left[i], down, step)
-            right, scale = _scaled_between(upper_right[i], lower_right[i], down, step)
-            square |= _run_below(left, right, scale * level, step) << 8 * down
+            left = _between(upper_left[i], lower_left[i], down, step)
+            right = _between(upper_right[i], lower_right[i], down, step)
+            square |= _run_below(left, right, level, step) << 8 * down
         squares[i] = square
 
 
@@ -200,6 +192,5 @@ def _run_below(left: np.float32, right: np.float32, level: np.float32, step: int
     """A bit for each cell from one sample up to the next."""
     bits = int(left < level)
     for past in range(1, step):
-        value, scale = _scaled_between(left, right, past, step)
-        bits |= int(value < scale * level) << past
+        bits |= int(_between(left, right, past, step) < level) << past
     return bits
