@@ -62,6 +62,8 @@ class _AnyRooms(Recipe, Source):
         for table, total in zip(tables, starts[:, -1].tolist(), strict=True):
             table.resize((total, 4), refcheck=False)
         rooms, doors, links = map(Ragged, tables, starts)
+        if not self.margin:  # A corridor may then open into any room that it passes, so only the cells tell the ways.
+            return Patch(bits, wanted, Marks.in_any_order({ROOMS: rooms}))
         return Patch(bits, wanted, Marks.in_any_order({ROOMS: rooms, DOORS: doors, LINKS: links}))
 
     def most_cells(self, backend: str) -> int:

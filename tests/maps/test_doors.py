@@ -94,6 +94,12 @@ def test_the_cells_of_a_plain_dungeon_show_the_doors_that_it_was_made_with(shape
         assert {*map(tuple, level.doors.tolist())} == {*map(tuple, shown.doors.tolist())}
 
 
+def test_a_dungeon_without_margins_lists_the_ways_that_its_corridors_open_in_passing():
+    assert [5, 6] in RoomDungeon(40, 24, margin=0).generate(seed=1).links.tolist()
+    for level in RoomDungeon(60, 40, margin=0, corridor=2).batch(range(20)):
+        check_ways(level)
+
+
 def test_a_bulge_and_a_dead_end_have_no_door():
     picture = """
         ###########

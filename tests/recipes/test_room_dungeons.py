@@ -7,6 +7,7 @@ import pytest
 from scipy import ndimage
 
 from fastgen import EndlessRooms, RoomDungeon
+from tests.maps.test_doors import check_ways
 from tests.support import regions
 
 
@@ -29,7 +30,7 @@ def check(level, recipe):
     assert floor.sum() == floor[1:-1, 1:-1].sum()
     in_door, in_room, in_wall = np.zeros((3, *floor.shape), bool)
     for x, y, width, height in doors:
-        assert sorted((width, height)) == [1, recipe.corridor]
+        assert not recipe.margin or sorted((width, height)) == [1, recipe.corridor]
         in_door[y : y + height, x : x + width] = True
     for x, y, width, height in rooms:
         assert (
@@ -59,7 +60,7 @@ def check(level, recipe):
         for member in groups[first]:
             groups[member] = groups[first]
     assert len(groups[0]) == len(rooms)
-    assert recipe.loops or len(level.links) == len(rooms) - 1
+    assert recipe.loops or not recipe.margin or len(level.links) == len(rooms) - 1
 
 
 @pytest.mark.parametrize("part", range(4))
@@ -91,10 +92,11 @@ def test_windows_equal_the_whole_with_their_rooms_doors_and_links(seed):
         window = x, y, right - x, bottom - y
         part = recipe.window(whole.origin[0] + x, whole.origin[1] + y, *window[2:], seed=seed)
         assert np.array_equal(part.walls, whole.walls[y:bottom, x:right])
-        assert (part.rooms.tolist(), part.doors.tolist()) == (
-            touching(whole.rooms, *window),
-            touching(whole.doors, *window),
-        )
+        assert part.rooms.tolist() == touching(whole.rooms, *window)
+        if not recipe.margin:  # The cells alone then tell the ways.
+            check_ways(part)
+            continue
+        assert part.doors.tolist() == touching(whole.doors, *window)
         pairs = [pair for link in whole.links if len(pair := touching(whole.rooms[link], *window)) == 2]
         assert part.rooms[part.links].tolist() == pairs
 
