@@ -17,6 +17,7 @@ from fastgen.maps import Batch, Grid
 
 # This is the cost of a diagonal step in each metric, or 0 where there are no such steps.
 DIAGONALS = {"cardinal": 0.0, "octile": math.sqrt(2), "chebyshev": 1.0}
+SEARCH_BYTES = 20  # for each cell, in `steps_from` and `cells_within`
 
 
 def distances(
@@ -186,7 +187,7 @@ def space_for(maps: Maps, diagonal: float = 0.0) -> tuple[Any, ...]:
 
 def _opened_at(sources: Bits, walls: Bits, width: int) -> Maps:
     maps = Maps(read_only(np.bitwise_and(walls, ~sources, order="C")), width, is_batch=True)
-    check_searchable(maps, 20, "searching")
+    check_searchable(maps, SEARCH_BYTES, "searching")
     return maps
 
 

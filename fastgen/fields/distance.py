@@ -5,7 +5,7 @@ from typing import Annotated
 
 import pydantic
 
-from fastgen.analysis.paths import cells_within, steps_from
+from fastgen.analysis.paths import SEARCH_BYTES, cells_within, steps_from
 from fastgen.core.checks import suggestion
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop
@@ -41,6 +41,7 @@ class Distance(Field):
     reads_whole = True
     needs_size = True
     can_be_infinite = True
+    working_bytes = SEARCH_BYTES
 
     @property
     def cost(self) -> int:

@@ -59,6 +59,11 @@ class Expression(Declaration):
         return 1 + sum(operand.cost for operand in self.operands)
 
     @property
+    def working_bytes(self) -> int:
+        """The memory that it works in, for each cell of the whole map."""
+        return max((operand.working_bytes for operand in self.operands), default=0)
+
+    @property
     def is_plain_data(self) -> bool:  # type: ignore[override]
         return type(self).__module__.startswith("fastgen.") and all(each.is_plain_data for each in self.operands)
 

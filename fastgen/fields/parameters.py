@@ -9,7 +9,7 @@ from fastgen.core.geometry import Area
 from fastgen.fields.algebra import Field, Mask, as_field, as_mask
 from fastgen.fields.expression import expressions_in
 from fastgen.fields.text import read
-from fastgen.pipeline.stage import Stage
+from fastgen.pipeline.stage import Memory, Stage
 
 
 def _or_its_text(convert: Callable[[str, object], Any]) -> PlainValidator:
@@ -41,6 +41,10 @@ class StageWithFields(Stage):
     @property
     def needs_whole(self) -> bool:
         return any(each.needs_whole for each in expressions_in(self))
+
+    @property
+    def memory_needed(self) -> Memory:
+        return Memory(working_bytes=max((each.working_bytes for each in expressions_in(self)), default=0))
 
     def check(self, world: Area) -> None:
         for each in expressions_in(self):

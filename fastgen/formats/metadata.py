@@ -81,7 +81,7 @@ def of_walls_alone(provenance: Provenance) -> Provenance:
 
 def _may_add_layers_or_marks(step: Step) -> bool:
     """It holds for fastgen's own steps, and a file names no others. One that locks cells may also name them."""
-    return step.locks or not step.changes_cells or (isinstance(step, Source) and step.room_bytes > 0)
+    return step.locks or not step.changes_cells or (isinstance(step, Source) and step.memory_needed.mark_bytes > 0)
 
 
 def _maker_in(record: Any, shape: tuple[int, ...]) -> Provenance:

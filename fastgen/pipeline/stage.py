@@ -226,15 +226,6 @@ class Source(Step):
         return not self.has_windows
 
     @property
-    def memory_needed(self) -> Memory:
-        return Memory(mark_bytes=self.room_bytes)
-
-    @property
-    def room_bytes(self) -> float:
-        """About the memory that the rooms which it lays out take, for each cell."""
-        return 0
-
-    @property
     def corridor_layout(self) -> tuple[int, int]:
         """The width of its straight corridors and the pitch of its lattice of walls, each 0 if it has none.
 

@@ -14,7 +14,7 @@ from fastgen.core.ragged import Ragged
 from fastgen.maps.marks import DOORS, LINKS, ROOMS, Marks
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.parameters import Height, Share, Width, count
-from fastgen.pipeline.stage import Context, Source
+from fastgen.pipeline.stage import Context, Memory, Source
 from fastgen.recipes.limits import check_size
 from fastgen.recipes.recipe import Recipe
 
@@ -70,8 +70,8 @@ class _AnyRooms(Recipe, Source):
         return 2**18 * min(self._pitch, 8) ** 2
 
     @property
-    def room_bytes(self) -> float:
-        return 256 / (self._pitch * (self._longest + 2 * self.margin + self.corridor))
+    def memory_needed(self) -> Memory:
+        return Memory(mark_bytes=256 / (self._pitch * (self._longest + 2 * self.margin + self.corridor)))
 
     def cost(self) -> int:
         return 32 + 2048 // self._pitch**2

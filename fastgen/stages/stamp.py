@@ -90,7 +90,7 @@ class Stamp(Stage):
         return 2 if self._is_among_rooms else 1
 
     def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
-        has_rooms = any(isinstance(step, Source) and step.room_bytes for step in earlier)
+        has_rooms = any(isinstance(step, Source) and step.memory_needed.mark_bytes for step in earlier)
         return *earlier, self.fitted(_is_among_rooms=has_rooms and self.at is None)
 
     def check(self, world: Area) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fastgen import Cave, EndlessCave, EndlessRooms, RoomDungeon, generate_to
-from fastgen.fields import X
+from fastgen.fields import Distance, X
 from fastgen.pipeline import Stage
 from fastgen.stages import Connect, Paint, Pick, Scatter, Stamp, Vaults, Widen, Zoom
 
@@ -74,6 +74,10 @@ def test_a_job_that_fits_starts(job):
     "stages",
     [
         [Pick("start", best=X)],
+        [Paint("near", Distance(X < 1) < 9)],
+        [Scatter("torch", spacing=9, where=Distance(X < 1) + X > 9)],
+        [Vaults("#.#", where=~(Distance(X < 1) < 9))],
+        [Pick("start", where=Distance(X < 1) > 9)],
         [Pick("start"), Connect()],
         [STAMP, Connect()],
         [STAMP, Widen(2)],
