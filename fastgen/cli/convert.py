@@ -12,7 +12,7 @@ from fastgen.cli.options import FORMAT_OPTIONS, LOAD_OPTIONS, THEN, WINDOW, fiel
 from fastgen.core.rules import BORDERS, UPDATES
 from fastgen.formats.local_path import local_path
 from fastgen.formats.saved import Saved, open_saved
-from fastgen.formats.table import format_of, is_store, warn_of_layers, write
+from fastgen.formats.table import format_of, is_store, warn_of_omissions, write
 from fastgen.jobs.naming import PLACEHOLDER, path_for
 from fastgen.jobs.to_disk import save_each
 from fastgen.maps import Batch, Map
@@ -62,7 +62,9 @@ def convert(source: Path, target: Path, window: Any, **options: Any) -> None:
             f"{path}: saving over the source may lose some of what it holds; use another name, or add --overwrite"
         )
     if not (changes or stages or PLACEHOLDER in str(target)):
-        warn_of_layers(target, write(target, saved.outgoing(), options))  # A store need not fit in memory.
+        # A store need not fit in memory. A picture needs its marks only to draw them, or to measure from the start.
+        with_marks = format_of(target).holds_marks or bool(options.get("marks") or options.get("colour") == "distance")
+        warn_of_omissions(target, write(target, saved.outgoing(with_marks), options))
         return
     maps = saved.read(None)
     seeds = saved.provenance.seeds

@@ -48,7 +48,8 @@ def _facts(saved: Saved) -> dict[str, Any]:
         seeds = saved.provenance.seeds
         facts |= {"seed": seed_text(seeds[0]) if seeds else None, "origin": record.get("origin")}
     layer_cells = Counter[str]()
-    figures = _figures(Outgoing(saved.shape, saved.provenance, _counting_layers(saved.parts(), layer_cells)))
+    parts = saved.parts(with_marks=not _is_too_large(saved.shape))  # Only a path's length needs the start and exit.
+    figures = _figures(Outgoing(saved.shape, saved.provenance, _counting_layers(parts, layer_cells)))
     return facts | {
         "metrics": figures,
         "layers": {name: cells / max(math.prod(saved.shape), 1) for name, cells in layer_cells.items()},
@@ -73,9 +74,13 @@ def _counting_layers(parts: Iterable[Map | Batch], layer_cells: Counter[str]) ->
         yield part
 
 
+def _is_too_large(shape: tuple[int, ...]) -> bool:
+    return held_cells(shape[-1], shape[-2]) > _MOST_MEASURED
+
+
 def _figures(outgoing: Outgoing) -> dict[str, Any]:
     height, width = outgoing.shape[-2:]
-    if held_cells(width, height) > _MOST_MEASURED:
+    if _is_too_large(outgoing.shape):
         found = [region_figures(rows, width, height) for rows in outgoing.rows_of_each()]
     else:
         found = [metrics(maps) for maps in outgoing.parts]

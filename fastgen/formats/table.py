@@ -29,7 +29,7 @@ class Omission(NamedTuple):
     name: str
 
 
-Names = tuple[Omission, ...]
+Omissions = tuple[Omission, ...]
 
 
 class Format(NamedTuple):
@@ -103,7 +103,7 @@ def save(path: PathLike, maps: Grid | Batch, **format_options: Any) -> None:
     >>> save("cave.png", fastgen.Cave(80, 50).generate(seed=7), scale=4)
     """
     path = local_path(path)
-    warn_of_layers(path, write(path, Outgoing.of(as_maps(maps)), format_options))
+    warn_of_omissions(path, write(path, Outgoing.of(as_maps(maps)), format_options))
 
 
 def load(path: PathLike, *, window: Iterable[int] | None = None, **format_options: Any) -> Map | Batch:
@@ -129,11 +129,11 @@ def load(path: PathLike, *, window: Iterable[int] | None = None, **format_option
         return read(path, area, **format_options)
 
 
-def write(path: Path, stream: Outgoing, options: dict[str, Any]) -> Names:
+def write(path: Path, stream: Outgoing, options: dict[str, Any]) -> Omissions:
     """Returns what the file leaves out, so that a job of many files can warn once."""
     check(path, stream.shape, options)
     chosen = format_of(path)
-    left_out: dict[Names, None] = {}
+    left_out: dict[Omissions, None] = {}
 
     def noting_omissions(parts: Iterable[Map | Batch]) -> Iterator[Map | Batch]:
         for part in parts:
@@ -146,7 +146,7 @@ def write(path: Path, stream: Outgoing, options: dict[str, Any]) -> Names:
     return tuple(names_in(left_out))
 
 
-def _omissions(maps: Map | Batch, chosen: Format, options: dict[str, Any]) -> Names:
+def _omissions(maps: Map | Batch, chosen: Format, options: dict[str, Any]) -> Omissions:
     """Rooms, doors and links do not count. The walls show them, and every picture of a dungeon would warn."""
     patch = patch_of(maps)
     omissions = []
@@ -157,7 +157,7 @@ def _omissions(maps: Map | Batch, chosen: Format, options: dict[str, Any]) -> Na
     return tuple(omissions)
 
 
-def warn_of_layers(path: Path, left_out: Names) -> None:
+def warn_of_omissions(path: Path, left_out: Omissions) -> None:
     """The warning points at the line that called this function's caller."""
     if left_out:
         warnings.warn(LeftOut(path.suffix, left_out), stacklevel=3)

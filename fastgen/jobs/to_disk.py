@@ -20,7 +20,7 @@ from fastgen.formats.store.chunks import chunk_shape
 from fastgen.formats.store.contents import Contents
 from fastgen.formats.store.draft import drafting, stored_seed
 from fastgen.formats.store.record import CODE
-from fastgen.formats.table import Names
+from fastgen.formats.table import Omissions
 from fastgen.jobs.digests import digest_of, holds_code
 from fastgen.jobs.naming import PLACEHOLDER, check_names, check_repeats, distinct, path_for
 from fastgen.jobs.running import Runner, Task, progress_bar
@@ -83,7 +83,7 @@ def generate_to(
             left_out = _to_files(path, request, runner, format_options)
         else:
             left_out = _to_path(_prepared(path, request.seeds), request, runner, format_options)
-    table.warn_of_layers(path, left_out)
+    table.warn_of_omissions(path, left_out)
     return None if request.is_batch else request.seeds[0]
 
 
@@ -102,8 +102,8 @@ def _in_bands(request: Request) -> Iterator[Request]:
     return (part for _, part in request.parts((1, max(rows, 1), width)))
 
 
-def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> Names:
-    """Write one file or store. Like the functions below, it returns the layers that the format left out."""
+def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> Omissions:
+    """Write one file or store. Like the functions below, it returns what the format left out."""
     if table.is_store(path):
         _to_store(path, request, runner, options)
         return ()
@@ -148,7 +148,7 @@ def _fingerprint(request: Request, runner: Runner) -> str | None:
     return digest_of(known)
 
 
-def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str, Any]) -> Names:
+def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str, Any]) -> Omissions:
     first = _prepared(pattern, request.seeds)
     table.check(first, request.shape[1:], options)
     if request.has_windows:
@@ -167,10 +167,10 @@ def save_each(pattern: Path, options: dict[str, Any], maps: Iterable[Map], seeds
     if len(distinct(seeds)) < len(seeds):
         maps = list(maps)
         check_repeats(pattern, maps, seeds)
-    table.warn_of_layers(pattern, _save_all(pattern, options, maps, seeds))
+    table.warn_of_omissions(pattern, _save_all(pattern, options, maps, seeds))
 
 
-def _save_all(pattern: Path, options: dict[str, Any], maps: Iterable[Map], seeds: Iterable[Seed]) -> Names:
+def _save_all(pattern: Path, options: dict[str, Any], maps: Iterable[Map], seeds: Iterable[Seed]) -> Omissions:
     left_out = [
         table.write(_prepared(pattern, [seed]), Outgoing.of(level), options)
         for level, seed in zip(maps, seeds, strict=True)

@@ -185,10 +185,11 @@ def test_an_unsound_npz_is_refused(change, message):
 
 
 edits = st.lists(st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 1, 9, 10**6]), st.binary(max_size=3)), max_size=3)
+STORE_MEMBERS = ["zarr.json", "walls/c/0/0", "fastgen_marks/0-0/zarr.json", "fastgen_marks/0-0/c/0/0"]
 
 
 @pytest.mark.parametrize(
-    ("suffix", "member"), [*((suffix, "") for suffix in FILES), (".zarr", "zarr.json"), (".zarr", "c/0/0")]
+    ("suffix", "member"), [*((suffix, "") for suffix in FILES), *((".zarr", member) for member in STORE_MEMBERS)]
 )
 @pytest.mark.filterwarnings("ignore:.*edited or damaged")
 @given(edits=edits, digits=st.none() | st.integers(-9, 10**20))

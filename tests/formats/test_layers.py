@@ -129,7 +129,7 @@ def test_any_names_come_back_in_their_order(name):
     save(name, level)
     assert cells(load(name)) == cells(level)
     if name == "a.zarr":
-        folders = os.listdir(WATER.parent)
+        folders = [folder.name for folder in WATER.parent.iterdir() if folder.is_dir()]
         assert len({folder.upper() for folder in folders if folder.isascii()} - {"CON"}) == len(names)
 
 
@@ -153,7 +153,7 @@ def test_other_programs_open_each_layer(packed):
     generate_to("a.zarr", CAVE, seed=7, packed=packed)
     level = CAVE.generate(7)
     assert cells(load("a.zarr")) == cells(level)
-    assert sorted(os.listdir(WATER.parent)) == ["moss", "water"]
+    assert sorted(os.listdir(WATER.parent)) == ["moss", "water", "zarr.json"]
     for name, layer in level.layers.items():
         expected = np.packbits(layer, axis=1, bitorder="little") if packed else layer
         folder = WATER.with_name(name).absolute()
@@ -216,7 +216,7 @@ def test_a_map_with_other_layers_is_another_job(layers):
         save("a.zarr", other)
     save("a.zarr", other, overwrite=True)
     assert cells(load("a.zarr")) == cells(other)
-    assert sorted(folder.name for folder in WATER.parent.glob("*")) == sorted(layers)
+    assert sorted(folder.name for folder in WATER.parent.glob("*") if folder.is_dir()) == sorted(layers)
 
 
 @pytest.mark.parametrize("name", ["a.npz", "a.zarr"])

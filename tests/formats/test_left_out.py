@@ -132,3 +132,14 @@ def test_batches_that_are_joined_are_partial_if_any_is():
     save("a.npy", whole := LIT.batch(range(2)))
     assert is_partial(Batch.concatenate([whole, load("a.npy")]))
     assert not is_partial(Batch.concatenate([whole, whole]))
+
+
+def test_a_tiled_map_is_partial_once_a_designer_removes_a_place():
+    save("a.tmj", level := LIT.generate(7))
+    document = json.loads(Path("a.tmj").read_text())
+    objects = next(layer["objects"] for layer in reversed(document["layers"]) if layer.get("objects"))
+    objects.pop()
+    Path("a.tmj").write_text(json.dumps(document))
+    back = load("a.tmj")
+    assert len(back.places["torch"]) == len(level.places["torch"]) - 1
+    assert (back.recipe, is_partial(back)) == (LIT, True)

@@ -133,7 +133,8 @@ def test_tiled_sees_them_and_saves_them_again(name):
     objects = as_tiled_sees(name)["layers"][1]["objects"]
     rooms = [each for each in objects if each["type"] == "room"]
     ids = [room["id"] for room in rooms]
-    links = [[i, ids.index(each["value"])] for i, room in enumerate(rooms) for each in room.get("properties", [])]
+    properties = [(i, each) for i, room in enumerate(rooms) for each in room["properties"]]
+    links = [[i, ids.index(each["value"])] for i, each in properties if each["name"].startswith("link")]
     assert links == LEVEL.links.tolist()
     run("tiled", "--export-map", "tmx", name, "b.tmx")
     for again in ("b.tmx", "seen.tmj"):

@@ -12,9 +12,10 @@ from fastgen.formats.tiled.cells import Reading, cells_in
 from fastgen.formats.tiled.document import Document, Syntax, is_map
 from fastgen.formats.tiled.marks import MarkObjects, mark_objects
 from fastgen.formats.tiled.masks import masks_in
+from fastgen.formats.tiled.objects import marks_checksum
 from fastgen.formats.tiled.own_marks import marks_of, without_chosen_ends
 from fastgen.formats.tiled.paths import folder_of
-from fastgen.formats.tiled.record import PLACE_CLASSES, SURROUNDINGS, record_in
+from fastgen.formats.tiled.record import MARKS_CHECKSUM, PLACE_CLASSES, SURROUNDINGS, record_in
 from fastgen.formats.tiled.surroundings import ALONE, Surroundings
 from fastgen.maps import Batch, Map, from_patch, patch_of, provenance_of
 
@@ -50,6 +51,8 @@ def read(path: Path, window: Area | None, *, layer: str | None = None, walls: Wa
     patch = patch_of(cells)._replace(marks=marks_of(objects, record, cells), planes=masks_in(document, reading, cells))
     level = from_patch(patch)
     made = provenance_of(unless_edited(level, record) if record else level)
+    if made.recipe and record.get(MARKS_CHECKSUM) != marks_checksum(level):  # A designer has changed the marks.
+        made = made._replace(is_partial=True)
     surroundings = _surroundings(record, level)
     source = Source(document, record, level, reading, objects, surroundings, folder, was_xml=syntax is as_xml)
     return cut(from_patch(patch, made._replace(document=source)), window)
