@@ -9,14 +9,13 @@ import click
 
 from fastgen.cli import convert, info, view, warm
 from fastgen.cli.generate import recipe_commands, run_file
-from fastgen.cli.messages import OneLineErrors, announce_compiling
+from fastgen.cli.messages import OneLineErrors
 
 
 @click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="fastgen-maps")
 def main() -> None:
     """Generate 2D tile maps, fast."""
-    announce_compiling()
     # Collecting garbage while numba loads, and again at exit, would take a fifth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -1,6 +1,5 @@
 """What the command says on stderr."""
 
-import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,19 +51,3 @@ def _as_mistake() -> Iterator[None]:
         raise Mistake(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
     except (ValueError, TypeError, MemoryError, ImportError) as error:
         raise Mistake(str(error)) from None
-
-
-class _CompileNotice(logging.Handler):
-    said = False
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if not self.said:
-            self.said = True
-            click.echo("Compiling kernels for this machine. It takes a few seconds, once.", err=True)
-
-
-def announce_compiling() -> None:
-    log = logging.getLogger("fastgen.compile")
-    log.setLevel(logging.INFO)
-    log.handlers = [_CompileNotice()]
-    log.propagate = False

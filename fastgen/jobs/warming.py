@@ -1,5 +1,6 @@
 """Compiling every kernel ahead of time, by running a tiny job of each kind."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -165,7 +166,18 @@ def _missing_in_new_process() -> list[int]:
 
 
 def _run_here(numbers: list[int]) -> Iterator[object]:
-    return (JOBS[number]() for number in numbers)
+    return map(_run_quietly, numbers)
+
+
+def _run_quietly(number: int) -> object:
+    """Run a job without the notice that advises `fastgen warm`."""
+    log = logging.getLogger("fastgen")
+    usual = log.disabled
+    log.disabled = True
+    try:
+        return JOBS[number]()
+    finally:
+        log.disabled = usual
 
 
 def _run_in_workers(numbers: list[int], processes: int) -> Iterator[object]:
@@ -211,5 +223,5 @@ def _ask(worker: subprocess.Popen[bytes], number: int) -> None:
 def _serve() -> None:
     """The inside of a worker: it runs the job whose number is on each line of its input."""
     for line in sys.stdin:
-        JOBS[int(line)]()
+        _run_quietly(int(line))
         print("done", flush=True)

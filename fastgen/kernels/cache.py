@@ -95,7 +95,7 @@ def folder_for(function: Callable[..., Any]) -> Path | None:
         folder = place / folder_name(function.__module__, function.__name__)
         with suppress(OSError):
             _create(folder)
-            if (is_named or _is_private(folder)) and (_is_writable(folder) or is_intact(folder)):
+            if (is_named or _is_private(folder)) and (is_writable(folder) or is_intact(folder)):
                 return folder
     return None
 
@@ -105,7 +105,7 @@ def check_writable() -> None:
     for place, is_named in _places():
         with suppress(OSError):
             _create(place)
-            if (is_named or _is_private(place)) and _is_writable(place):
+            if (is_named or _is_private(place)) and is_writable(place):
                 return
         if is_named:
             raise OSError(f"NUMBA_CACHE_DIR={place.parent}: kernels are missing or damaged, and it is not writable")
@@ -203,7 +203,7 @@ def _create(folder: Path) -> None:
             each.mkdir(0o755, exist_ok=True)
 
 
-def _is_writable(folder: Path) -> bool:
+def is_writable(folder: Path) -> bool:
     """Only trying can tell. On Windows, `os.access` knows neither a folder's rights nor the limit on a path."""
     trial = folder / os.urandom(LONGEST_FILE_NAME // 2).hex()
     try:

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,6 +31,9 @@ if TAKES_SHORTCUTS:
     from fastgen.kernels.compiler import DeferringCompiler, QuickCache
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+_WAIT_ONCE = "This happens once, and `fastgen warm` does it ahead."
+_WAIT_AGAIN = "They cannot be saved for the next run: set NUMBA_CACHE_DIR to a writable folder, and run `fastgen warm`."
 
 _may_compile = ContextVar("may_compile", default=True)
 
@@ -108,6 +111,8 @@ def _load_or_compile(dispatcher: Any, usual: Callable[[Any], Any], folder: Path 
             return attempt(_refuse)
     if not _may_compile.get():
         raise _NotCached
+    with no_fork:
+        _explain_wait(_WAIT_ONCE if folder and cache.is_writable(folder) else _WAIT_AGAIN)
     with no_fork, cache.locked(folder):
         if folder and not cache.is_intact(folder):
             cache.empty(folder)
@@ -123,6 +128,12 @@ def _load_or_compile(dispatcher: Any, usual: Callable[[Any], Any], folder: Path 
         finally:
             if folder:
                 cache.seal(folder)
+
+
+@lru_cache
+def _explain_wait(outlook: str) -> None:
+    """It is a warning, since logging shows nothing lower by default. `lru_cache` keeps it from being repeated."""
+    logging.getLogger("fastgen").warning("fastgen is compiling kernels, which takes some seconds. %s", outlook)
 
 
 class _NotCached(BaseException):

@@ -105,7 +105,7 @@ def test_heavy_imports_wait_until_needed(arguments, absent):
 def test_only_a_first_compile_is_announced(tmp_path):
     code = "from fastgen.cli import main; main('cave 4096x4096 --seed 1 -o a.png'.split())"
     first, second = (run_python(code, NUMBA_CACHE_DIR=tmp_path).stderr for _ in range(2))
-    assert (first.count("Compiling"), second.count("Compiling")) == (1, 0)
+    assert (first.count("`fastgen warm`"), second.count("`fastgen warm`")) == (1, 0)
 
 
 def test_a_batch_of_large_caves_is_drawn_a_map_at_a_time(monkeypatch):

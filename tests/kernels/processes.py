@@ -17,6 +17,7 @@ import logging, sys, fastgen
 log = logging.getLogger("fastgen.compile")
 log.setLevel(logging.INFO)
 log.addHandler(logging.StreamHandler(sys.stdout))
+logging.getLogger("fastgen").setLevel(logging.ERROR)
 
 def call():
     made, expected = (each.random_walk_corridor((0, 0), 3, seed=7) for each in (fastgen, fastgen.reference))
