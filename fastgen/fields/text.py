@@ -34,7 +34,7 @@ _OPERATORS: dict[type[ast.AST], Any] = {
 
 def names() -> dict[str, Any]:
     """The fields and masks that text may name."""
-    return {name: getattr(fields, name) for name in fields.__all__ if name not in (Field.__name__, Mask.__name__)}
+    return {name: getattr(fields, name) for name in dir(fields) if name not in (Field.__name__, Mask.__name__)}
 
 
 def read(parameter: str, text: str) -> Any:

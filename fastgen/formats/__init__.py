@@ -1,5 +1,5 @@
 """Maps in and out of files. The format follows the suffix."""
 
-from fastgen.formats.table import load, save
+import lazy_loader
 
-__all__ = ["load", "save"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -26,11 +26,11 @@ def _compiled_kernels() -> Path:
     return cache / printed.split()[-1]
 
 
-# Formats, kernels and extras are imported by name, which PyInstaller cannot see. A GPU needs more than it can collect.
+# Most modules and the extras are imported by name, which PyInstaller cannot see. A GPU needs more than it can collect.
 excludedimports = ["fastgen.kernels.automaton.cuda"]
+_NOT_IMPORTED_BY_NAME = ("fastgen.__main__", "fastgen.cli", "fastgen.freezing", "fastgen.viewer", *excludedimports)
 hiddenimports = [
-    *collect_submodules("fastgen.formats"),
-    *collect_submodules("fastgen.kernels", lambda name: name not in excludedimports),
+    *collect_submodules("fastgen", lambda name: not name.startswith(_NOT_IMPORTED_BY_NAME)),
     *filter(find_spec, ["numcodecs", "zarr"]),
     "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
 ]
@@ -38,5 +38,6 @@ hiddenimports = [
 _kernels = _compiled_kernels()
 datas = [
     (str(_kernels), f"fastgen-kernels/{_kernels.name}"),
-    *collect_data_files("fastgen", include_py_files=True, includes=["**/*.py"]),  # The fingerprint is taken from these.
+    # The fingerprint is taken from the source, and the packages' exports from their stubs.
+    *collect_data_files("fastgen", include_py_files=True, includes=["**/*.py", "**/*.pyi"]),
 ]

@@ -1,6 +1,5 @@
 """Work too large for memory or for one machine."""
 
-from fastgen.jobs.dask_arrays import to_dask
-from fastgen.jobs.to_disk import generate_to
+import lazy_loader
 
-__all__ = ["generate_to", "to_dask"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,5 +1,5 @@
 """All that a map holds: its cells, the planes and marks that ride along with them, and what made it."""
 
-from fastgen.maps.packed import Batch, Grid, Map, as_map, as_maps, from_patch, patch_of, provenance_of, wrap
+import lazy_loader
 
-__all__ = ["Batch", "Grid", "Map", "as_map", "as_maps", "from_patch", "patch_of", "provenance_of", "wrap"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,5 @@
 """What a stage is made of, and the plan that runs a list of them."""
 
-from fastgen.core.geometry import Area
-from fastgen.maps.patch import Patch
-from fastgen.pipeline.stage import Context, Stage
+import lazy_loader
 
-__all__ = ["Area", "Context", "Patch", "Stage"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -129,7 +129,7 @@ def as_call(made: Declaration, literal: Callable[[Any], str]) -> str:
 
 
 @_once_a_class
-def model(kind: type) -> type[pydantic.BaseModel]:
+def model(kind: type) -> "type[pydantic.BaseModel]":
     """It is made on first use and kept off the class, which leaves imports quick and `help` short."""
     hints = get_type_hints(kind, include_extras=True)
     fields: dict[str, Any] = {field.name: (hints[field.name], _default(field, ...)) for field in fields_of(kind)}

@@ -1,28 +1,5 @@
-"""One module for each generator. An export here is all that files, commands and the viewer need."""
+"""One module for each generator. An export in the stub is all that files, commands and the viewer need."""
 
-from fastgen.recipes.cave import Cave, EndlessCave
-from fastgen.recipes.corridor_dungeon import CorridorDungeon
-from fastgen.recipes.maze import Maze
-from fastgen.recipes.recipe import EndlessGenerator, Generator, Recipe
-from fastgen.recipes.room_dungeon import EndlessRooms, RoomDungeon
-from fastgen.recipes.sketch import Sketch
-from fastgen.recipes.terrain import EndlessTerrain, Terrain
-from fastgen.recipes.unity_cave import UnityCave
-from fastgen.recipes.walk_dungeon import WalkDungeon
+import lazy_loader
 
-__all__ = [
-    "Cave",
-    "CorridorDungeon",
-    "EndlessCave",
-    "EndlessGenerator",
-    "EndlessRooms",
-    "EndlessTerrain",
-    "Generator",
-    "Maze",
-    "Recipe",
-    "RoomDungeon",
-    "Sketch",
-    "Terrain",
-    "UnityCave",
-    "WalkDungeon",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

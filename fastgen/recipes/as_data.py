@@ -15,7 +15,7 @@ from fastgen.recipes.recipe import Recipe
 
 
 def _exported(package: Any) -> dict[str, Any]:
-    return {name: getattr(package, name) for name in package.__all__}
+    return {name: getattr(package, name) for name in dir(package)}
 
 
 RECIPES = {name: kind for name, kind in _exported(recipes).items() if hasattr(kind, "command")}

@@ -153,7 +153,7 @@ def test_threads_and_pieces_change_nothing(recipe, monkeypatch):
 
 @each(CASES)
 def test_pickle_and_repr_make_it_again(recipe):
-    names = vars(fastgen) | vars(stages) | vars(fields) | globals()
+    names = {name: getattr(package, name) for package in (fastgen, stages, fields) for name in dir(package)} | globals()
     for twin in (pickle.loads(pickle.dumps(recipe)), eval(repr(recipe), names)):
         assert (twin, hash(twin)) == (recipe, hash(recipe))
         assert same(request_for(twin).make(), request_for(recipe).make())

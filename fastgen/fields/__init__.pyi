@@ -1,0 +1,13 @@
+from .algebra import Field as Field
+from .algebra import Mask as Mask
+from .cells import Floor as Floor
+from .cells import Marked as Marked
+from .cells import Near as Near
+from .cells import Room as Room
+from .cells import Wall as Wall
+from .distance import Distance as Distance
+from .noise import Chance as Chance
+from .noise import Clouds as Clouds
+from .position import Radius as Radius
+from .position import X as X
+from .position import Y as Y

@@ -1,0 +1,2 @@
+from .table import load as load
+from .table import save as save

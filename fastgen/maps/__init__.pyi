@@ -1,0 +1,9 @@
+from .packed import Batch as Batch
+from .packed import Grid as Grid
+from .packed import Map as Map
+from .packed import as_map as as_map
+from .packed import as_maps as as_maps
+from .packed import from_patch as from_patch
+from .packed import patch_of as patch_of
+from .packed import provenance_of as provenance_of
+from .packed import wrap as wrap

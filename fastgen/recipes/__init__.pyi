@@ -1,0 +1,14 @@
+from .cave import Cave as Cave
+from .cave import EndlessCave as EndlessCave
+from .corridor_dungeon import CorridorDungeon as CorridorDungeon
+from .maze import Maze as Maze
+from .recipe import EndlessGenerator as EndlessGenerator
+from .recipe import Generator as Generator
+from .recipe import Recipe as Recipe
+from .room_dungeon import EndlessRooms as EndlessRooms
+from .room_dungeon import RoomDungeon as RoomDungeon
+from .sketch import Sketch as Sketch
+from .terrain import EndlessTerrain as EndlessTerrain
+from .terrain import Terrain as Terrain
+from .unity_cave import UnityCave as UnityCave
+from .walk_dungeon import WalkDungeon as WalkDungeon

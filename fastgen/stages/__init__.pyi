@@ -1,0 +1,11 @@
+from .connect import Connect as Connect
+from .cull import Cull as Cull
+from .local import Local as Local
+from .paint import Paint as Paint
+from .pick import Pick as Pick
+from .scatter import Scatter as Scatter
+from .smooth import Smooth as Smooth
+from .stamp import Stamp as Stamp
+from .vaults import Vaults as Vaults
+from .widen import Widen as Widen
+from .zoom import Zoom as Zoom

@@ -1,0 +1,48 @@
+"""The package loads each part when it is first used."""
+
+import importlib
+import pickle
+import pydoc
+from pathlib import Path
+
+import pytest
+
+import fastgen
+from tests.support import run_python
+
+ROOT = Path(fastgen.__file__).parent
+LAZY_PACKAGES = [".".join(stub.parent.relative_to(ROOT.parent).parts) for stub in sorted(ROOT.rglob("__init__.pyi"))]
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import fastgen", "numpy pydantic"),
+        ("from fastgen import Map, metrics, shortest_path", "pydantic numba"),
+        ("from fastgen import smooth", "fastgen.formats fastgen.recipes fastgen.stages.cull numba scipy"),
+        ("from fastgen import Cave", "fastgen.formats fastgen.recipes.maze fastgen.stages.vaults numba scipy"),
+    ],
+)
+def test_an_import_loads_only_what_it_needs(code, absent):
+    loaded = run_python(f"{code}; import sys; print(*sys.modules)").stdout.split()
+    assert "fastgen" in loaded
+    assert not set(absent.split()) & set(loaded)
+
+
+@pytest.mark.parametrize("name", LAZY_PACKAGES)
+def test_every_export_can_be_completed_and_found(name):
+    package = importlib.import_module(name)
+    assert dir(package) == package.__all__
+    assert all(hasattr(package, export) for export in package.__all__)
+    assert not hasattr(package, "nothing_of_the_kind")
+
+
+def test_help_lists_the_exports():
+    text = pydoc.plain(pydoc.render_doc(fastgen))
+    assert "class Cave(" in text
+    assert "shortest_path(" in text
+
+
+def test_a_new_process_reads_a_pickle():
+    recipe = fastgen.Cave(9, 9).then(fastgen.stages.Widen(2))
+    assert run_python(f"import pickle; print(pickle.loads({pickle.dumps(recipe)!r}))").stdout == f"{recipe}\n"
