@@ -110,7 +110,7 @@ def test_a_changed_record_is_an_error():
 def test_another_job_replaces_a_store_only_on_request(monkeypatch):
     generate_to("a.zarr", WIDE, seed=7)
     Path("a.zarr/notes.txt").write_text("mine")
-    with pytest.raises(ValueError, match=r"seeds differs.*overwrite"):
+    with pytest.raises(ValueError, match=r"seeds differ.*overwrite"):
         generate_to("a.zarr", WIDE, seed=8)
     with pytest.raises(ValueError, match="another job"):
         save("a.zarr", noise(9001, 4200))

@@ -148,7 +148,7 @@ def _check_target(target: Path, record: Record, overwrite: bool) -> bool:
     if overwrite:
         return False
     if differing := difference(record, attributes["fastgen"]):
-        raise ValueError(f"holds another job (its {differing} differs); {_REPLACE}")
+        raise ValueError(f"holds another job ({differing}); {_REPLACE}")
     if attributes.get("complete") and (store := Finished.at(target)).is_edited(window_of(store.shape, None)):
         raise ValueError(f"may have been edited since its job wrote it; {_REPLACE}")
     return attributes["fastgen"].get(CODE) == record.get(CODE) and not may_lack_marks(attributes["fastgen"])
@@ -167,7 +167,7 @@ def _check_cells(target: Path, draft: Path) -> None:
 def _check_other_drafts(drafts: list[Path], record: Record) -> None:
     for draft in drafts:
         if differing := difference(record, attributes_at(draft).get("fastgen", record)):
-            raise ValueError(f"another job (its {differing} differs) is unfinished in {draft.parent.name}; {_REPLACE}")
+            raise ValueError(f"another job ({differing}) is unfinished in {draft.parent.name}; {_REPLACE}")
 
 
 def _is_whole(target: Path) -> bool:

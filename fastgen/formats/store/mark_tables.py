@@ -24,9 +24,10 @@ from fastgen.maps.marks import LINKS, Kind, Marks, Rows, names_in, no_rows, touc
 
 MARKS_FOLDER = "fastgen_marks"
 
-# In memory a table has one line of an array for each of these columns, which is also how it compresses best.
+# In memory a table is transposed, so that each of these columns lies together. That is also how it compresses best.
 _KIND, _MAP, _INDEX, _X, _Y, _WIDTH, _HEIGHT = range(7)
 _COLUMNS = ["kind", "map", "index", "x", "y", "width", "height"]
+_NO_ROWS = np.empty((len(_COLUMNS), 0), np.int64)
 _NO_INDEX = -1  # A mark from a window has no place in a list of the whole map's.
 
 _PLACES = "places/"
@@ -53,6 +54,14 @@ class Table(NamedTuple):
         return self.where(is_kept)
 
 
+class _Declared(NamedTuple):
+    """What a table's `zarr.json` says."""
+
+    kinds: list[Kind | str]
+    rows: int
+    is_as_we_write: bool  # Another program may have resized it or encoded it anew.
+
+
 class MarkTables(NamedTuple):
     """All the tables of a store. They are written, checked and stamped as the chunks of a layer are."""
 
@@ -68,7 +77,7 @@ class MarkTables(NamedTuple):
             self._write_table(start, own)
 
     def write_blank(self, start: Corner) -> None:
-        self._write_table(start, Table([], np.empty((len(_COLUMNS), 0), np.int64)))
+        self._write_table(start, Table([], _NO_ROWS))
 
     def has(self, corner: Corner, shape: tuple[int, ...]) -> bool:
         """Whether the tables for these cells are written and sound."""
@@ -140,7 +149,7 @@ class MarkTables(NamedTuple):
         codecs = import_extra("numcodecs", "zarr")
         kinds, rows, is_as_we_write = self._declared(start)
         if not rows:
-            return Table(kinds, np.empty((len(_COLUMNS), 0), np.int64))
+            return Table(kinds, _NO_ROWS)
         try:
             data = self.file(start).read_bytes()  # Zarr itself would read a missing chunk as the fill value.
             if is_as_we_write:
@@ -150,7 +159,7 @@ class MarkTables(NamedTuple):
         except (FileNotFoundError, ValueError, RuntimeError):
             raise self._damaged(start) from None
 
-    def _declared(self, start: Corner) -> "_Declared":
+    def _declared(self, start: Corner) -> _Declared:
         try:
             stored = json.loads((self._folder(start) / "zarr.json").read_bytes())
             rows, _ = stored["shape"]
@@ -162,14 +171,6 @@ class MarkTables(NamedTuple):
     def _damaged(self, start: Corner) -> ValueError:
         folder = self._folder(start).relative_to(self.walls.store)
         return ValueError(f"the table {folder} is missing or damaged; run its job again to mend it")
-
-
-class _Declared(NamedTuple):
-    """What a table's `zarr.json` says."""
-
-    kinds: list[Kind | str]
-    rows: int
-    is_as_we_write: bool  # Another program may have resized it or encoded it anew.
 
 
 def _table_of(maps: Map | Batch, corner: Corner, is_whole: bool) -> Table:

@@ -16,6 +16,7 @@ from fastgen.recipes.as_data import from_dict, to_dict
 Record = dict[str, Any]
 
 _JOB = ("recipe", "custom_recipe", "seeds", "origin", "generator_version", "stage_versions", "crc32", "shape", "packed")
+_DIFFERENCES = {"seeds": "its seeds differ", "crc32": "its cells, layers or marks may differ"}
 
 # A recipe that no file can hold, such as a user's code, has its digest under this key, or a random text if it has none.
 # With another value the job may still give the same cells, but only making them again can show that.
@@ -70,10 +71,10 @@ def attributes_at(path: Path) -> dict[str, Any]:
 
 
 def difference(record: Record, other: Record) -> str | None:
-    """The first thing in which two jobs differ."""
+    """The first thing in which two jobs differ, in words."""
     ours = _job(record)
     theirs = _job(other)
-    return next((key for key in _JOB if ours[key] != theirs[key]), None)
+    return next((_DIFFERENCES.get(key, f"its {key} differs") for key in _JOB if ours[key] != theirs[key]), None)
 
 
 def job_name(record: Record) -> str:
