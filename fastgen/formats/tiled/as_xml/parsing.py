@@ -1,6 +1,7 @@
 """From XML to a document."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -131,7 +132,7 @@ def _taken_from(child: Element) -> Document:
     """The fields that `child` gives its parent. What is left in it afterwards is unknown."""
     tag = child.tag
     if tag in WRAPPED:
-        return {tag: [_fields(item) for item in _removed(child, ITEMS[tag])]}
+        return {tag: [_item(each) for each in _removed(child, ITEMS[tag])]}
     if tag in SHAPES:
         return {tag: True}
     if tag in OUTLINES:
@@ -143,6 +144,18 @@ def _taken_from(child: Element) -> Document:
     if "trans" in attributes:
         attributes["trans"] = "#" + attributes["trans"].removeprefix("#")
     return {key: _READERS.get(name, str)(attributes.pop(name)) for name, key in IMAGE.items() if name in attributes}
+
+
+def _item(element: Element) -> Document:
+    """As `_fields`. A plain property is read only once, since every room and door has the same ones."""
+    attributes = element.attrib
+    is_plain = "value" in attributes and not len(element) and attributes.get("type") in ("string", "bool", None)
+    return _plain_item(element.tag, *attributes.items()).copy() if is_plain else _fields(element)
+
+
+@lru_cache(maxsize=64)
+def _plain_item(tag: str, *attributes: tuple[str, str]) -> Document:
+    return _fields(Element(tag, dict(attributes)))
 
 
 def _removed(parent: Element, tag: str) -> list[Element]:
