@@ -24,6 +24,8 @@ from fastgen.recipes.request import Request
 
 FORMAT_VERSION = 4
 
+MARKS_CHECKSUM = "marks_crc32"  # of the marks that fastgen wrote, since another program's can look just like them
+
 
 def describe(provenance: Provenance) -> dict[str, Any]:
     """The record of a provenance, as plain data for JSON. Seeds are strings, since many readers round large numbers."""
@@ -122,17 +124,20 @@ def _seeds_alone(seeds: Sequence[Seed], shape: tuple[int, ...]) -> Provenance:
     return Provenance(seeds=seeds if seeds and len(seeds) == math.prod(shape[:-2]) else None)
 
 
-def unless_edited(maps: Map | Batch, record: Any, warn_for: Path | None = None) -> Map | Batch:
+def unless_edited(
+    maps: Map | Batch, record: Any, warn_for: Path | None = None, *, has_other_marks: bool = False
+) -> Map | Batch:
     """Give `maps` the provenance in `record`, if they still have the cells and layers that it was saved with.
 
     For a format that is not meant for editing, `warn_for` names the file, and an edit gives a warning. Such an edit
-    leaves the saved doors and links out of date, so they are worked out again.
+    leaves the saved doors and links out of date, so they are worked out again. Other marks make the map partial.
     """
     patch = patch_of(maps)
     is_batch = isinstance(maps, Batch)
     has_same_cells = verified(record) | seal(maps.shape, checksum(maps.bits)) == record
     if has_same_cells and record.get("layers", {}) == {name: checksum(bits) for name, bits in patch.layers.items()}:
-        return from_patch(patch, provenance_from(record, maps.shape), is_batch)
+        made = provenance_from(record, maps.shape)
+        return from_patch(patch, made._replace(is_partial=True) if has_other_marks and made.recipe else made, is_batch)
     if not warn_for:
         return maps
     warn_of_edit(warn_for)

@@ -3,7 +3,8 @@
 import json
 import math
 import tempfile
-from collections.abc import Mapping
+import zlib
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -20,6 +21,7 @@ from fastgen.core.ragged import Ragged
 from fastgen.formats import npy
 from fastgen.formats.atomic import replacing
 from fastgen.formats.metadata import (
+    MARKS_CHECKSUM,
     checksum,
     describe,
     layer_names,
@@ -48,6 +50,7 @@ _COLUMNS = {
     "link": ("room", "room"),
     "place": ("x", "y"),  # These are every map's for the first name, then for the second, and so on.
 }
+_MARK_ARRAYS = [name for kind in _COLUMNS for name in (f"{kind}s", f"{kind}_starts")]
 
 
 def write(path: Path, stream: Outgoing) -> None:
@@ -69,9 +72,11 @@ def write(path: Path, stream: Outgoing) -> None:
                 fits_in_memory(6 * mark_bytes, "listing these rooms and places, which a .zarr would stream,")
         layer_crc32s = layers.copy_into(archive, header, 8 * math.prod(shape))
         marks = assembled_marks(parts)
+        arrays = _arrays_of(marks)
         record = describe(stream.provenance) | seal(stream.shape, crc32)
         record |= names_record(marks.places) | layers_record(layer_crc32s)
-        for name, value in {"width": stream.width, **_arrays_of(marks), "metadata": json.dumps(record)}.items():
+        record[MARKS_CHECKSUM] = _marks_checksum(arrays, marks.places)
+        for name, value in {"width": stream.width, **arrays, "metadata": json.dumps(record)}.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy_format.write_array(member, np.asarray(value), allow_pickle=False)
 
@@ -125,6 +130,15 @@ def _arrays_of(marks: Marks) -> dict[str, NDArray[np.int64]]:
     return arrays
 
 
+def _marks_checksum(arrays: Mapping[str, NDArray[Any]], names: Iterable[str]) -> int:
+    """A number that changes with the arrays of marks and with the places' names. It is 0 if there are no marks."""
+    crc32 = zlib.crc32("".join(map(json.dumps, names)).encode())
+    for name in _MARK_ARRAYS:
+        if name in arrays:
+            crc32 = checksum(arrays[name], crc32)
+    return crc32
+
+
 def read(path: Path, window: Area | None) -> Map | Batch:
     with ZipFile(path) as archive:
         members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
@@ -139,13 +153,13 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     layers: Planes = {name: _plane(f"layer_{name}", arrays, width) for name in layer_names(record)}
     marks = _marks_in(arrays, place_names(record), len(bits))
     maps = from_patch(Patch(bits, Area(0, 0, width, bits.shape[1]), marks, layers), is_batch=arrays["bits"].ndim == 3)
-    return cut(unless_edited(maps, record, path), window)
+    has_other_marks = record.get(MARKS_CHECKSUM, 0) != _marks_checksum(arrays, place_names(record))
+    return cut(unless_edited(maps, record, path, has_other_marks=has_other_marks), window)
 
 
 def _own_arrays(record: dict[str, Any]) -> list[str]:
     """The names of the arrays that fastgen reads, in a file with this record."""
-    marks = [name for kind in _COLUMNS for name in (f"{kind}s", f"{kind}_starts")]
-    return ["bits", "width", "metadata", *marks, *(f"layer_{name}" for name in layer_names(record))]
+    return ["bits", "width", "metadata", *_MARK_ARRAYS, *(f"layer_{name}" for name in layer_names(record))]
 
 
 def _array(archive: ZipFile, member: ZipInfo, path: Path) -> NDArray[Any]:

@@ -6,6 +6,7 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from fastgen import Batch, Cave, RoomDungeon, generate_to, load, save
@@ -112,7 +113,7 @@ def test_every_step_that_gives_more_than_walls_is_known_for_it(recipe):
 def test_a_store_of_a_partial_map_is_never_taken_for_the_whole(source, recipe):
     save(source, level := recipe.generate(7))
     save("w.zarr", load(source))
-    with pytest.raises(ValueError, match="holds another job"):
+    with pytest.raises(ValueError, match="its cells, layers or marks may differ"):
         save("w.zarr", level)
     with pytest.raises(ValueError, match="holds another job"):
         generate_to("w.zarr", recipe, seed=7)
@@ -143,3 +144,18 @@ def test_a_tiled_map_is_partial_once_a_designer_removes_a_place():
     back = load("a.tmj")
     assert len(back.places["torch"]) == len(level.places["torch"]) - 1
     assert (back.recipe, is_partial(back)) == (LIT, True)
+
+
+@pytest.mark.parametrize("edited", [None, "rooms", "doors", "links", "places", "metadata"])
+def test_an_npz_is_partial_once_another_program_changes_its_marks(edited):
+    recipe = RoomDungeon(40, 30).then(Scatter("torch", spacing=5))
+    save("a.npz", recipe.batch(range(2)))
+    with np.load("a.npz") as file:
+        arrays = dict(file)
+    if edited == "metadata":
+        arrays[edited] = json.dumps(json.loads(arrays[edited].item()) | {"place_names": ["lamp"]})
+    elif edited:
+        arrays[edited][0] = arrays[edited][1]
+    np.savez_compressed("a.npz", **arrays)
+    back = load("a.npz")
+    assert (back.recipe, is_partial(back)) == (recipe, edited is not None)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fastgen.formats.metadata import place_names
+from fastgen.formats.metadata import MARKS_CHECKSUM, place_names
 from fastgen.formats.tiled.document import WITHOUT_FLIPS, Document, Gids, cell_layers, label
 from fastgen.formats.tiled.fresh import Art, mask_gids, outline_of
 from fastgen.formats.tiled.layer_data import gids_in, put_gids
@@ -16,7 +16,7 @@ from fastgen.formats.tiled.mark_changes import put_marks
 from fastgen.formats.tiled.masks import put_masks
 from fastgen.formats.tiled.objects import ends_of, marks_checksum
 from fastgen.formats.tiled.our_tiles import OUR_TYPES, SHEET, our_tileset
-from fastgen.formats.tiled.record import MARKS_CHECKSUM, PLACE_CLASSES, others_properties
+from fastgen.formats.tiled.record import PLACE_CLASSES, others_properties
 from fastgen.formats.tiled.terrain import Terrain
 from fastgen.maps import Map, from_patch, patch_of, wrap
 from fastgen.maps.marks import DOORS, LINKS, Marks, no_rows

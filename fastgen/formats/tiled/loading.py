@@ -1,11 +1,14 @@
 """From a document to a map, which carries the document along."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from fastgen.core.checks import brief
 from fastgen.core.geometry import Area
-from fastgen.formats.metadata import place_names, unless_edited, verified
+from fastgen.formats.metadata import MARKS_CHECKSUM, place_names, unless_edited, verified
 from fastgen.formats.reading import Walls, cut
 from fastgen.formats.tiled import as_json, as_xml
 from fastgen.formats.tiled.cells import Reading, cells_in
@@ -15,7 +18,7 @@ from fastgen.formats.tiled.masks import masks_in
 from fastgen.formats.tiled.objects import marks_checksum
 from fastgen.formats.tiled.own_marks import marks_of, without_chosen_ends
 from fastgen.formats.tiled.paths import folder_of
-from fastgen.formats.tiled.record import MARKS_CHECKSUM, PLACE_CLASSES, SURROUNDINGS, record_in
+from fastgen.formats.tiled.record import PLACE_CLASSES, SURROUNDINGS, record_in
 from fastgen.formats.tiled.surroundings import ALONE, Surroundings
 from fastgen.maps import Batch, Map, from_patch, patch_of, provenance_of
 
@@ -38,6 +41,19 @@ def syntax_of(path: Path) -> Syntax:
     return as_xml if path.suffix.lower() == ".tmx" else as_json
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Pause the garbage collector, which would search a large document's million tables again and again in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def read(path: Path, window: Area | None, *, layer: str | None = None, walls: Walls | None = None) -> Map | Batch:
     syntax = syntax_of(path)
     document = syntax.parse(path.read_bytes())
@@ -50,9 +66,8 @@ def read(path: Path, window: Area | None, *, layer: str | None = None, walls: Wa
     objects = without_chosen_ends(objects, record, cells, names)
     patch = patch_of(cells)._replace(marks=marks_of(objects, record, cells), planes=masks_in(document, reading, cells))
     level = from_patch(patch)
-    made = provenance_of(unless_edited(level, record) if record else level)
-    if made.recipe and record.get(MARKS_CHECKSUM) != marks_checksum(level):  # A designer has changed the marks.
-        made = made._replace(is_partial=True)
+    has_other_marks = record.get(MARKS_CHECKSUM) != marks_checksum(level)
+    made = provenance_of(unless_edited(level, record, has_other_marks=has_other_marks) if record else level)
     surroundings = _surroundings(record, level)
     source = Source(document, record, level, reading, objects, surroundings, folder, was_xml=syntax is as_xml)
     return cut(from_patch(patch, made._replace(document=source)), window)

@@ -13,7 +13,6 @@ from fastgen.maps import Map, patch_of
 # What only a Tiled map's record has.
 TERRAIN = "terrain"  # how the map was drawn with a user's tileset
 SURROUNDINGS = "surroundings"  # what lies round a chunk of a larger world
-MARKS_CHECKSUM = "marks_crc32"  # of the marks that fastgen wrote, since a designer's can look just like them
 CHOSEN_ENDS = "chosen_ends"  # the cells of the start and exit that fastgen chose by itself
 OWN_WAYS = "own_ways"  # a fingerprint of each door and link that fastgen wrote
 PLACE_CLASSES = "place_classes"  # true if the places have their names as their classes

@@ -8,6 +8,7 @@ from pathlib import Path
 from fastgen.core.checks import bad_type, fits_in_memory
 from fastgen.formats.atomic import replacing
 from fastgen.formats.local_path import PathLike
+from fastgen.formats.metadata import MARKS_CHECKSUM
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
 from fastgen.formats.tiled import as_json
@@ -23,7 +24,6 @@ from fastgen.formats.tiled.own_marks import ends_record, fresh_ways_record
 from fastgen.formats.tiled.paths import folder_of, located, move_paths, relative
 from fastgen.formats.tiled.record import (
     CHOSEN_ENDS,
-    MARKS_CHECKSUM,
     OWN_WAYS,
     PLACE_CLASSES,
     SURROUNDINGS,

@@ -1,0 +1,19 @@
+"""Loading a Tiled map pauses the garbage collector, and the caller must not notice."""
+
+import gc
+
+import pytest
+
+from fastgen import load
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_loading_leaves_the_garbage_collector_as_it_was_even_after_an_error(is_enabled, tmp_path):
+    (path := tmp_path / "cut.tmx").write_text("<map")
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        with pytest.raises(ValueError, match="cannot be read"):
+            load(path)
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()
