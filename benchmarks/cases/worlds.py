@@ -1,17 +1,36 @@
-"""Fields and masks."""
+"""Fields and masks, and a walk through a `World`."""
 
 from functools import partial
 
 import numpy as np
 
 import fastgen
-from benchmarks.case import Peer, Race, race
+from benchmarks.case import Peer, Process, Race, process, race
 from benchmarks.peers import OPENCV
 from benchmarks.peers.worlds import fast_noise_lite, pyramid, worlds_in_numba
 
 SIDE = 4096
 SIZES_AND_OCTAVES = [(256, 4), (64, 3), (16, 2), (16, 3)]
 FAST_NOISE_LITE = Peer("FastNoiseLite", ("pyfastnoiselite",))
+
+# The player starts a few steps from a square's edge, and crosses three edges. The walk prints its longest wait.
+WALK = """
+import time
+import fastgen
+
+vaults = fastgen.stages.Vaults("#######/#$...$#/#.#$#.#/#.....#/###.###", legend={"$": "gold"}, spacing=64)
+recipe = fastgen.EndlessCave(fill=0.5, zoom=2, connect=True).then(vaults)
+world = recipe.world(7)
+waits = []
+for x in range(970, 3370, 10):
+    started = time.perf_counter()
+    world.prefetch(x, 500)
+    view = world.window(x - 40, 475, 80, 50)
+    waits.append(time.perf_counter() - started)
+    time.sleep(max(1 / 60 - waits[-1], 0))
+assert view == recipe.window(x - 40, 475, 80, 50, seed=7)
+print(max(waits[1:]))
+"""
 
 
 def generating(recipe):
@@ -52,3 +71,26 @@ def batch(kind):
     ours = partial(recipe.batch, range(10_000), threads=1)
     peer = partial(worlds_in_numba, 10_000, 64, 32, are_caves)
     return Race(ours, [peer], lambda made: made[7] == recipe.generate(7))
+
+
+@process("4 s of walking with `prefetch`, in which no frame after the first waits 4 ms", gated=False)
+def walking_in_real_time():
+    """A busy machine can hold up any one frame, so the gate leaves this out."""
+    return Process(WALK, lambda folder: float((folder / "printed.txt").read_text()) < 0.004)
+
+
+@race("100 frames of `prefetch` and a window 80x50, among ready squares", "the windows alone")
+def prefetching():
+    recipe = fastgen.EndlessCave(connect=True)
+    world = recipe.world(7)
+    world.window(-1024, -1024, 3072, 3072)
+
+    def walk(prefetches):
+        for x in range(0, 1000, 10):
+            if prefetches:
+                world.prefetch(x, 500)
+            view = world.window(x - 40, 475, 80, 50)
+        return view
+
+    last = recipe.window(950, 475, 80, 50, seed=7)
+    return Race(partial(walk, True), [partial(walk, False)], lambda made: made == last)

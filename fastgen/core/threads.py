@@ -44,15 +44,14 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threads: int)
     watched = (*_watched.get(), failures)
 
     def drain() -> None:
-        token = _watched.set(watched)
         try:
-            for index in iter(take, None):
-                results[index] = work(tasks[index])
+            with stopped_by(*watched):
+                for index in iter(take, None):
+                    results[index] = work(tasks[index])
         except BaseException as failure:
             failures.append(failure)
         finally:
             waiting.clear()
-            _watched.reset(token)
 
     def take() -> int | None:
         try:
@@ -72,6 +71,16 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threads: int)
     if failures:
         raise failures[0]
     return [results[index] for index in range(len(tasks))]
+
+
+@contextmanager
+def stopped_by(*failures: list[BaseException]) -> Iterator[None]:
+    """Within the block, `stop_if_failed` raises once there is something in any of these lists."""
+    token = _watched.set(failures)
+    try:
+        yield
+    finally:
+        _watched.reset(token)
 
 
 def stop_if_failed() -> None:

@@ -1,6 +1,7 @@
 """One map of any size, for a game that asks for small chunks."""
 
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from fastgen.core.seeds import Seed, as_seed
 from fastgen.maps import Map, from_patch, patch_of
 from fastgen.maps.patch import Assembly, Patch
 from fastgen.maps.provenance import Provenance
+from fastgen.recipes.squares import Square, Squares
 
 if TYPE_CHECKING:
     from fastgen.recipes.recipe import Recipe
@@ -23,9 +25,9 @@ FARTHEST_FLOOR = 4096
 
 
 class World:
-    """The map of a `recipe` and a `seed`, made a tile at a time and kept in a bounded cache. Threads may share it.
+    """The map of a `recipe` and a `seed`, made a square at a time and kept in a bounded cache.
 
-    A recipe without windows is one tile.
+    Threads may share it. A recipe without windows is one square.
 
     >>> world = fastgen.EndlessCave(zoom=2, connect=True).world(seed=7)
     >>> x, y = world.nearest_floor(0, 0)
@@ -40,20 +42,38 @@ class World:
         self._side = TILE_SIDE if recipe.plan.has_windows else 2**31
         # Only a recipe with windows can make a window again by itself.
         self._maker: Recipe | None = recipe if recipe.plan.has_windows else None
-        self._tile = lru_cache(MOST_TILES)(partial(_tile, recipe, self.seed, self._side))
+        self._squares = Squares(partial(_make_square, recipe, self.seed, self._side), MOST_TILES)
+        self._prefetched: list[Square] = []
+        self._is_first_window = True
 
     def window(self, x: int, y: int, width: int, height: int) -> Map:
         """The rectangle `(x, y, width, height)`, as `recipe.window` gives it."""
         area = self._area(x, y, width, height)
-        x, y, width, height = area
-        side = self._side
-        if x % side + width <= side and y % side + height <= side:
-            held = self._tile(x // side, y // side)
-        elif (tiles := area.shrunk(side)).width * tiles.height <= MOST_TILES // 4:
-            held = self._joined(tiles, area)
-        else:  # So many tiles would only push all others out of the cache.
-            return self.recipe.window(*area, seed=self.seed)
-        return from_patch(held.seen_through(area), Provenance(self._maker, (self.seed,), (x, y)))
+        if self._prefetched:
+            self._get_head_start(area)
+        self._is_first_window = False
+        return self._cut(area)
+
+    def prefetch(self, x: int, y: int) -> None:
+        """Return at once, and make the 3x3 squares around the cell `(x, y)` in the background, nearest first.
+
+        Call it in every frame, before `window`. If a square cannot be made, the call that needs it gets the error.
+
+        >>> world = fastgen.EndlessCave(connect=True).world(seed=7)
+        >>> for x in range(0, 100, 10):
+        ...     world.prefetch(x, 0)
+        ...     view = world.window(x - 40, -25, 80, 50)
+        """
+        cell = self._cell(x, y)
+
+        def squared_distance(square: Square) -> int:
+            area = Area(*square, 1, 1).enlarged(self._side)
+            across = max(area.x - cell.x, cell.x - area.right + 1, 0)
+            down = max(area.y - cell.y, cell.y - area.bottom + 1, 0)
+            return across**2 + down**2
+
+        self._prefetched = sorted(self._squares_in(cell.grown(self._side)), key=squared_distance)
+        self._squares.want(self._prefetched)
 
     def autotile(self, x: int, y: int, width: int, height: int, **options: Any) -> NDArray[np.uint8]:
         """`fastgen.autotile` with these `options`, for `(x, y, width, height)`. It sees beyond that rectangle."""
@@ -65,17 +85,20 @@ class World:
 
     def nearest_floor(self, x: int, y: int) -> Point:
         """The floor cell nearest to `(x, y)` in a straight line. Of several, it is the first in reading order."""
-        x, y = (whole(name, value, -MAX_COORDINATE, MAX_COORDINATE) for name, value in (("x", x), ("y", y)))
-        self._area(x, y, 1, 1)
+        x, y, _, _ = self._cell(x, y)
         for radius in (4**power for power in range(1, FARTHEST_FLOOR.bit_length() // 2 + 1)):
             seen = Area(x, y, 1, 1).grown(radius).within(self._bounds)
-            found = _nearest(self.window(*seen), x - seen.x, y - seen.y)
+            found = _nearest(self._cut(seen), x - seen.x, y - seen.y)
             if found is None:
                 continue
             squared_distance, row, column = found
             if squared_distance <= radius**2 or seen == self._bounds:
                 return Point(seen.x + column, seen.y + row)
         raise ValueError(f"there is no floor within {FARTHEST_FLOOR} cells of {(x, y)}")
+
+    def _cell(self, x: int, y: int) -> Area:
+        x, y = (whole(name, value, -MAX_COORDINATE, MAX_COORDINATE) for name, value in (("x", x), ("y", y)))
+        return self._area(x, y, 1, 1)
 
     def _area(self, x: int, y: int, width: int, height: int) -> Area:
         left, top, across, down = self._bounds
@@ -85,12 +108,39 @@ class World:
             raise bad_value("window", (x, y, width, height), f"should lie within {tuple(self._bounds)}")
         return Area(x, y, width, height)
 
+    def _squares_in(self, area: Area) -> list[Square]:
+        return [Square(x, y) for x, y, _, _ in area.within(self._bounds).shrunk(self._side).tiles(1, 1)]
+
+    def _get_head_start(self, view: Area) -> None:
+        """If the player has just arrived, wait for the prefetched squares that are only a few steps from `view`.
+
+        The background could not make those in time, so the next frames would have to wait as well.
+        """
+        if max(view.width, view.height) > self._side:
+            return  # This is no player's view.
+        if self._is_first_window or not all(map(self._squares.ready, self._squares_in(view))):
+            for square in self._squares_in(view.grown(self._side // 4)):
+                if square in self._prefetched:
+                    with suppress(Exception):  # The error is for the call that needs this square.
+                        self._squares.get(square)
+
+    def _cut(self, area: Area) -> Map:
+        x, y, width, height = area
+        side = self._side
+        if x % side + width <= side and y % side + height <= side:
+            held = self._squares.get(Square(x // side, y // side))
+        elif (tiles := area.shrunk(side)).width * tiles.height <= MOST_TILES // 4:
+            held = self._joined(tiles, area)
+        else:  # So many squares would only push all others out of the cache.
+            return self.recipe.window(*area, seed=self.seed)
+        return from_patch(held.seen_through(area), Provenance(self._maker, (self.seed,), (x, y)))
+
     def _joined(self, tiles: Area, wanted: Area) -> Patch:
         """The wanted rows of these tiles, as one patch."""
         rows = tiles.enlarged(self._side)._replace(y=wanted.y, height=wanted.height).within(self._bounds)
         whole = Assembly(1, rows)
         for column, row, _, _ in tiles.tiles(1, 1):
-            tile = self._tile(column, row)
+            tile = self._squares.get(Square(column, row))
             whole.add(tile.window(rows.within(tile.area)))
         return whole.finished()
 
@@ -101,11 +151,11 @@ class World:
         return f"{self.recipe!r}.world({self.seed!r})"
 
 
-def _tile(recipe: "Recipe", seed: Seed, side: int, column: int, row: int) -> Patch:
+def _make_square(recipe: "Recipe", seed: Seed, side: int, square: Square, threads: int | None) -> Patch:
     if not recipe.plan.has_windows:
-        return patch_of(recipe.generate(seed))
-    area = Area(column, row, 1, 1).enlarged(side).within(recipe.plan.bounds)
-    return patch_of(recipe.window(*area, seed=seed)).moved_to(area.x, area.y)
+        return patch_of(recipe.generate(seed, threads=threads))
+    area = Area(*square, 1, 1).enlarged(side).within(recipe.plan.bounds)
+    return patch_of(recipe.window(*area, seed=seed, threads=threads)).moved_to(area.x, area.y)
 
 
 def _nearest(level: Map, x: int, y: int) -> tuple[int, int, int] | None:

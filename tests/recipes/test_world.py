@@ -34,7 +34,7 @@ def test_windows_and_tiles_equal_the_whole_on_any_thread(recipe):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(check, windows(700, 650, 200)))
-    assert world._tile.cache_info().currsize <= 24
+    assert len(world._squares._kept) <= 24
 
 
 def test_an_endless_world_gives_the_recipes_own_windows():
