@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from fastgen.pipeline.engines import move_to_numba
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -12,6 +14,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Otherwise the engine that a test checks would depend on which tests came first. `support.in_numpy` picks the other.
+move_to_numba()
 
 # `pytest -m quick` runs these files. They reach most of the package, and take about a minute once kernels are compiled.
 QUICK = (

@@ -8,6 +8,7 @@ import sys
 import textwrap
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from scipy import ndimage
 
 from fastgen import Map, Rule
 from fastgen.cli import main
+from fastgen.pipeline import engines
 
 ROOT = Path(__file__).parent.parent
 ENGINES = ROOT / "tests/engines"
@@ -45,6 +47,11 @@ def drawn(picture):
 
 def regions(walls):
     return ndimage.label(~np.asarray(walls))[1]
+
+
+def in_numpy():
+    """A context in which "auto" works in numpy, however long that takes."""
+    return mock.patch.multiple(engines, _seconds_left=float("inf"), _runs_without_compiling=lambda job: False)
 
 
 def cli(*arguments):

@@ -21,9 +21,6 @@ from fastgen.recipes.as_data import RECIPES
 from fastgen.recipes.as_text import flag, stages_from_text
 from fastgen.recipes.request import Request
 
-# Up to this many cell updates, scipy is done before numba has loaded even a cached kernel.
-_SMALL_JOB = 2**23
-
 JOB_OPTIONS = [
     THEN,
     click.Option(["--seed"], help="An int or any text.  [default: a fresh one, printed]"),
@@ -99,8 +96,6 @@ def run_job(recipe: Any, options: dict[str, Any]) -> None:
     recipe = recipe.then(*stages_from_text(options.pop("then", ())))
     wanted = {name: options.pop(name, None) for name in ("seed", "seeds", "window")}
     request = Request.checked(recipe, **wanted)
-    if options.get("backend", "auto") == "auto" and _suits_scipy(request):
-        options["backend"] = "scipy"
     if output := options.pop("output", None):
         with cluster_options(options.pop("scheduler", None)) as cluster:
             seed = generate_to(output, recipe, progress=True, **wanted, **options, **cluster)
@@ -108,16 +103,6 @@ def run_job(recipe: Any, options: dict[str, Any]) -> None:
         seed = _draw_all(request, options)
     if wanted["seed"] is None and not request.is_batch:
         click.echo(f"seed: {seed}", err=True)
-
-
-def _suits_scipy(request: Request) -> bool:
-    if len(request.seeds) * request.recipe.plan.work(request.area) > _SMALL_JOB:
-        return False
-    try:
-        request.recipe.plan.check_backend("scipy")
-    except ValueError:
-        return False
-    return True
 
 
 def _draw_all(request: Request, options: dict[str, Any]) -> Seed:

@@ -12,7 +12,7 @@ from fastgen.core.threads import run_all
 from fastgen.maps import Batch, from_patch, patch_of
 from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
-from fastgen.pipeline.engines import cuda_engine
+from fastgen.pipeline.engines import cuda_engine, foresee
 from fastgen.pipeline.memory import CheckedAssembly
 from fastgen.pipeline.pieces import batch_slices
 from fastgen.pipeline.plan import Job, Plan
@@ -55,6 +55,7 @@ def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) ->
     storage = out.view(np.ndarray) if is_storage else None
     plan.budget.check(len(job.seeds), plan.world, storage)
     whole = CheckedAssembly(plan.budget, len(job.seeds), plan.world, storage)
+    foresee(job.backend, 64 * whole.bits.size)
     slices = batch_slices(whole.bits, plan.most_cells(job.backend), job.threads)
     threads_each = max(job.threads // max(len(slices), 1), 1)
 
@@ -72,8 +73,8 @@ def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) ->
 def _copy_into(out: Any, bits: Bits, backend: str) -> None:
     if out.dtype == np.uint64:
         out[:] = bits
-    elif out.flags.c_contiguous and backend != "scipy":
-        unpack_into(out.view(np.ndarray), bits)
+    elif out.flags.c_contiguous:
+        unpack_into(out.view(np.ndarray), bits, backend)
     else:
         out[:] = unpack(bits, out.shape[-1])
 

@@ -17,7 +17,7 @@ from fastgen.core.threads import run_all, stop_if_failed
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.declaration import Declaration, field_values
-from fastgen.pipeline.engines import BACKENDS
+from fastgen.pipeline.engines import BACKENDS, foresee
 from fastgen.pipeline.memory import Budget, CheckedAssembly
 from fastgen.pipeline.pieces import THREAD_CELLS, task_cells
 from fastgen.pipeline.stage import Context, Source, Step
@@ -172,7 +172,10 @@ class _Leg:
     def run(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Patch:
         cells = wanted.width * wanted.height
         is_one_piece = self.needs_whole or cells <= THREAD_CELLS
-        each = cells if is_one_piece else task_cells(cells, self.most_cells(job.backend), job.threads)
+        each = cells
+        if not is_one_piece:
+            foresee(job.backend, cells)
+            each = task_cells(cells, self.most_cells(job.backend), job.threads)
         if each >= cells:
             made = self.run_piece(wanted, job, given, out)
             if out is not None and made.bits is not out:

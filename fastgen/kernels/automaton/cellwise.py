@@ -16,6 +16,9 @@ from fastgen.kernels.automaton.engine import Passes
 # With up to this many flips, comparing a sum with each is quicker than a search.
 FEW_FLIPS = 24
 
+# This is the default rule, with equal weights and a single flip, which makes it quicker.
+_MAJORITY = Rule.where(lambda block: block >= 5, np.ones((3, 3)))
+
 
 class Pass(NamedTuple):
     """What an engine needs for one pass of a rule."""
@@ -45,7 +48,7 @@ def smooth(
         inside = cells
         cells = np.ones_like(inside)
         cells[:, *free.slices()] = inside[:, *free.slices()]
-    weights, flips = _as_one_kernel(passes.rule)
+    weights, flips = _as_one_kernel(_MAJORITY if passes.rule.is_majority else passes.rule)
     reach = passes.rule.reach
     wraps = passes.border == "wrap"
     locks = np.empty((0, 0, 0), np.bool_) if locked is None else unpack(locked, held.width)

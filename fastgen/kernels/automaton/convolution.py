@@ -1,103 +1,19 @@
-"""The general engine: `scipy.ndimage.convolve`, a byte a cell, for any rule, border and order. It needs no numba."""
+"""The scipy engine's sum: `scipy.ndimage.convolve`."""
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from fastgen.core.geometry import Area
-from fastgen.core.packing import Bits, Cells, word_count
-from fastgen.core.seeds import Keys
-from fastgen.kernels.automaton import cellwise
-from fastgen.kernels.automaton.cellwise import Pass
-from fastgen.kernels.automaton.engine import Passes
-from fastgen.kernels.automaton.noise import BLOCK, block_digits, line_keys, noise, varied_noise
-from fastgen.kernels.bit_logic import Words
-from fastgen.kernels.hashing import NOISE_COLUMNS, NOISE_ROWS, stage_key
-
-CALL_CELLS = 2**22
+from fastgen.core.packing import Cells
 
 
-def grow(out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-    held = passes.needed_for(area)
-    smooth(out, area, noise(*_line_keys(keys, held), tuple(fills.T[:, :, None, None])), held, passes)
-
-
-def grow_varied(out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-    held = passes.needed_for(area)
-    digits = block_digits(fills[:, np.arange(held.y, held.bottom) // BLOCK - held.y // BLOCK])
-    smooth(out, area, varied_noise(*_line_keys(keys, held), digits), held, passes)
-
-
-def smooth(out: Bits, area: Area, source: Bits, held: Area, passes: Passes, locked: Bits | None = None) -> None:
-    one_pass = _all_at_once if passes.update == "synchronous" else _row_by_row
-    cellwise.smooth(out, area, source, held, passes, one_pass, locked)
-
-
-def smooth_around(out: Bits, source: Bits, locked: Bits, passes: Passes) -> None:
-    smooth(out, passes.world, source, passes.world, passes, locked)
-
-
-def _line_keys(keys: Keys, area: Area) -> tuple[Words, Words]:
-    keys = keys[:, None, None]
-    with np.errstate(over="ignore"):
-        rows = line_keys(stage_key(keys, NOISE_ROWS), np.arange(area.y, area.bottom)[:, None])
-        columns = line_keys(stage_key(keys, NOISE_COLUMNS), np.arange(area.x // 64, word_count(area.right)))
-    return rows, columns
-
-
-def _all_at_once(cells: Cells, framed: Cells, each: Pass) -> None:
-    free = np.s_[:, *each.free.slices()]
-    cells[free] = _unless_locked(_outcomes(_places(framed, each)[free], each), cells, free, each)
-
-
-def _row_by_row(cells: Cells, framed: Cells, each: Pass) -> None:
-    """One pass in place, by guessing at each row until it stops changing.
-
-    A cell depends only on those before it, so each guess has at least one more cell right than the last.
-    """
-    width = cells.shape[2]
-    rows, columns = each.free.slices()
-    reach = len(each.weights) // 2
-    for y in range(rows.start, rows.stop):
-        if each.wraps:
-            near = np.take(cells, range(y - reach, y + reach + 1), 1, mode="wrap")
-            band = np.take(near, range(-reach, width + reach), 2, mode="wrap")
-        else:
-            framed[:, reach + y - 1, reach:-reach] = cells[:, y - 1] if y else framed[:, 0, reach:-reach]
-            band = framed[:, y : y + 2 * reach + 1]
-        old = cells[:, y].astype(np.int8)
-        unswept = _places(band, each)[:, 0]
-        while True:
-            places = unswept.copy()
-            changes = cells[:, y] - old
-            for offset, weight in each.echoes:
-                places[:, offset:] += weight * changes[:, : width - offset]
-            guess = _unless_locked(_outcomes(places[:, columns], each), cells, np.s_[:, y, columns], each)
-            if np.array_equal(guess, cells[:, y, columns]):
-                break
-            cells[:, y, columns] = guess
-
-
-def _unless_locked(fresh: Cells, cells: Cells, part: Any, each: Pass) -> Cells:
-    return np.where(each.locked[part], cells[part], fresh) if each.locked.size else fresh
-
-
-def _places(framed: Cells, each: Pass) -> NDArray[np.int32]:
-    """Each cell's weighted sum, which is its index in the rule's list of all combinations of counts."""
-    reach = len(each.weights) // 2
-    down, across = (np.abs(places - reach).max(initial=0) for places in np.nonzero(each.weights))
+def weighted_sums(framed: Cells, weights: NDArray[Any]) -> NDArray[Any]:
+    reach = len(weights) // 2
+    down, across = (np.abs(places - reach).max(initial=0) for places in np.nonzero(weights))
     # Weights of zero cost time too, so leave out those round the edge.
-    weights = each.weights[reach - down : reach + down + 1, reach - across : reach + across + 1]
+    trimmed = weights[reach - down : reach + down + 1, reach - across : reach + across + 1]
     # A convolution flips its kernel, so flip it first.
-    sums = ndimage.convolve(framed, weights[None, ::-1, ::-1], output=each.flips.dtype, mode="constant")
+    sums = ndimage.convolve(framed, trimmed[None, ::-1, ::-1], output=weights.dtype, mode="constant")
     return sums[:, reach:-reach, reach:-reach]
-
-
-def _outcomes(places: NDArray[np.int32], each: Pass) -> Cells:
-    """A cell becomes wall if an odd number of the rule's `flips` lie at or below its index."""
-    if not 0 < len(each.flips) <= cellwise.FEW_FLIPS:
-        return np.searchsorted(each.flips, places, "right") % 2 == 1
-    return reduce(np.logical_xor, (places >= flip for flip in each.flips))
