@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import benchmarks.cases
+import fastgen
 
 SHORTEST_SAMPLE = 0.005  # The gate repeats a job that takes fewer seconds than this.
 PROCESS_FOLDER = Path("process")
@@ -162,6 +163,11 @@ def _declare(
             raise ValueError(f"two cases are called {case.name!r}")
         _CASES[case.name] = case
     return build
+
+
+def move_to_numba() -> None:
+    """Races time warm calls, so "auto" must not begin in numpy. Naming numba once moves it for the whole process."""
+    fastgen.smooth([[0]], backend="numba")
 
 
 def missing(needs: Sequence[str]) -> list[str]:

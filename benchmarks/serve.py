@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 from logging.handlers import QueueHandler
 
 import fastgen
-from benchmarks.case import all_cases
+from benchmarks.case import all_cases, move_to_numba
 
 
 class Server:
@@ -30,6 +30,7 @@ class Server:
 
     def build(self, name):
         self._stack.close()
+        move_to_numba()
         case = all_cases()[name]
         self._clock = time.perf_counter if case.parallel else time.process_time
         self._job = self._stack.enter_context(closing(case.build()))

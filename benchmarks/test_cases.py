@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pytest
 
-from benchmarks.case import Peer, Process, Race, all_cases, missing
+from benchmarks.case import Peer, Process, Race, all_cases, missing, move_to_numba
 
 CASES = all_cases()
 FASTGEN = Peer("fastgen")
@@ -56,6 +56,7 @@ def in_scratch(scratch, monkeypatch):
 @pytest.fixture(scope="module")
 def race_called():
     """Gives the race of that name. It keeps the latest, so that fastgen and its peers share one setup."""
+    move_to_numba()
     with ExitStack() as latest:
 
         @lru_cache(maxsize=1)

@@ -61,6 +61,27 @@ def to_file(kind, side, suffix=".png", cold=False):
     return Process(command(f"{start} {side}x{side} --seed 7 -o a{suffix}"), is_saved, cold)
 
 
+@process("first-ever `fastgen cave 3000x2000 -o a.png`")
+def first_picture():
+    def is_saved(folder):
+        return fastgen.load(folder / "a.png") == fastgen.Cave(3000, 2000).generate(7)
+
+    return Process(command("cave 3000x2000 --seed 7 -o a.png"), is_saved, cold=True)
+
+
+@process("a script that smooths 100,000 grids 32x32, one at a time")
+def many_small_calls():
+    code = """
+import fastgen, numpy
+noise = numpy.random.default_rng(7).random((32, 32)) < 0.45
+for _ in range(100_000):
+    walls = fastgen.smooth(noise)
+numpy.save("a.npy", walls)
+"""
+    expected = fastgen.reference.smooth(np.random.default_rng(7).random((32, 32)) < 0.45)
+    return Process(code, lambda folder: np.array_equal(np.load(folder / "a.npy"), expected))
+
+
 @process("cave 30000x30000 at zoom 3 to an overview")
 def overview():
     def shows_floor_shares(folder):
@@ -71,10 +92,10 @@ def overview():
     return Process(command("cave 30000x30000 --zoom 3 --seed 7 --shrink 30 -o a.png"), shows_floor_shares)
 
 
-@process("cave 65536x65536 in memory, packed")
-def in_memory():
-    code = "import fastgen, numpy; numpy.save('a.npy', fastgen.Cave(65536, 65536).generate(7).bits[-64:])"
-    last_rows = fastgen.Cave(65536, 65536).window(0, 65536 - 64, 65536, 64, seed=7)
+@process("cave {side}x{side} in memory, packed", side=[20_000, 65536])
+def in_memory(side):
+    code = f"import fastgen, numpy; numpy.save('a.npy', fastgen.Cave({side}, {side}).generate(7).bits[-64:])"
+    last_rows = fastgen.Cave(side, side).window(0, side - 64, side, 64, seed=7)
     return Process(code, lambda folder: np.array_equal(np.load(folder / "a.npy"), last_rows.bits))
 
 
