@@ -141,6 +141,7 @@ def _numpy_seconds(maps: int, area: Area, passes: Passes) -> float:
 
 
 def _run_sooner(in_numba: Callable[[], None], in_numpy: Callable[[], None]) -> None:
+    """Both fill the same output, so either can take over from the other."""
     global _seconds_left
     if _seconds_left > 0:
         if "numba" in sys.modules and _runs_without_compiling(in_numba):
