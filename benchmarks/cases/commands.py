@@ -41,7 +41,7 @@ MOVE_SLIDER = """fill => new Promise(resolve => {
 })"""
 
 
-@race(ONE_CAVE, SCRIPT, parallel=True, size=[Size(3000, 2000), Size(12000, 9000)], suffix=".png")
+@race(ONE_CAVE, SCRIPT, parallel=True, size=[Size(120, 40), Size(3000, 2000), Size(12000, 9000)], suffix=".png")
 @race(ONE_CAVE, SCRIPT, parallel=True, size=Size(120, 40), suffix=".txt", quick=True)
 def one_cave(size, suffix):
     return Race(

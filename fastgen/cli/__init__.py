@@ -2,27 +2,36 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
+from typing import Any
 
 import click
 
-from fastgen.cli import convert, info, view, warm
-from fastgen.cli.generate import recipe_commands, run_file
 from fastgen.cli.messages import OneLineErrors
 
 
-@click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+class _QuickStart(OneLineErrors):
+    """Most of a short command's time goes to imports, so it prepares the process before any of the large ones."""
+
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        # Collecting garbage during the imports, and again at exit, would take a fifth of the time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        # numpy would start threads for linear algebra, which no command gains from.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        from fastgen.cli.commands import all_commands
+
+        for command in all_commands():
+            self.add_command(command)
+        return super().main(*arguments, **settings)
+
+
+@click.group(cls=_QuickStart, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="fastgen-maps")
 def main() -> None:
     """Generate 2D tile maps, fast."""
-    # Collecting garbage while numba loads, and again at exit, would take a fifth of a short command's time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     # Let SIGTERM raise SystemExit, so that a half-written file is removed on the way out.
     usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, usual))
-
-
-for _command in (*recipe_commands(), run_file, convert.convert, info.info, view.view, warm.warm):
-    main.add_command(_command)

@@ -17,7 +17,6 @@ from fastgen.jobs import generate_to
 from fastgen.jobs.to_disk import in_slices
 from fastgen.pipeline.declaration import parameters, positional, summary
 from fastgen.pipeline.engines import BACKENDS
-from fastgen.recipes.as_data import RECIPES
 from fastgen.recipes.as_text import flag, stages_from_text
 from fastgen.recipes.request import Request
 
@@ -34,19 +33,8 @@ JOB_OPTIONS = [
 ]
 
 
-def recipe_commands() -> list[click.Command]:
-    """A command for each family of recipes.
-
-    A recipe's `command` starts with the family's word. A variant adds what picks it: "endless" as the size, or a flag.
-    """
-    families: dict[str, dict[str, Any]] = {}
-    for kind in RECIPES.values():
-        word, _, variant = kind.command.partition(" ")
-        families.setdefault(word, {})[variant] = kind
-    return [_command(word, variants) for word, variants in families.items()]
-
-
-def _command(word: str, variants: dict[str, Any]) -> click.Command:
+def recipe_command(word: str, variants: dict[str, Any]) -> click.Command:
+    """The command for a family of recipes. The usual one is the variant ""."""
     usual = variants[""]
     flags = [variant for variant in variants if variant.startswith("--")]
 

@@ -7,8 +7,6 @@ from typing import Any
 
 import click
 
-from fastgen.formats.table import LeftOut
-
 _DRAWING_OPTIONS = {"layers": "--colour layers", "places": "--marks"}
 
 
@@ -35,6 +33,8 @@ class OneLineErrors(click.Group):
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    from fastgen.formats.table import LeftOut  # `fastgen --help` needs no format.
+
     text = message.worded(_DRAWING_OPTIONS) if isinstance(message, LeftOut) else message
     click.echo(f"Warning: {text}", err=True)
 

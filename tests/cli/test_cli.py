@@ -86,9 +86,9 @@ def test_a_mistake_is_one_line(tmp_path, arguments, message):
 @pytest.mark.parametrize(
     ("arguments", "absent"),
     [
-        (["--help"], {"numba", "scipy"}),
+        (["--help"], {"numba", "scipy", "fastgen.formats", "fastgen.cli.options"}),
         (["cave", "--help"], {"numba", "scipy"}),
-        (["cave", "120x40"], {"numba"}),
+        (["cave", "120x40"], {"numba", "fastgen.cli.convert", "fastgen.viewer"}),
     ],
 )
 def test_heavy_imports_wait_until_needed(arguments, absent):

@@ -23,7 +23,7 @@ def statements(module):
 def decorated_with(decorators):
     """The `(module, name)` of each such function."""
     found = set()
-    for file in PACKAGE.rglob("*.py"):
+    for file in set(PACKAGE.rglob("*.py")) - set(PACKAGE.rglob("hook-*.py")):  # A hook is no module.
         module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
         for statement in statements(module):
             if decorators & set(map(ast.unparse, getattr(statement, "decorator_list", ()))):
