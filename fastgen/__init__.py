@@ -4,7 +4,7 @@
 (50, 80)
 """
 
-import lazy_loader
+from fastgen.core.exports import from_stub
 
 # The exports are listed in __init__.pyi, which type checkers read too. Each is imported when it is first used.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = from_stub(__name__, __file__)

@@ -1,6 +1,7 @@
 """The package loads each part when it is first used."""
 
 import importlib
+import os
 import pickle
 import pydoc
 from pathlib import Path
@@ -46,3 +47,27 @@ def test_help_lists_the_exports():
 def test_a_new_process_reads_a_pickle():
     recipe = fastgen.Cave(9, 9).then(fastgen.stages.Widen(2))
     assert run_python(f"import pickle; print(pickle.loads({pickle.dumps(recipe)!r}))").stdout == f"{recipe}\n"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+@pytest.mark.parametrize("moment", ["numpy.lib", "pydantic", "fastgen.core.threads", "fastgen.stages.cull"])
+def test_a_fork_waits_for_an_export_that_another_thread_is_importing(moment):
+    printed = run_python(f"""
+        import os, signal, sys, threading, time, fastgen
+
+        def pause(event, details):
+            if event == "import" and details[0] == {moment!r}:
+                reached.set()
+                time.sleep(0.1)
+
+        reached = threading.Event()
+        sys.addaudithook(pause)
+        threading.Thread(target=lambda: fastgen.Cave).start()
+        assert reached.wait(60)
+        if not os.fork():
+            signal.alarm(60)
+            print(fastgen.Cave(9, 9).generate(7, backend="scipy").width, flush=True)
+            os._exit(0)
+        os.wait()
+    """).stdout
+    assert printed == "9\n"

@@ -5,6 +5,6 @@
 Wall & (Clouds(8) < 0.02 + 0.0001 * Y)
 """
 
-import lazy_loader
+from fastgen.core.exports import from_stub
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = from_stub(__name__, __file__)

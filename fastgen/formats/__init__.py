@@ -1,5 +1,5 @@
 """Maps in and out of files. The format follows the suffix."""
 
-import lazy_loader
+from fastgen.core.exports import from_stub
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = from_stub(__name__, __file__)

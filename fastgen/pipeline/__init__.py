@@ -1,5 +1,5 @@
 """What a stage is made of, and the plan that runs a list of them."""
 
-import lazy_loader
+from fastgen.core.exports import from_stub
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = from_stub(__name__, __file__)

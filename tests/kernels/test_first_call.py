@@ -78,6 +78,7 @@ def test_a_first_call_imports_nothing_while_a_fork_could_happen():
     """The child would wait for good for the lock of a module that is half imported."""
     code = """
         from fastgen.core.threads import no_fork
+        from fastgen import random_walk_corridor, reference  # Exports have a guard of their own.
         log.handlers.clear()
         sys.addaudithook(lambda event, details: event == "import" and not no_fork._is_owned() and print(details[0]))
         call()
