@@ -12,7 +12,7 @@ logging.getLogger("fastgen.compile").addFilter(lambda record: compiled.append(re
 
 level = fastgen.Cave(120, 80, connect=True).generate(seed=7)
 assert fastgen.metrics(level)["regions"] == 1
-assert fastgen.smooth(level, rule="B3/S23") == fastgen.smooth(level, rule="B3/S23", backend="scipy")
+assert fastgen.smooth(level, rule="B3/S23", backend="numba") == fastgen.smooth(level, rule="B3/S23", backend="scipy")
 
 for suffix, kind in FORMATS.items():
     path = Path(f"level{suffix}")

@@ -71,3 +71,15 @@ def test_a_fork_waits_for_an_export_that_another_thread_is_importing(moment):
         os.wait()
     """).stdout
     assert printed == "9\n"
+
+
+def test_threads_may_be_the_first_to_use_each_part():
+    printed = run_python("""
+        import sys, fastgen
+        from concurrent.futures import ThreadPoolExecutor
+
+        sys.setswitchinterval(1e-5)
+        with ThreadPoolExecutor(len(fastgen.__all__)) as threads:
+            print(len(list(threads.map(lambda name: getattr(fastgen, name), fastgen.__all__))))
+    """).stdout
+    assert int(printed) == len(fastgen.__all__)

@@ -26,6 +26,7 @@ from fastgen.jobs.naming import PLACEHOLDER, check_names, check_repeats, distinc
 from fastgen.jobs.running import Runner, Task, progress_bar
 from fastgen.maps import Map, patch_of
 from fastgen.maps.marks import names_in
+from fastgen.pipeline.engines import foresee
 from fastgen.recipes.request import PART_CELLS, Request
 
 _WIDEST_BAND_CELLS = 2**30
@@ -74,6 +75,7 @@ def generate_to(
     # The backend is checked before a store is begun or replaced. An executor's workers may have a GPU that this machine
     # lacks.
     request.recipe.plan.check_backend("numba" if executor and backend == "cuda" else backend)
+    foresee(backend, math.prod(request.shape))
     if PLACEHOLDER in str(path):
         request = request._replace(seeds=distinct(request.seeds))  # A repeated seed would give the same file again.
         check_names(path, request.seeds)

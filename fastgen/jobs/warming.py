@@ -17,6 +17,7 @@ from fastgen.core.checks import switch, whole
 from fastgen.core.threads import MAX_THREADS, thread_count, undisturbed
 from fastgen.fields import Chance, Clouds, Distance, Near, Room, Wall
 from fastgen.pipeline import Stage
+from fastgen.pipeline.engines import move_to_numba
 from fastgen.stages import Connect, Paint, Pick, Scatter, Stamp, Vaults, Widen, Zoom
 
 # The longest job takes an eighth of the time of all, so more processes would only use more memory.
@@ -150,6 +151,7 @@ def _missing_here() -> list[int]:
     with undisturbed():
         from fastgen.kernels import jit
 
+    move_to_numba()  # The jobs are so small that numpy would do some of them.
     return [number for number, job in enumerate(JOBS) if not jit.runs_without_compiling(job)]
 
 
@@ -222,6 +224,7 @@ def _ask(worker: subprocess.Popen[bytes], number: int) -> None:
 
 def _serve() -> None:
     """The inside of a worker: it runs the job whose number is on each line of its input."""
+    move_to_numba()
     for line in sys.stdin:
         _run_quietly(int(line))
         print("done", flush=True)

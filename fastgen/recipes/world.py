@@ -155,7 +155,8 @@ def _make_square(recipe: "Recipe", seed: Seed, side: int, square: Square, thread
     if not recipe.plan.has_windows:
         return patch_of(recipe.generate(seed, threads=threads))
     area = Area(*square, 1, 1).enlarged(side).within(recipe.plan.bounds)
-    return patch_of(recipe.window(*area, seed=seed, threads=threads)).moved_to(area.x, area.y)
+    # With "auto", the first squares would be made in numpy, and some later frame would wait for numba to load.
+    return patch_of(recipe.window(*area, seed=seed, backend="numba", threads=threads)).moved_to(area.x, area.y)
 
 
 def _nearest(level: Map, x: int, y: int) -> tuple[int, int, int] | None:

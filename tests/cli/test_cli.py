@@ -103,7 +103,7 @@ def test_heavy_imports_wait_until_needed(arguments, absent):
 
 
 def test_only_a_first_compile_is_announced(tmp_path):
-    code = "from fastgen.cli import main; main('cave 4096x4096 --seed 1 -o a.png'.split())"
+    code = "from fastgen.cli import main; main('cave 9x9 --backend numba --seed 1 -o a.png'.split())"
     first, second = (run_python(code, NUMBA_CACHE_DIR=tmp_path).stderr for _ in range(2))
     assert (first.count("`fastgen warm`"), second.count("`fastgen warm`")) == (1, 0)
 

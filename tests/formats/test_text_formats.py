@@ -138,9 +138,9 @@ def test_scenarios_of_another_map_are_set_aside(size):
 def test_someone_elses_scenarios_stay_while_they_hold_and_are_never_lost():
     Path("a.map").write_bytes(b"type octile\r\nheight 3\r\nwidth 5\r\nmap\r\n@@@@@\r\n..@..\r\n@@@@@")
     Path("a.map.scen").write_bytes(problems := b"version 1.0\r\n0 a.map 5 3 0 1 1 1 1.00\r\n")
-    cli("convert", "a.map", "a.map")
+    cli("convert", "a.map", "a.map", "--overwrite")
     assert files()["a.map.scen"] == problems
-    cli("convert", "a.map", "a.map", "--connect")
+    cli("convert", "a.map", "a.map", "--connect", "--overwrite")
     assert files() == {"a.map": files()["a.map"], "a.map.scen.old1": problems}
 
 

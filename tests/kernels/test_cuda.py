@@ -44,7 +44,7 @@ def test_the_kernels_compile_for_sm_90_between_kernels_for_the_cpu(tmp_path):
             def __getitem__(self, launch):
                 return lambda *values: print(cuda.compile_ptx(self.function, tuple(map(typeof, values)), cc=(9, 0))[0])
 
-        Cave(70, 9).generate(7)
+        Cave(70, 9).generate(7, backend="numba")
 
         # Device functions ask the current GPU for its architecture.
         dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))
@@ -76,5 +76,5 @@ def test_without_the_extra(monkeypatch):
 
 
 def test_nothing_else_imports_it():
-    code = "import sys, fastgen.cli; fastgen.Cave(2000, 2000).generate(); print(*sys.modules)"
+    code = "import sys, fastgen.cli; fastgen.Cave(9, 9).generate(backend='numba'); print(*sys.modules)"
     assert not {"numba.cuda", "fastgen.kernels.automaton.cuda"} & set(run_python(code).stdout.split())

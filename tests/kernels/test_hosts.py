@@ -30,7 +30,7 @@ def test_workers_after_the_parent_has_used_threads(method):
         from functools import partial
         from fastgen import Cave
 
-        make = partial(Cave(3000, 3000).generate, threads=3)
+        make = partial(Cave(3000, 3000).generate, backend="numba", threads=3)
         expected = list(map(make, range(4)))
         with multiprocessing.get_context({method!r}).Pool(2) as pool:
             print(pool.map(make, range(4)) == expected)

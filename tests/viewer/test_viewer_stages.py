@@ -178,7 +178,7 @@ def test_a_new_cull_changes_the_map_and_a_drawing_grows_with_its_rows(page, addr
 
 def test_downloads_are_named_for_their_stage_and_say_what_they_leave_out(page, address, tmp_path):
     visit(page, address, **SMALL, stages="Scatter")
-    assert page.inner_text("#keeps").endswith("For this map's marks, choose .npz .tmx .tmj .json")
+    assert page.inner_text("#keeps").endswith("For this map's marks, choose .npz .tmx .tmj .json .zarr")
     assert downloaded(page, ".npz", tmp_path).name == "cave-7-after-1-scatter.npz"
     assert page.inner_text("#keeps") == ".npz keeps marks and layers too."
     field(page, "Show the map after Cave").check()
