@@ -74,6 +74,11 @@ class Area(NamedTuple):
         x, y = max(x, left), max(y, top)
         return Area(x, y, max(right - x, 0), max(bottom - y, 0))
 
+    def joined(self, other: "Area") -> "Area":
+        """The least area that holds both."""
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Area(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
+
     def relative_to(self, other: "Area") -> "Area":
         return Area(self.x - other.x, self.y - other.y, self.width, self.height)
 

@@ -2,19 +2,20 @@
 
 import hashlib
 import operator
+from collections.abc import Callable
 from functools import cached_property
 from numbers import Real
-from typing import Any, ClassVar, NoReturn
+from typing import Annotated, Any, ClassVar, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
 
 from fastgen import kernels
 from fastgen.core.checks import bad_type, bad_value, brief, fits_in_memory, rectangle
 from fastgen.core.geometry import ENDLESS, ENDLESS_WINDOWS, Area
-from fastgen.core.packing import Bits, allocate, crop, paste, read_only
+from fastgen.core.packing import Bits, Cells, allocate, crop, paste, read_only, unpack
 from fastgen.core.seeds import Seed, as_seed
-from fastgen.fields.expression import Binding, Expression, literal
 from fastgen.fields.lattice import (
     COARSEST,
     ROUNDING,
@@ -28,8 +29,9 @@ from fastgen.fields.lattice import (
     of_maps,
     tiles,
 )
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.expression import Binding, Expression, literal
 
 MAX_NUMBER = 2**64
 
@@ -67,7 +69,11 @@ class Field(Expression):
         return None
 
     def values(self, context: Context, area: Area) -> NDArray[np.float64]:
-        """For a stage: new numbers, `[map, y, x]`. The stage's patch must hold `area` and this field's halo."""
+        """For a stage that holds this field: new numbers, `[map, y, x]`. Those at the map's edge go on beyond it."""
+        inside, margins = _readable_part(self, context, area)
+        return np.pad(self._values(context, inside), margins, "edge")
+
+    def _values(self, context: Context, area: Area) -> NDArray[np.float64]:
         fits_in_memory(8 * len(context.seeds) * area.width * area.height, f"the numbers of {self!r}")
         values = np.empty((len(context.seeds), area.height, area.width))
         with np.errstate(all="ignore"):
@@ -81,7 +87,11 @@ class Field(Expression):
         if area.within(ENDLESS_WINDOWS) != area:
             raise bad_value("window", tuple(area), "should lie within ±2**52")
         self.check(ENDLESS, has_map=False)
-        return self.values(Context([as_seed(seed)], area, ENDLESS, "auto", type(self).__name__, 0, None), area)[0]
+        return self._values(Context([as_seed(seed)], area, ENDLESS, "auto", type(self).__name__, 0, None), area)[0]
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, schema_of: Any) -> Any:
+        return _parameter(schema_of, as_field, "field")
 
     def clip(self, low: float, high: float) -> "Field":
         """This field, raised to `low` and lowered to `high` wherever it lies beyond them."""
@@ -154,14 +164,23 @@ class Mask(Expression):
         """`bits`, for an area that starts on a word."""
         raise NotImplementedError
 
+    def cells(self, context: Context, area: Area) -> Cells:
+        """For a stage that holds this mask: new bools, `[map, y, x]`. Beyond the map they are false."""
+        inside, margins = _readable_part(self, context, area)
+        return np.pad(unpack(self.bits(context, inside), inside.width), margins)
+
     def bits(self, context: Context, area: Area) -> Bits:
-        """For a stage: packed cells, `(maps, height, words)`, which may be shared and must not be changed.
+        """Packed cells, `(maps, height, words)`, which may be shared and must not be changed.
 
         The stage's patch must hold `area` and this mask's halo, as far as that lies in the world.
         """
         aligned = area.word_aligned()
         words = self.words(context, aligned)
         return words if aligned == area else crop(words, area.relative_to(aligned))
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, schema_of: Any) -> Any:
+        return _parameter(schema_of, as_mask, "mask")
 
     def __and__(self, other: Any) -> "Mask":
         return _joined(self, "&", other)
@@ -182,6 +201,29 @@ class Mask(Expression):
         raise TypeError(f"{self!r} is a mask, which has no numbers: combine masks with &, | and ~")
 
     __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __add__
+
+
+def _parameter(schema_of: Any, convert: Callable[[str, object], Expression], kind: str) -> Any:
+    """How a recipe or a stage takes a field or a mask: as the thing itself, or as its text."""
+    from fastgen.fields.text import read  # That module imports this one.
+
+    def validate(given: object, info: ValidationInfo) -> Expression:
+        name = str(info.field_name)
+        return convert(name, read(name, given) if isinstance(given, str) else given)
+
+    as_text = PlainSerializer(repr), WithJsonSchema({"type": "string", "expression": kind})
+    return schema_of(Annotated[Any, PlainValidator(validate), *as_text])
+
+
+def _readable_part(expression: Expression, context: Context, area: Area) -> tuple[Area, list[tuple[int, int]]]:
+    """The part of `area` that lies in the map, and the margins that `np.pad` must add to make up the rest."""
+    if context.given:
+        context.given.check_readable(area.grown(expression.halo))
+        if expression.needs_whole and context.given.limit:
+            raise ValueError(f"{context.kind} reads {expression!r}, so it must declare needs_whole = True")
+    inside = area.within(context.world)
+    rows = inside.y - area.y, area.bottom - inside.bottom
+    return inside, [(0, 0), rows, (inside.x - area.x, area.right - inside.right)]
 
 
 def as_number(name: str, given: object) -> float:

@@ -11,13 +11,12 @@ from fastgen.core.packing import Bits, allocate, crop
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.lattice import inverted
-from fastgen.fields.parameters import MaskParameter
 from fastgen.kernels.bit_logic import ONES
 from fastgen.maps.given import layer_name
-from fastgen.maps.marks import ROOMS, no_rows, on_floor
+from fastgen.maps.marks import ROOMS, Rows, no_rows, on_floor
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.stage import Context
 
 MAX_REACH = 1_000
 
@@ -73,6 +72,10 @@ class Marked(OnMap):
 
     name: Annotated[str, pydantic.AfterValidator(layer_name), pydantic.Field(description="Of the layer or the places.")]
 
+    @property
+    def names(self) -> set[str]:
+        return {self.name}
+
     def read(self, patch: Patch, area: Area) -> Bits:
         if self.name in patch.planes:
             words = patch.cropped(patch.planes[self.name], area)
@@ -90,7 +93,7 @@ class Near(Mask):
     .#####.
     """
 
-    mask: Annotated[MaskParameter, pydantic.Field(description="What to be near.")]
+    mask: Annotated[Mask, pydantic.Field(description="What to be near.")]
     reach: Annotated[int, pydantic.Field(ge=0, le=MAX_REACH, description="In cells, along x and y alike.")]
 
     @property
@@ -108,10 +111,25 @@ class Near(Mask):
 
 def covered_by(marks: Ragged, area: Area) -> Bits:
     """The cells of `area` that lie in each map's rectangles, or on its places."""
-    rectangles = np.ones((len(marks.values), 4), np.int64)
-    rectangles[:, : marks.values.shape[1]] = marks.values
+    return _covered(len(marks), marks.owners(), marks.values, area)
+
+
+def places_in(patch: Patch, area: Area) -> Bits:
+    """The cells of `area` that are places, under any name."""
+    maps = len(patch.bits)
+    listed = patch.marks.places.values()
+    if not listed:
+        return np.zeros_like(allocate(maps, area))
+    counts = np.diff([each.starts for each in listed])
+    owners = np.tile(np.arange(maps), len(listed)).repeat(counts.ravel())
+    return _covered(maps, owners, np.concatenate([each.values for each in listed]), area)
+
+
+def _covered(maps: int, owners: Rows, rows: Rows, area: Area) -> Bits:
+    rectangles = np.ones((len(rows), 4), np.int64)
+    rectangles[:, : rows.shape[1]] = rows
     rectangles[:, :2] -= area.x, area.y
-    outside = allocate(len(marks), area)
+    outside = allocate(maps, area)
     outside[:] = ONES
-    kernels.fields.planes.clear_rectangles(outside, marks.owners(), rectangles)
+    kernels.fields.planes.clear_rectangles(outside, owners, rectangles)
     return inverted(outside, area.width)

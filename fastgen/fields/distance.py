@@ -13,8 +13,8 @@ from fastgen.fields.algebra import Comparison, Field, Mask, Number, as_mask
 from fastgen.fields.cells import Marked
 from fastgen.fields.lattice import Lattice, Numbers, inverted
 from fastgen.maps.given import layer_name
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.stage import Context
 
 
 def _name_or_mask(given: object) -> str | Mask:
@@ -42,6 +42,10 @@ class Distance(Field):
     needs_size = True
     can_be_infinite = True
     working_bytes = SEARCH_BYTES
+
+    @property
+    def names(self) -> set[str]:
+        return {self.source} if isinstance(self.source, str) else self.source.names
 
     @property
     def cost(self) -> int:

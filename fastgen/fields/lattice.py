@@ -10,7 +10,7 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, pack, read_only, word_count
 from fastgen.core.threads import stop_if_failed
 from fastgen.kernels.bit_logic import low_bits
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.context import Context
 
 Numbers = Any  # This is a float, or an array of float32 or float64.
 

@@ -16,11 +16,10 @@ from fastgen.core.rules import DEFAULT_RULE, Rule
 from fastgen.core.seeds import Keys, keys_of
 from fastgen.fields.algebra import Comparison, Field, Mask, Number
 from fastgen.fields.lattice import COARSEST, ROUNDING, Bounds, Lattice, Numbers, interpolated
-from fastgen.fields.parameters import FieldParameter
 from fastgen.kernels.automaton.engine import Passes
 from fastgen.kernels.automaton.noise import fill_words
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.stage import Context
 
 MAX_OCTAVES = 16
 
@@ -94,7 +93,7 @@ class Chance(Mask):
     0.2
     """
 
-    share: Annotated[FieldParameter, pydantic.Field(description="Each cell's chance: from 0 to 1, or a field.")]
+    share: Annotated[Field, pydantic.Field(description="Each cell's chance: from 0 to 1, or a field.")]
     _: KW_ONLY
     salt: Salt = 0
 

@@ -6,8 +6,8 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import word_count
 from fastgen.fields.algebra import Field
 from fastgen.fields.lattice import COARSEST, Bounds, Lattice, Numbers
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.stage import Context
 
 _SHARP_RADIUS = 128  # This is in cells.
 

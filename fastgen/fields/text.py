@@ -13,7 +13,7 @@ from typing import Any
 from fastgen import fields
 from fastgen.core.checks import bad_value, suggestion
 from fastgen.fields.algebra import Field, Mask, as_number
-from fastgen.fields.expression import MAX_DEPTH, MAX_LENGTH, TOO_DEEP, TOO_LONG
+from fastgen.pipeline.expression import MAX_DEPTH, MAX_LENGTH, TOO_DEEP, TOO_LONG
 
 _OPERATORS: dict[type[ast.AST], Any] = {
     ast.Add: operator.add,

@@ -17,7 +17,6 @@ from fastgen.core.seeds import Seed, as_seed, as_seeds, seed_text
 from fastgen.maps import Batch, Map, from_patch, patch_of
 from fastgen.maps.given import layer_name
 from fastgen.maps.provenance import Provenance, Versions
-from fastgen.pipeline.stage import Source, Step
 from fastgen.recipes.as_data import from_dict, is_portable, to_dict
 from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
@@ -76,14 +75,9 @@ def provenance_from(record: Any, shape: tuple[int, ...]) -> Provenance:
 
 def of_walls_alone(provenance: Provenance) -> Provenance:
     """The provenance of a map of which only the walls are sure to be kept."""
-    if provenance.recipe and any(map(_may_add_layers_or_marks, provenance.recipe.plan.steps)):
+    if provenance.recipe and any(any(slot.additions) for slot in provenance.recipe.plan.chain.slots):
         return provenance._replace(is_partial=True)
     return provenance
-
-
-def _may_add_layers_or_marks(step: Step) -> bool:
-    """It holds for fastgen's own steps, and a file names no others. One that locks cells may also name them."""
-    return step.locks or not step.changes_cells or (isinstance(step, Source) and step.memory_needed.mark_bytes > 0)
 
 
 def _maker_in(record: Any, shape: tuple[int, ...]) -> Provenance:

@@ -105,7 +105,7 @@ class _Packed:
         return self._kept(("marks", kind), lambda: self._find_rows(kind))
 
     def _find_rows(self, kind: Kind | str) -> Ragged:
-        bits, area, marks, _ = self._patch
+        bits, area, marks, *_ = self._patch
         if isinstance(kind, str):
             return on_floor(marks.tidy(kind), bits, area)
         if kind in marks.kinds:
@@ -272,7 +272,7 @@ class Batch(_Packed):
     @property
     def shape(self) -> tuple[int, ...]:
         """`(maps, height, width)`, the shape of `walls`, without unpacking it."""
-        bits, (_, _, width, height), _, _ = self._patch
+        bits, (_, _, width, height), *_ = self._patch
         return len(bits), height, width
 
     @property

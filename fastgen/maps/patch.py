@@ -25,6 +25,25 @@ Planes = Mapping[Any, Bits]  # Each key is a Plane or the name of a layer.
 NO_PLANES: Planes = {}
 
 
+class Limit(NamedTuple):
+    """How far a user's stage may read. Beyond that, what a patch holds would depend on how the job was cut up."""
+
+    kind: str  # This is the name of the stage's class.
+    declared: Area
+    world: Area  # Only cells within this count.
+
+    def check(self, area: Area) -> None:
+        area = area.within(self.world)
+        if area.width and area.height and area.within(self.declared) != area:
+            declared = self.declared
+            beyond = max(
+                declared.x - area.x, declared.y - area.y, area.right - declared.right, area.bottom - declared.bottom
+            )
+            raise ValueError(
+                f"{self.kind} reads beyond its halo: make the halo larger by {beyond}, or declare needs_whole = True"
+            )
+
+
 class Patch(NamedTuple):
     """The packed cells of one area, for each map in a slice of a batch. It is what one stage hands to the next.
 
@@ -35,6 +54,7 @@ class Patch(NamedTuple):
         area: Where they lie in the world. For a stage, its `x` is a multiple of 64.
         marks: Rooms and places, in the world's coordinates.
         planes: Further bits by name, each shaped like `bits`: the layers and the locks.
+        limit: What `walls` and `layer` may be asked for.
 
     >>> Patch(np.array([[[0b01]]], np.uint64), Area(0, 0, 2, 1)).walls(Area(0, 0, 3, 1)).tolist()
     [[[True, False, True]]]
@@ -44,16 +64,23 @@ class Patch(NamedTuple):
     area: Area
     marks: Marks = NO_MARKS
     planes: Planes = NO_PLANES
+    limit: Limit | None = None
 
     def walls(self, area: Area) -> Cells:
-        """New bools, `[map, y, x]`, for any `area`. Beyond the patch they are wall."""
+        """New bools, `[map, y, x]`, for an `area` within the stage's halo. Beyond the map they are wall."""
+        self.check_readable(area)
         return self._cells(self.bits, area, beyond=True)
 
     def layer(self, name: str, area: Area) -> Cells:
-        """New bools, `[map, y, x]`, of the layer `name` in any `area`. They are false wherever it has no cells yet."""
+        """New bools, `[map, y, x]`, of the layer `name` in such an `area`. They are false where it has no cells."""
+        self.check_readable(area)
         if name not in self.planes:
             return np.zeros((len(self.bits), area.height, area.width), np.bool_)
         return self._cells(self.planes[name], area, beyond=False)
+
+    def check_readable(self, area: Area) -> None:
+        if self.limit:
+            self.limit.check(area)
 
     @property
     def layers(self) -> dict[str, Bits]:
@@ -112,7 +139,7 @@ class Patch(NamedTuple):
 
     def without_ways(self) -> "Patch":
         """A patch whose doors and links will be worked out from its cells."""
-        return self.with_walls(self.bits)
+        return self._replace(marks=self.marks.without(DOORS, LINKS)) if self.marks else self
 
     def _cropped(self, place: Area, area: Area, marks: Marks) -> "Patch":
         """The cells at `place`, which counts from this patch's corner, as a patch of `area`."""

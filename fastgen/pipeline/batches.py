@@ -87,7 +87,7 @@ def _fill_device(plan: Plan, job: Job, out: Any) -> None:
     for start in range(0, len(job.seeds), count):
         part = target[start : start + count]
         some = job._replace(seeds=job.seeds[start : start + count])
-        made = plan.run_in_one_piece(some, part) if len(plan.steps) == 1 else run_in_slices(plan, some, None)
+        made = plan.run_in_one_piece(some, part) if len(plan.chain.slots) == 1 else run_in_slices(plan, some, None)
         if made.bits is not part:
             device.copy_into(part, made.bits)
 

@@ -1,8 +1,7 @@
 """Running one step on a patch. Whatever the step does not name rides along: planes and marks are carried here."""
 
 from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +9,13 @@ from numpy.typing import NDArray
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop, walls_at
 from fastgen.core.ragged import Ragged
-from fastgen.maps.marks import NO_MARKS, Marks, merged, on_floor, touch
-from fastgen.maps.patch import LOCKS, Patch, Planes
-from fastgen.pipeline.stage import Context, Step
+from fastgen.maps.marks import NO_MARKS, merged, on_floor, touch
+from fastgen.maps.patch import LOCKS, Patch
+from fastgen.pipeline.context import Carried, Context
+from fastgen.pipeline.stage import Step
 
 
-def run_step(step: Step, context: Context) -> Patch:
+def run_step(step: Step, context: Context, world_after: Area) -> Patch:
     """All that the wanted area holds after `step`."""
     before = context.given
     wanted = context.wanted
@@ -24,52 +24,42 @@ def run_step(step: Step, context: Context) -> Patch:
     if step.changes_cells:
         before = before.without_ways()
     if step.enlargement > 1:
-        return _run_enlarging(step, before, context)
-    if before.planes and step.world_after(context.world) != context.world:
-        raise ValueError(f"{step!r} changes the size of the map: it should declare its enlargement, or come earlier")
-    riders = _riders(before, lambda plane: before.cropped(plane, wanted))
-    return _with_riders(step.apply(before, wanted, context._replace(given=before)).cut(wanted), riders)
+        return _run_enlarging(step, before, context, world_after)
+    planes = {name: before.cropped(plane, wanted) for name, plane in before.planes.items()}
+    return _run_carrying(step, before, context, Carried(before.marks, planes), partial(before.cropped, area=wanted))
 
 
-class _Riders(NamedTuple):
-    """What is carried past a step, for the area that the step gives."""
+def _run_carrying(step: Step, before: Patch, context: Context, carried: Carried, fit: Callable[[Bits], Bits]) -> Patch:
+    """What the step names takes the place of what is carried, and any change to a locked cell is undone.
 
-    marks: Marks
-    planes: Planes
-    locked_walls: Bits | None  # These are copied first, since a step may work in place.
-
-
-def _riders(patch: Patch, fit: Callable[[Bits], Bits]) -> _Riders:
-    planes = {name: fit(plane) for name, plane in patch.planes.items()}
-    return _Riders(patch.marks, planes, None if patch.locked is None else fit(patch.bits & patch.locked))
-
-
-def _with_riders(made: Patch, riders: _Riders) -> Patch:
-    """What the step names takes the place of what is carried, and any change to a locked cell is undone."""
+    `fit` turns a plane of the patch `before` into one of the wanted area.
+    """
+    wanted = context.wanted
+    # These are copied first, since a step may work in place.
+    locked_walls = None if before.locked is None else fit(before.bits & before.locked)
+    made = step.apply(before, wanted, context._replace(given=before, carried=carried)).cut(wanted)
     bits = made.bits
-    if riders.locked_walls is not None:
+    if locked_walls is not None:
         bits = made.editable().bits
-        bits &= ~riders.planes[LOCKS]
-        bits |= riders.locked_walls
-    return Patch(bits, made.area, riders.marks.updated(made.marks), {**riders.planes, **made.planes})
+        bits &= ~carried.planes[LOCKS]
+        bits |= locked_walls
+    return Patch(bits, wanted, carried.marks.updated(made.marks), {**carried.planes, **made.planes})
 
 
-def _run_enlarging(step: Step, before: Patch, context: Context) -> Patch:
+def _run_enlarging(step: Step, before: Patch, context: Context, world_after: Area) -> Patch:
     factor = step.enlargement
     area = context.wanted
     if before.marks.places:  # A place must see all the cells that its own cell becomes.
-        area = area.shrunk(factor).enlarged(factor).word_aligned().within(step.world_after(context.world))
+        area = area.shrunk(factor).enlarged(factor).word_aligned().within(world_after)
     # A place that has been walled up must not come back on new floor.
     marks = before.marks.each_place(lambda places: on_floor(places, before.bits, before.area))
     marks = marks.each(lambda _, rows: Ragged(factor * rows.values, rows.starts))
-    riders = _riders(before, lambda plane: _enlarged(plane, before.area, factor, area))
+    fit = partial(_enlarged, held=before.area, factor=factor, wanted=area)
+    planes = {name: fit(plane) for name, plane in before.planes.items()}
 
-    # The marks and layers are at the wrong scale for the step to add to them, so what it gives is added here.
-    before = before._replace(marks=NO_MARKS)
-    own = context._replace(wanted=area, given=None, out=context.out if area == context.wanted else None)
-    made = step.apply(before, area, own).cut(area)
-    planes = {name: plane | riders.planes.get(name, np.uint64(0)) for name, plane in made.planes.items()}
-    made = _with_riders(made._replace(planes=planes), riders._replace(marks=NO_MARKS))
+    # The earlier places can move to the new floor only once the step has made it, so they join its own afterwards.
+    own = context._replace(wanted=area, out=context.out if area == context.wanted else None)
+    made = _run_carrying(step, before, own, Carried(NO_MARKS, planes), fit)
     marks = marks.each_place(lambda places: _onto_floor(places, made, factor))
     return made._replace(marks=merged([marks, made.marks]) if made.marks else marks).cut(context.wanted)
 

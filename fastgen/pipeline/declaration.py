@@ -24,6 +24,23 @@ def _once_a_class(function: Callable[[type], Found]) -> Callable[[type], Found]:
     return cache(function)
 
 
+def is_users_own(kind: type) -> bool:
+    return not kind.__module__.startswith("fastgen.")
+
+
+def _check_field_names(kind: type) -> None:
+    """Refuse a field under a name that one of fastgen's base classes has, since fastgen would read it as its own."""
+    bases = [base for base in kind.__mro__[1:] if not is_users_own(base)]
+    inherited = {field.name for base in bases if dataclasses.is_dataclass(base) for field in dataclasses.fields(base)}
+    taken = {name for base in bases for name in vars(base)} - inherited
+    for name, hint in inspect.get_annotations(kind).items():
+        if name in taken and "ClassVar" not in str(hint):
+            raise TypeError(
+                f"{kind.__name__} has a field called {name}, which is a name that fastgen reads: rename the field, "
+                f"or to declare that, write `{name} = ...` without a type, or a property"
+            )
+
+
 @dataclass_transform(frozen_default=True)
 class Declaration:
     """A subclass is a frozen dataclass, whose values are checked against its annotations."""
@@ -33,12 +50,9 @@ class Declaration:
 
     def __init_subclass__(cls) -> None:
         # A user's class may keep state beside its fields, so its instances are never copied from a remembered one.
-        cls._is_remembered = cls.__module__.startswith("fastgen.")
+        cls._is_remembered = not is_users_own(cls)
         written = cls.__doc__
-        # A field hides an inherited property of its name, which would otherwise be read in place of its value.
-        for name in inspect.get_annotations(cls):
-            if name not in vars(cls) and isinstance(getattr(cls, name, None), property):
-                setattr(cls, name, dataclasses.MISSING)
+        _check_field_names(cls)
         dataclasses.dataclass(frozen=True, init=False, repr=False)(cls)
         cls.__signature__ = _signature(cls)  # type: ignore[attr-defined]
         cls.__doc__ = written and _with_parameters(cls, written)

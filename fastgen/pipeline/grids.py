@@ -15,6 +15,7 @@ from fastgen.maps.marks import NO_MARKS, Marks
 from fastgen.maps.patch import LOCKS, NO_PLANES, Patch
 from fastgen.maps.provenance import Provenance
 from fastgen.pipeline.batches import run_in_slices
+from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.plan import Job, Plan
 from fastgen.pipeline.stage import Stage
 from fastgen.pipeline.user_arrays import packed, unpacked
@@ -59,7 +60,7 @@ def staged(maps: Map | Batch, stages: Sequence[Stage], seeds: Sequence[Seed] | N
     given = patch_of(maps, as_read=True)
     given = given._replace(marks=Marks.in_any_order(given.marks.kinds))
     job = Job(seeds or range(len(given.bits)), "auto", thread_count(None))
-    return _like(maps, run_in_slices(Plan(given.area, stages, added=len(stages)), job, given))
+    return _like(maps, run_in_slices(Plan(Chain(given.area)).then(stages), job, given))
 
 
 def _like(maps: Map | Batch, patch: Patch) -> Any:

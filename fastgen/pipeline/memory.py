@@ -1,13 +1,13 @@
 """Refusing a job that cannot fit in memory, since the system would grant the memory and kill us later."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from fastgen.core.checks import check_whole_map, fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, held_cells
 from fastgen.maps.patch import Assembly, Patch
-from fastgen.pipeline.stage import Source, Step
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.stage import Step
 
 _ALWAYS_FITS = 2**24  # in bytes
 _STREAM = "fastgen.generate_to writes it to disk a part at a time"
@@ -30,18 +30,17 @@ class Budget(NamedTuple):
     has_windows: bool
 
     @staticmethod
-    def of(steps: Sequence[tuple[Step, Area]], has_windows: bool) -> "Budget":
-        """Each step comes with the world that it receives."""
+    def of(chain: Chain) -> "Budget":
         mark_bytes = 0.0
         layers: set[str] = set()
         workspaces = []
-        for step, world in steps:
-            needed = step.memory_needed
-            mark_bytes = mark_bytes / step.enlargement**2 + needed.mark_bytes
-            layers.update(needed.layers)
-            if needed.working_bytes * world.width * world.height > _ALWAYS_FITS:
-                workspaces.append(_Workspace(step, world, needed.working_bytes))
-        return Budget(mark_bytes + len(layers) / 8, workspaces, isinstance(steps[0][0], Source), has_windows)
+        for slot in chain.slots:
+            demands = slot.demands("auto")
+            mark_bytes = mark_bytes / slot.step.enlargement**2 + demands.mark_bytes
+            layers.update(slot.additions.layers)
+            if demands.working_bytes * slot.world.width * slot.world.height > _ALWAYS_FITS:
+                workspaces.append(_Workspace(slot.stage, slot.world, demands.working_bytes))
+        return Budget(mark_bytes + len(layers) / 8, workspaces, chain.source is not None, chain.has_windows)
 
     def check(self, count: int, area: Area, out: Bits | None) -> None:
         """Refuse `area` of so many maps, before any work. Walls that go into `out` need no more memory."""

@@ -6,21 +6,22 @@ that piece in cache. A step that needs the whole map cuts the list into legs, an
 
 import itertools
 from collections.abc import Iterable, Sequence
-from numbers import Integral
+from functools import cached_property
 from typing import NamedTuple
 
-from fastgen.core.checks import Place, blame, brief, one_of, place_of, rectangle
+from fastgen.core.checks import blame, one_of, place_of, rectangle
 from fastgen.core.geometry import ENDLESS, ENDLESS_WINDOWS, Area, ceil_div
 from fastgen.core.packing import Bits, held_cells, read_only
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import run_all, stop_if_failed
-from fastgen.maps.patch import Patch
+from fastgen.maps.patch import Limit, Patch
 from fastgen.pipeline.carrying import run_step
-from fastgen.pipeline.declaration import Declaration, field_values
+from fastgen.pipeline.chain import Chain, Slot
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.engines import BACKENDS, foresee
 from fastgen.pipeline.memory import Budget, CheckedAssembly
 from fastgen.pipeline.pieces import THREAD_CELLS, task_cells
-from fastgen.pipeline.stage import Context, Source, Step
+from fastgen.pipeline.stage import Source, Step
 
 _LONGEST_SIDE = 2**14  # A wide halo asks for large pieces, but their memory must stay bounded too.
 
@@ -31,55 +32,60 @@ class Job(NamedTuple):
     threads: int
 
 
-class _Slot(NamedTuple):
-    """A step, with what follows from its position in the plan."""
+class _Stop(NamedTuple):
+    """What one step does for one piece."""
 
-    step: Step
-    world: Area  # This is the whole map as the step receives it.
-    turn: int  # So many steps of its kind come before it.
-    has_locks: bool
-    needs_whole: bool
-    place: Place  # It says which part of the recipe an error in this step belongs to.
+    slot: Slot
+    needed: Area  # The step is given this area.
+    wanted: Area  # It is asked for this one.
+    passed_on: Area  # Later steps need these cells. They are more than `wanted` only if the step adds just places.
 
     @property
-    def cost(self) -> int:
-        return self.step.cost() * (16 if self.has_locks else 1)  # Going round locks is that much slower.
-
-    def needs(self, wanted: Area) -> Area:
-        return self.world if self.needs_whole else self.step.needs(wanted, self.world).within(self.world).word_aligned()
+    def held(self) -> Area:
+        """What the steps before it must give."""
+        return self.needed if self.wanted == self.passed_on else self.needed.joined(self.passed_on)
 
 
 class Plan:
-    """How a list of steps makes any area of a map.
+    """How a `chain` of steps makes any area of a map. It begins with a source, unless `run` is to be given a patch.
 
     Args:
-        world: The whole map, as the first step receives it.
-        steps: They begin with a source, unless `run` is to be given a patch.
-        has_locks: Whether that patch will have locks.
-        added: How many of the steps, at the end, a user added with `then`.
+        added: How many stages a user has added with `then`.
     """
 
-    def __init__(self, world: Area, steps: Sequence[Step], has_locks: bool = False, added: int = 0) -> None:
-        self.first_world = world
-        self.steps, origins = _fitted(world, steps)
-        self._slots: list[_Slot] = []
-        for step, origin in zip(self.steps, origins, strict=True):
-            _check_declared(step)
-            step.check(world)
-            turn = sum(type(slot.step) is type(step) for slot in self._slots)
-            has_locks = has_locks or step.locks
-            index = origin - (len(steps) - added)
-            place = ("stages", index) if index >= 0 else ()
-            self._slots.append(_Slot(step, world, turn, has_locks, step.needs_whole, place))
-            world = step.world_after(world)
-        self.world = world
-        groups = [list(slots) for _, slots in itertools.groupby(self._slots, lambda slot: slot.needs_whole)]
-        self.has_windows = not any(slot.needs_whole for slot in self._slots)
-        self.budget = Budget.of([(slot.step, slot.world) for slot in self._slots], self.has_windows)
-        self._legs = [_Leg(slots, self.budget, is_last=slots is groups[-1]) for slots in groups]
+    def __init__(self, chain: Chain, added: int = 0) -> None:
+        self.chain = chain
+        self.world = chain.world
+        self.has_windows = chain.has_windows
+        self._added = added
         self._checked_backends: set[str] = set()
         if self.is_endless:
             self._insist_on_windows()
+
+    @staticmethod
+    def of(world: Area, steps: Iterable[Step], has_locks: bool = False) -> "Plan":
+        """The first of these `steps` receives this `world`, with locked cells if it `has_locks`."""
+        chain = Chain(world, has_locks)
+        for step in steps:
+            chain = chain.extended(step)
+        return Plan(chain)
+
+    def then(self, stages: Sequence[Step]) -> "Plan":
+        """A plan that goes on with a user's `stages`. An error in one of them is blamed on its index."""
+        chain = self.chain
+        for index, stage in enumerate(stages, self._added):
+            chain = chain.extended(stage, ("stages", index))
+        return Plan(chain, self._added + len(stages))
+
+    @cached_property
+    def budget(self) -> Budget:
+        return Budget.of(self.chain)
+
+    @cached_property
+    def _legs(self) -> list["_Leg"]:
+        slots = self.chain.slots or self.chain.then(Step()).slots
+        groups = [list(group) for _, group in itertools.groupby(slots, lambda slot: bool(slot.why_whole))]
+        return [_Leg(group, self.budget, drops_locks=group is groups[-1] and self.chain.has_locks) for group in groups]
 
     @property
     def is_endless(self) -> bool:
@@ -106,10 +112,10 @@ class Plan:
     def check_backend(self, backend: str) -> None:
         if type(backend) is not str or backend not in self._checked_backends:
             one_of("backend", backend, BACKENDS)
-            if backend == "cuda" and self._slots[-1].has_locks:
+            if backend == "cuda" and self.chain.has_locks:
                 raise ValueError("backend='cuda' cannot hold locked cells: use 'auto'")
-            for step in self.steps:
-                step.check_backend(backend)
+            for slot in self.chain.slots:
+                slot.demands(backend)
             if backend != "cuda":  # That one is asked for its GPU each time.
                 self._checked_backends.add(backend)
 
@@ -119,8 +125,8 @@ class Plan:
 
     def work(self, area: Area) -> int:
         """Roughly the time that `area` takes, in cell updates of the default rule."""
-        route = _route(self._slots, area if self.has_windows else self.world)
-        return sum(slot.cost * held_cells(needed.width, needed.height) for slot, needed, _ in route)
+        route = _route(self.chain.slots, area if self.has_windows else self.world)
+        return sum(_cost(stop.slot) * held_cells(stop.needed.width, stop.needed.height) for stop in route)
 
     def run(self, wanted: Area, job: Job, given: Patch | None = None, out: Bits | None = None) -> Patch:
         """`wanted` for each seed, with its walls in `out` if there is one. Marks from beyond it may be listed too."""
@@ -137,33 +143,33 @@ class Plan:
 
     def _insist_on_windows(self) -> None:
         if not self.has_windows:
-            slot = next(slot for slot in self._slots if slot.needs_whole)
-            name = type(slot.step).__name__ if isinstance(slot.step, Source) else repr(slot.step)
-            raise blame(ValueError(f"{name} has no windows: {slot.step.why_whole}"), *slot.place)
+            slot = next(slot for slot in self.chain.slots if slot.why_whole)
+            name = type(slot.stage).__name__ if isinstance(slot.stage, Source) else repr(slot.stage)
+            raise blame(ValueError(f"{name} has no windows: {slot.why_whole}"), *slot.blamed)
 
 
 class _Leg:
     """Steps that run together: either all on the whole map, or all on one piece after another."""
 
-    def __init__(self, slots: list[_Slot], budget: Budget, is_last: bool) -> None:
+    def __init__(self, slots: list[Slot], budget: Budget, drops_locks: bool) -> None:
         self._slots = slots
         self._budget = budget
-        self._drops_locks = is_last and slots[-1].has_locks  # The locks end with the plan.
-        self.needs_whole = slots[0].needs_whole
-        self.world = slots[-1].step.world_after(slots[-1].world)
+        self._drops_locks = drops_locks  # The locks end with the plan.
+        self.needs_whole = bool(slots[0].why_whole)
+        self.world = slots[-1].world_after
         self._whole_route = _route(slots, self.world)
-        self._scales: list[tuple[Step, int]] = []  # Along one cell that a step gives lie so many cells of the result.
+        self._scales: list[tuple[Slot, int]] = []  # Each number is how many times later steps enlarge that step's map.
         self._halo = 0  # This is counted in cells of the result.
         scale = 1
-        for step in reversed([slot.step for slot in slots]):
-            self._scales.append((step, scale))
+        for slot in reversed(slots):
+            self._scales.append((slot, scale))
             if not self.needs_whole:
-                scale *= step.enlargement
-                self._halo += scale * _halo_of(step)
-        self._grain = min(max(step.grain * scale for step, scale in self._scales), _LONGEST_SIDE)
+                scale *= slot.step.enlargement
+                self._halo += scale * slot.halo
+        self._grain = min(max(slot.demands("auto").grain * scale for slot, scale in self._scales), _LONGEST_SIDE)
 
     def most_cells(self, backend: str) -> int:
-        return min(step.most_cells(backend) * scale**2 for step, scale in self._scales)
+        return min(slot.demands(backend).most_cells * scale**2 for slot, scale in self._scales)
 
     def side_for(self, halos: int, least: int) -> int:
         """A side for a piece that is so many `halos` long, and at least `least` cells."""
@@ -190,7 +196,7 @@ class _Leg:
             is_band = len(job.seeds) == 1 and place.width == wanted.width  # Then it can be made where it belongs.
             own = given
             if given and given.marks:
-                own = given._replace(marks=given.marks.touching(_route(self._slots, piece)[0][1]))
+                own = given._replace(marks=given.marks.touching(_route(self._slots, piece)[0].held))
             whole.add(self.run_piece(piece, job, own, whole.bits[:, place.y : place.bottom] if is_band else None))
 
         run_all(fill, wanted.pieces(each, self.side_for(5, 128), self._grain), job.threads)
@@ -198,63 +204,57 @@ class _Leg:
 
     def run_piece(self, piece: Area, job: Job, given: Patch | None, out: Bits | None) -> Patch:
         route = self._whole_route if piece == self.world else _route(self._slots, piece)
-        patch = given and given.cut(route[0][1])
-        for slot, _, wanted in route:
+        patch = given and given.cut(route[0].held)
+        for stop in route:
             stop_if_failed()
-            step = slot.step
-            own_out = out if slot is self._slots[-1] else None
-            context = Context(
-                job.seeds, wanted, slot.world, job.backend, type(step).__name__, slot.turn, own_out, patch
-            )
-            try:
-                patch = run_step(step, context)
-            except (ValueError, TypeError) as error:
-                blame(error, *slot.place, *place_of(error))
-                raise
+            if patch and stop.wanted != stop.passed_on:
+                marks = _run_at(stop, job, patch.cut(stop.needed), None).marks
+                patch = patch.cut(stop.passed_on)._replace(marks=marks)
+            else:
+                patch = _run_at(stop, job, patch, out if stop is route[-1] else None)
         assert patch  # There is always a step.
         return patch._replace(planes=patch.layers) if self._drops_locks else patch
 
 
-def _fitted(world: Area, steps: Iterable[Step]) -> tuple[Sequence[Step], list[int]]:
-    """The steps that run, once each has split itself up, merged with the one before it or fitted itself.
+def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Patch:
+    slot = stop.slot
+    if patch and slot.is_users_own and not slot.why_whole:
+        patch = patch._replace(limit=_limit_of(slot, stop.wanted))
+    kind = type(slot.stage).__name__
+    context = Context(job.seeds, stop.wanted, slot.world, job.backend, kind, slot.turn, out, patch, slot.earlier)
+    try:
+        made = run_step(slot.step, context, slot.world_after)
+    except (ValueError, TypeError) as error:
+        blame(error, *slot.blamed, *place_of(error))
+        raise
+    return made._replace(limit=None) if made.limit else made
 
-    Also gives for each of them the index of the step that it came from.
+
+def _limit_of(slot: Slot, wanted: Area) -> Limit:
+    """Reading off the map's edge counts too, so that a missing halo shows on a map of any size.
+
+    Only a stage with its own `needs` is spared that, since it may have left out what lies beyond the edge.
     """
-    fitted: Sequence[Step] = ()
-    origins: list[int] = []
-    for index, step in enumerate(steps):
-        reached = world
-        for earlier in fitted:
-            reached = earlier.world_after(reached)
-        fitted = step.added_to(fitted, reached)
-        origins += [index] * (len(fitted) - len(origins))
-    return (fitted, origins) if fitted else ([Step()], [0])
+    has_own_needs = type(slot.step).needs is not Step.needs
+    return Limit(type(slot.stage).__name__, slot.declared(wanted), slot.world if has_own_needs else ENDLESS)
 
 
-def _check_declared(step: Step) -> None:
-    """A user's class may have a field of its own under a name that the plan reads, with some other meaning."""
-    kind = type(step).__name__
-    if isinstance(step, Declaration) and "enlargement" in field_values(step):
-        cure = "rename it, and write `enlargement = 2` or a property if the map should grow"
-        raise TypeError(f"{kind} has a field called enlargement, which says how much a stage enlarges the map: {cure}")
-    if not isinstance(step.halo, Integral) or step.halo < 0:
-        cure = "should be the whole number of cells that it looks around it; rename a field that means something else"
-        raise TypeError(f"{kind}.halo is {brief(step.halo)}: {cure}")
+def _cost(slot: Slot) -> int:
+    has_locks = slot.additions.locks or slot.earlier.has_locks
+    return slot.demands("auto").cost * (16 if has_locks else 1)  # Going round locks is that much slower.
 
 
-def _halo_of(step: Step) -> int:
-    """It sets the size of pieces. A step that overrides `needs` may leave its halo at 0, however far it looks."""
-    if step.halo:
-        return step.halo
-    _, _, width, height = step.needs(Area(0, 0, 1, 1), ENDLESS)
-    return max(width, height) // 2
+def _route(slots: Sequence[Slot], wanted: Area) -> list[_Stop]:
+    """What each step must do for `wanted`, in order.
 
-
-def _route(slots: list[_Slot], wanted: Area) -> list[tuple[_Slot, Area, Area]]:
-    """Each step in order, with the area that it needs and the one that it must give."""
+    Later steps may need the cells of a far larger area than they need the places of. A step that adds only places is
+    asked for the smaller one, or else the halos of many such steps would add up.
+    """
     route = []
+    cells = places = wanted
     for slot in reversed(slots):
-        needed = slot.needs(wanted)
-        route.append((slot, needed, wanted))
-        wanted = needed
+        own = places if slot.adds_only_places else cells
+        route.append(stop := _Stop(slot, slot.needs(own), own, cells))
+        cells = stop.held
+        places = cells if slot.place_halo is None else slot.within_world(places.grown(slot.place_halo))
     return route[::-1]

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, TypeAd
 
 from fastgen import recipes, stages
 from fastgen.core.checks import bad_type, bad_value, blame, place_of, suggestion
-from fastgen.fields.expression import expressions_in
 from fastgen.pipeline.declaration import Declaration, chosen_fields, explain, field_values, model
+from fastgen.pipeline.expression import expressions_in
 from fastgen.pipeline.stage import Stage
 from fastgen.recipes.recipe import Recipe
 

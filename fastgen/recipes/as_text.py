@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any
 
 from fastgen.core.checks import bad_value
-from fastgen.fields.expression import MAX_LENGTH
 from fastgen.pipeline.declaration import Declaration, parameters
+from fastgen.pipeline.expression import MAX_LENGTH
 from fastgen.pipeline.stage import Stage
 from fastgen.recipes.as_data import kind_named, plain_fields, stages_from
 

@@ -16,9 +16,9 @@ from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.rules import DEFAULT_RULE
 from fastgen.core.seeds import Seed, as_seeds, keys_of
 from fastgen.fields.algebra import as_field
-from fastgen.fields.expression import Expression
 from fastgen.fields.text import read
 from fastgen.pipeline.declaration import unchecked
+from fastgen.pipeline.expression import Expression
 from fastgen.pipeline.parameters import Height, Share, Width, count, only_with
 from fastgen.pipeline.stage import Source, Stage
 from fastgen.recipes.recipe import Recipe

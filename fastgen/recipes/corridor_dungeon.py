@@ -11,8 +11,9 @@ from fastgen import kernels
 from fastgen.core.checks import MAX_SIDE, too_small
 from fastgen.core.geometry import Area
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import Share, count
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.stage import Corridors, Demands
 from fastgen.recipes.limits import check_size, check_steps, walking_cost
 from fastgen.recipes.recipe import Generator
 
@@ -33,8 +34,8 @@ class CorridorDungeon(Generator):
     room_steps: Annotated[int | None, count("Steps walked in each room.", 0, 10**9, usual=1000)] = None
 
     @property
-    def corridor_layout(self) -> tuple[int, int]:
-        return 1, 0
+    def straight_ways(self) -> Corridors:
+        return Corridors(1)
 
     def check(self, world: Area) -> None:
         check_size(world, 3, "a ring of wall and a floor cell")
@@ -43,9 +44,10 @@ class CorridorDungeon(Generator):
             raise too_small(world, f"for a corridor of length={length}: one side should be at least {length + 3}")
         check_steps(world, self._most_rooms * room_steps, f"{self._most_rooms} rooms of room_steps={room_steps}")
 
-    def cost(self) -> int:
+    def demands(self, backend: str) -> Demands:
         corridors, _, room_steps = self._amounts
-        return walking_cost(self.extent, 6 * corridors + self._most_rooms * room_steps)
+        cost = walking_cost(self.extent, 6 * corridors + self._most_rooms * room_steps)
+        return super().demands(backend)._replace(cost=cost)
 
     @property
     def automatic(self) -> dict[str, int]:

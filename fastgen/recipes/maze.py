@@ -9,8 +9,9 @@ from fastgen import kernels
 from fastgen.core.checks import MAX_SIDE, fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import Share, count
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.stage import Corridors
 from fastgen.recipes.limits import check_size
 from fastgen.recipes.recipe import Generator
 
@@ -38,8 +39,8 @@ class Maze(Generator):
     loops: Annotated[Share, Field(description="Share of the dead ends that are opened.")] = 0.0
 
     @property
-    def corridor_layout(self) -> tuple[int, int]:
-        return self.corridor, self.corridor + 1
+    def straight_ways(self) -> Corridors:
+        return Corridors(self.corridor, pitch=self.corridor + 1)
 
     def check(self, world: Area) -> None:
         check_size(world, self.corridor + 2, f"corridor={self.corridor}")

@@ -11,7 +11,7 @@ from fastgen.core.threads import thread_count
 from fastgen.maps import Batch, Map, from_patch
 from fastgen.maps.provenance import Provenance, Versions
 from fastgen.pipeline.batches import make_batch
-from fastgen.pipeline.declaration import Declaration
+from fastgen.pipeline.declaration import Declaration, unchecked
 from fastgen.pipeline.parameters import Height, Width
 from fastgen.pipeline.plan import Job, Plan
 from fastgen.pipeline.stage import Source, Stage
@@ -57,14 +57,14 @@ class Recipe(Declaration):
     def plan(self) -> Plan:
         """What runs it."""
         source = self.source
-        return Plan(source.extent, [source, *self.stages], added=len(self.parts) - 1)
+        return Plan.of(source.extent, [source, *self.stages])
 
     @property
     def versions(self) -> Versions:
         """Those of its generator and its stages, which a file records."""
         generator: Any = self.parts[0]
-        newer = [step for step in self.plan.steps if isinstance(step, Stage) and step.version != 1]
-        return Versions(generator.version, {type(stage).__name__: stage.version for stage in newer})
+        newer = {type(slot.stage).__name__: slot.version for slot in self.plan.chain.slots if slot.version != 1}
+        return Versions(generator.version, newer)
 
     def __post_init__(self) -> None:
         _ = self.plan  # Making the plan lets each step check the world that it will get.
@@ -78,8 +78,10 @@ class Recipe(Declaration):
         for stage in stages:
             if not isinstance(stage, Stage):
                 raise bad_type("stage", stage, "should be a stage, such as Smooth(2) or Local(function, reach=1)")
+        if not stages:
+            return self
         first, *earlier = self.parts
-        return Pipeline(first, (*earlier, *stages)) if stages else self  # type: ignore[arg-type]
+        return unchecked(Pipeline, base=first, added=(*earlier, *stages), plan=self.plan.then(stages))
 
     def generate(self, seed: Seed | None = None, *, backend: str = "auto", threads: int | None = None) -> Map:
         """Make one map.
@@ -205,6 +207,10 @@ class Pipeline(Recipe):
 
     base: Recipe
     added: tuple[Stage, ...]
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self.base.plan.then(self.added)
 
     @property
     def width(self) -> int | None:

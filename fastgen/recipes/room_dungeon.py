@@ -13,8 +13,9 @@ from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.ragged import Ragged
 from fastgen.maps.marks import DOORS, LINKS, ROOMS, Marks
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import Height, Share, Width, count
-from fastgen.pipeline.stage import Context, Memory, Source
+from fastgen.pipeline.stage import Additions, Corridors, Demands, Source
 from fastgen.recipes.limits import check_size
 from fastgen.recipes.recipe import Recipe
 
@@ -36,8 +37,12 @@ class _AnyRooms(Recipe, Source):
         return self
 
     @property
-    def corridor_layout(self) -> tuple[int, int]:
-        return self.corridor, 0
+    def straight_ways(self) -> Corridors:
+        return Corridors(self.corridor)
+
+    @property
+    def additions(self) -> Additions:
+        return Additions(rooms=True)
 
     def check(self, world: Area) -> None:
         if self.max_room is not None and self.max_room < self.min_room:
@@ -66,15 +71,12 @@ class _AnyRooms(Recipe, Source):
             return Patch(bits, wanted, Marks.in_any_order({ROOMS: rooms}))
         return Patch(bits, wanted, Marks.in_any_order({ROOMS: rooms, DOORS: doors, LINKS: links}))
 
-    def most_cells(self, backend: str) -> int:
-        return 2**18 * min(self._pitch, 8) ** 2
-
-    @property
-    def memory_needed(self) -> Memory:
-        return Memory(mark_bytes=256 / (self._pitch * (self._longest + 2 * self.margin + self.corridor)))
-
-    def cost(self) -> int:
-        return 32 + 2048 // self._pitch**2
+    def demands(self, backend: str) -> Demands:
+        pitch = self._pitch
+        mark_bytes = 256 / (pitch * (self._longest + 2 * self.margin + self.corridor))
+        most_cells = 2**18 * min(pitch, 8) ** 2
+        cost = 32 + 2048 // pitch**2
+        return super().demands(backend)._replace(cost=cost, most_cells=most_cells, mark_bytes=mark_bytes)
 
     @cached_property
     def _style(self) -> tuple[int, int, int, int, int, int, int]:

@@ -15,8 +15,9 @@ from fastgen.maps.marks import Marks
 from fastgen.maps.packed import contents_digest
 from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import drawing
-from fastgen.pipeline.stage import Context, Source
+from fastgen.pipeline.stage import Demands, Source
 from fastgen.recipes.recipe import Recipe
 
 # A sketch of up to this many cells is saved, as text, with the maps that are made from it.
@@ -83,14 +84,8 @@ class Sketch(Recipe, Source):
     def provenance(self, seeds: Sequence[Seed], origin: tuple[int, int] | None = None) -> Provenance:
         return Provenance(self, seeds, origin, None if origin else provenance_of(self.grid).document)
 
-    def check_backend(self, backend: str) -> None:
-        pass
-
-    def most_cells(self, backend: str) -> int:
-        return 2**25
-
-    def cost(self) -> int:
-        return 1
+    def demands(self, backend: str) -> Demands:
+        return Demands(cost=1, most_cells=2**25)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Sketch):

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from fastgen.core.geometry import Area
 from fastgen.fields import Clouds
-from fastgen.fields.parameters import MaskParameter
+from fastgen.fields.algebra import Mask
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import Declaration, unchecked
-from fastgen.pipeline.stage import Context, Source
+from fastgen.pipeline.stage import Demands, Source
 from fastgen.recipes.recipe import EndlessGenerator, Generator
 
 _ISLANDS = unchecked(Clouds, size=16.0) < 0.65
@@ -20,23 +21,13 @@ class _AnyTerrain(Declaration, Source):
     has_windows = True
 
     _: KW_ONLY
-    walls: Annotated[MaskParameter, Field(description="The mask of the cells that are wall.")] = _ISLANDS
-
-    @property
-    def halo(self) -> int:
-        return self.walls.halo
-
-    def check(self, world: Area) -> None:
-        self.walls.check(world, has_map=False)
+    walls: Annotated[Mask, Field(description="The mask of the cells that are wall.")] = _ISLANDS
 
     def make(self, wanted: Area, context: Context) -> Patch:
         return Patch(self.walls.bits(context, wanted), wanted)
 
-    def most_cells(self, backend: str) -> int:
-        return 2**25
-
-    def cost(self) -> int:
-        return self.walls.cost
+    def demands(self, backend: str) -> Demands:
+        return super().demands(backend)._replace(cost=0, most_cells=2**25)
 
 
 class Terrain(_AnyTerrain, Generator):

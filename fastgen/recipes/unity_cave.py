@@ -7,7 +7,8 @@ from pydantic import AfterValidator
 
 from fastgen.core.geometry import Area
 from fastgen.maps.patch import Patch
-from fastgen.pipeline.stage import Context, Stage
+from fastgen.pipeline.context import Context
+from fastgen.pipeline.stage import Stage
 from fastgen.recipes.cave import Connected, ConnectedPassage, Fill, clean_up
 from fastgen.recipes.recipe import Generator
 from fastgen.recipes.unity_script import script_caves

@@ -9,8 +9,9 @@ from pydantic import Field
 from fastgen import kernels
 from fastgen.core.geometry import Area
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.stage import Context
+from fastgen.pipeline.stage import Demands
 from fastgen.recipes.limits import check_size, check_steps, walking_cost
 from fastgen.recipes.recipe import Generator
 
@@ -34,10 +35,11 @@ class WalkDungeon(Generator):
         walks, length = self._walks
         check_steps(world, walks * length, f"walks={walks} of length={length}")
 
-    def cost(self) -> int:
+    def demands(self, backend: str) -> Demands:
         walks, length = self._walks
         steps_to_start = 256 if self.restart else 4  # A restart has to search for its cell.
-        return walking_cost(self.extent, walks * (length + steps_to_start))
+        cost = walking_cost(self.extent, walks * (length + steps_to_start))
+        return super().demands(backend)._replace(cost=cost)
 
     @property
     def automatic(self) -> dict[str, int]:

@@ -1,9 +1,9 @@
 """Joining the floor into one region."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY
 from functools import lru_cache, partial
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -24,10 +24,12 @@ from fastgen.kernels.regions.blocks import (
 )
 from fastgen.maps import Batch, Grid
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.plan import Plan
-from fastgen.pipeline.stage import Context, Memory, Stage, Step
+from fastgen.pipeline.stage import Demands, Stage, Step
 from fastgen.stages.cull import Cull
 
 Passage = Annotated[int, count("Width of the tunnels.", 1, MAX_PASSAGE, usual=8)]
@@ -50,77 +52,88 @@ class Connect(Stage):
     ######
     """
 
-    grain = BLOCK
-    why_whole = AFTER_LOCKS
-
-    # `added_to` fits these to the stage's place in a plan.
-    _least_floor: ClassVar[int] = 2  # A start and an exit need a cell each.
-    _needs_whole: ClassVar[bool] = False
-    _sees_whole: ClassVar[bool] = False
-    _whole_halo: ClassVar[int] = 0  # It is set if any part of the map depends on all the rest.
-
     _: KW_ONLY
     passage: Passage = 1
     blocks: Annotated[bool, Field(description="Work in blocks even on a small map, as a connected cave does.")] = False
+
+    def added_to(self, earlier: Chain) -> Chain:
+        world = earlier.world
+        least_floor = max(last.min_floor, 2) if isinstance(last := earlier.last, Cull) else 2
+        if earlier.has_locks:
+            return earlier.then(self, _AtOnce(self.passage, least_floor, AFTER_LOCKS))
+        most = MOST_SEEN_WHOLE if earlier.has_windows else MAX_CELLS
+        if self.blocks or world.width * world.height > most:
+            return earlier.then(self, _InBlocks(self.passage, least_floor, world))
+        # After a step that takes the whole map, each piece would connect all of it again.
+        return earlier.then(self, _AtOnce(self.passage, least_floor, not earlier.has_windows), version=2)
+
+
+class _Connecting(Step):
+    """What the ways to connect share. A start and an exit need a cell each, so `least_floor` is at least 2."""
+
+    def __init__(self, passage: int, least_floor: int) -> None:
+        self.passage = passage
+        self.least_floor = least_floor
+
+    def check(self, world: Area) -> None:
+        if min(world.width, world.height) < (side := self.passage + 2):
+            raise too_small(world, f"to connect with passage={self.passage}: both sides should be at least {side}")
+        if (inside := (world.width - 2) * (world.height - 2)) < (least := self.least_floor):
+            raise too_small(
+                world, f"for a connected cave of {least} floor cells: it has {inside} inside its ring of wall"
+            )
+
+    def _hollow(self, bits: Bits, patch: Patch, context: Context) -> None:
+        least = self.least_floor
+        stream = TUNNELS if patch.locked is None else CHAMBERS
+        hollow = kernels.regions.hollowing.hollow_each
+        if (failed := hollow(bits, patch.any_locked, patch.area.width, least, context.keys, stream)) >= 0:
+            problem = f"locked walls leave no room for {least} floor cells"
+            raise ValueError(f"{context.naming(failed)}{problem}: lock fewer, or enlarge the map")
+
+
+class _InBlocks(_Connecting):
+    def __init__(self, passage: int, least_floor: int, world: Area) -> None:
+        super().__init__(passage, least_floor)
+        # Whether a small map has too little floor depends on all of it.
+        self._whole_halo = max(world.width, world.height) if _may_lack(world, least_floor) else 0
 
     @property
     def halo(self) -> int:
         return self._whole_halo or HALO
 
-    @property
-    def needs_whole(self) -> bool:
-        return self._needs_whole
-
-    @property
-    def version(self) -> int:
-        return 2 if self._sees_whole else 1
-
-    @property
-    def memory_needed(self) -> Memory:
-        if self._sees_whole:
-            return Memory(working_bytes=8)
-        return Memory(working_bytes=20 if self.needs_whole else 0)  # Then its tunnels go round locks.
-
-    def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
-        least_floor = max(earlier[-1].min_floor, 2) if earlier and isinstance(earlier[-1], Cull) else 2
-        cells = world.width * world.height
-        is_made_whole = any(step.needs_whole for step in earlier)
-        most = MAX_CELLS if is_made_whole else MOST_SEEN_WHOLE
-        has_locks = any(step.locks for step in earlier)  # Tunnels that go round locks are dug in a way of their own.
-        sees_whole = cells <= most and not (self.blocks or has_locks)
-        whole_halo = max(world.width, world.height) if sees_whole or _may_lack(world, least_floor) else 0
-        needs_whole = has_locks or (sees_whole and is_made_whole)  # Or else each piece would connect all of it again.
-        return *earlier, self.fitted(
-            _least_floor=least_floor, _needs_whole=needs_whole, _sees_whole=sees_whole, _whole_halo=whole_halo
-        )
-
-    def check(self, world: Area) -> None:
-        if min(world.width, world.height) < (side := self.passage + 2):
-            raise too_small(world, f"to connect with passage={self.passage}: both sides should be at least {side}")
-        if (inside := (world.width - 2) * (world.height - 2)) < (least := self._least_floor):
-            raise too_small(
-                world, f"for a connected cave of {least} floor cells: it has {inside} inside its ring of wall"
-            )
-
     def needs(self, wanted: Area, world: Area) -> Area:
-        return wanted.grown(self._whole_halo) if self._whole_halo else floor_needed(wanted)
+        return world if self._whole_halo else floor_needed(wanted)
+
+    def demands(self, backend: str) -> Demands:
+        return Demands(most_cells=2**24, grain=BLOCK)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         bits = patch.editable().bits
-        if patch.locked is not None or self._sees_whole:
-            may_be_short = self._dig_at_once(bits, patch, context)
-        else:
-            areas, least = _site(patch.area, wanted, context.world, self._least_floor)
-            may_be_short = kernels.regions.tunnels.connect_caves(bits, context.keys, areas, self.passage, least)
-        if may_be_short:
+        areas, least = _site(patch.area, wanted, context.world, self.least_floor)
+        if kernels.regions.tunnels.connect_caves(bits, context.keys, areas, self.passage, least):
             self._hollow(bits, patch, context)
         return Patch(bits, patch.area)
 
-    def most_cells(self, backend: str) -> int:
-        return 2**24
 
-    def _dig_at_once(self, bits: Bits, patch: Patch, context: Context) -> bool:
-        """Returns whether a map has too little floor."""
+class _AtOnce(_Connecting):
+    def __init__(self, passage: int, least_floor: int, needs_whole: bool | str) -> None:
+        super().__init__(passage, least_floor)
+        self._needs_whole = needs_whole
+
+    @property
+    def halo(self) -> int:
+        return MOST_SEEN_WHOLE  # No map that has windows and is seen whole has a longer side.
+
+    @property
+    def needs_whole(self) -> bool | str:
+        return self._needs_whole
+
+    def demands(self, backend: str) -> Demands:
+        return Demands(most_cells=2**24, grain=BLOCK, working_bytes=20 if self.needs_whole == AFTER_LOCKS else 8)
+
+    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
+        bits = patch.editable().bits
         _, _, width, height = world = context.world
         kernels.regions.detours.free_all_corners(bits, patch.any_locked, width)
         if patch.locked is None:
@@ -128,15 +141,9 @@ class Connect(Stage):
         else:
             _join_each(bits, patch.locked, world, self.passage, context.naming)
         most_walls = np.bitwise_count(bits).sum(axis=(1, 2), dtype=np.int64).max(initial=0)
-        return width * height - most_walls < self._least_floor
-
-    def _hollow(self, bits: Bits, patch: Patch, context: Context) -> None:
-        least = self._least_floor
-        stream = TUNNELS if patch.locked is None else CHAMBERS
-        hollow = kernels.regions.hollowing.hollow_each
-        if (failed := hollow(bits, patch.any_locked, patch.area.width, least, context.keys, stream)) >= 0:
-            problem = f"locked walls leave no room for {least} floor cells"
-            raise ValueError(f"{context.naming(failed)}{problem}: lock fewer, or enlarge the map")
+        if width * height - most_walls < self.least_floor:
+            self._hollow(bits, patch, context)
+        return Patch(bits, patch.area)
 
 
 def _may_lack(world: Area, least_floor: int) -> bool:
@@ -174,7 +181,7 @@ def connect(
 
 @lru_cache
 def _plan(passage: int, width: int, height: int, has_locks: bool = False) -> Plan:
-    return Plan(Area(0, 0, width, height), [_ConnectAtOnce(passage)], has_locks)
+    return Plan.of(Area(0, 0, width, height), [_ConnectAtOnce(passage)], has_locks)
 
 
 class _ConnectAtOnce(Step):

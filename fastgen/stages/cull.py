@@ -9,11 +9,12 @@ from fastgen.core.checks import check_whole_map, whole
 from fastgen.core.geometry import Area
 from fastgen.maps import Batch, Grid
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.plan import Plan
-from fastgen.pipeline.stage import Context, Stage
+from fastgen.pipeline.stage import Demands, Stage
 
 MAX_REGION = 10_000  # A window needs surroundings this wide.
 
@@ -44,8 +45,8 @@ class Cull(Stage):
         kernels.regions.culling.cull(patch.bits, patch.any_locked, patch.area.width, self.min_floor, self.min_wall)
         return patch
 
-    def most_cells(self, backend: str) -> int:
-        return 2**24
+    def demands(self, backend: str) -> Demands:
+        return Demands(most_cells=2**24)
 
 
 def cull(
@@ -77,7 +78,7 @@ def cull(
 def _plan(min_floor: int, min_wall: int, width: int, height: int, has_locks: bool = False) -> Plan:
     # The stage's own limit is there only for the sake of windows, so here any size is allowed.
     beyond_any = min(width * height + 1, 2**36)
-    return Plan(
+    return Plan.of(
         Area(0, 0, width, height),
         [unchecked(Cull, min_floor=min(min_floor, beyond_any), min_wall=min(min_wall, beyond_any))],
         has_locks,

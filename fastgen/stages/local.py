@@ -11,8 +11,9 @@ from fastgen.core.checks import brief, fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Cells
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.stage import Context, Stage
+from fastgen.pipeline.stage import Stage
 
 MAX_REACH = 10_000
 
@@ -44,7 +45,7 @@ class Local(Stage):
         inside = wanted.relative_to(seen).slices()
         made = np.empty((len(patch.bits), wanted.height, wanted.width), np.bool_)
         # Maps are unpacked a group at a time, since the margins of small ones can be far larger than they are.
-        group = max(self.most_cells(context.backend) // (seen.width * seen.height), 1)
+        group = max(self.demands(context.backend).most_cells // (seen.width * seen.height), 1)
         for first in range(0, len(made), group):
             for index, walls in enumerate(Patch(patch.bits[first : first + group], patch.area).walls(seen), first):
                 made[index] = self._checked(self.function(walls), (seen.height, seen.width))[inside]

@@ -17,8 +17,9 @@ from fastgen.kernels.automaton.engine import Passes
 from fastgen.kernels.automaton.noise import BLOCK, fill_words
 from fastgen.kernels.hashing import FILLS, stage_key
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.engines import call_cells, check_engine, engine_for, host_engine
-from fastgen.pipeline.stage import Context, Source
+from fastgen.pipeline.stage import Demands, Source
 
 Fill = float | tuple[float, float]
 
@@ -48,11 +49,8 @@ class Noise(Source):
     def halo(self) -> int:
         return self.passes.halo
 
-    def most_cells(self, backend: str) -> int:
-        return call_cells(backend, self.passes.rule, self.passes.steps)
-
-    def cost(self) -> int:
-        return 1 + self.passes.steps * self.passes.rule.cost
+    def demands(self, backend: str) -> Demands:
+        return smoothing_demands(backend, self.passes)
 
 
 class EvenNoise(Noise):
@@ -69,10 +67,10 @@ class EvenNoise(Noise):
         engine_for(context.backend).grow(bits, wanted, keys, fills, self.passes)
         return Patch(bits, wanted)
 
-    def check_backend(self, backend: str) -> None:
+    def demands(self, backend: str) -> Demands:
         if backend == "cuda" and isinstance(self.fill, tuple):
             raise ValueError("backend='cuda' cannot draw each map's fill from a range: use 'auto'")
-        check_engine(backend, self.passes.rule)
+        return super().demands(backend)
 
 
 class VariedNoise(Noise):
@@ -93,12 +91,11 @@ class VariedNoise(Noise):
         host_engine(context.backend).grow_varied(bits, wanted, context.keys, fills, self.passes)
         return Patch(bits, wanted)
 
-    def check_backend(self, backend: str) -> None:
+    def demands(self, backend: str) -> Demands:
         if backend == "cuda":
             raise ValueError("backend='cuda' cannot take a field as fill: use 'auto'")
-
-    def cost(self) -> int:
-        return super().cost() + self.fill.cost // 4
+        plain = super().demands(backend)
+        return plain._replace(cost=plain.cost + self.fill.cost // 4)
 
     def _block_fills(self, area: Area, context: Context) -> Bits:
         """A byte for each block that touches `area`: the mean of the field at its four corners, in 256ths."""
@@ -112,6 +109,12 @@ class VariedNoise(Noise):
                 kernels.fields.lattice.means_as_bytes(means, read_only(np.ascontiguousarray(shares, np.float32)))
                 fills[maps, *tile.relative_to(blocks).slices()] = means
         return fills.view(np.uint64)
+
+
+def smoothing_demands(backend: str, passes: Passes) -> Demands:
+    rule = passes.rule
+    check_engine(backend, rule, passes.border, passes.update)
+    return Demands(cost=1 + passes.steps * rule.cost, most_cells=call_cells(backend, rule, passes.steps))
 
 
 def fills_for(fill: Fill, keys: Keys) -> NDArray[np.float64]:

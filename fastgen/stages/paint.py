@@ -5,13 +5,15 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from fastgen.core.geometry import Area
-from fastgen.fields.parameters import MaskParameter, StageWithFields
+from fastgen.fields.algebra import Mask
 from fastgen.maps.given import place_name
 from fastgen.maps.patch import Patch
-from fastgen.pipeline.stage import Context, Memory
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
+from fastgen.pipeline.stage import Additions, Demands, Stage
 
 
-class Paint(StageWithFields):
+class Paint(Stage):
     """Add the cells of a mask to a layer, or make them wall or floor.
 
     >>> from fastgen.fields import Floor, X
@@ -25,15 +27,18 @@ class Paint(StageWithFields):
         AfterValidator(place_name),
         Field(description="The layer; or wall or floor, to change the cells.", examples=["water"]),
     ]
-    where: Annotated[MaskParameter, Field(description="The cells to paint.", examples=["Floor & (Clouds(30) < 0.3)"])]
+    where: Annotated[Mask, Field(description="The cells to paint.", examples=["Floor & (Clouds(30) < 0.3)"])]
 
     @property
-    def changes_cells(self) -> bool:  # type: ignore[override]
+    def changes_cells(self) -> bool:
         return self.name in ("wall", "floor")
 
     @property
-    def memory_needed(self) -> Memory:
-        return super().memory_needed._replace(layers=() if self.changes_cells else (self.name,))
+    def additions(self) -> Additions:
+        return Additions(layers=() if self.changes_cells else (self.name,))
+
+    def added_to(self, earlier: Chain) -> Chain:
+        return earlier.then(self, place_halo=0)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         painted = self.where.bits(context, wanted)
@@ -46,5 +51,5 @@ class Paint(StageWithFields):
             painted = painted.copy()
         return Patch(walls, wanted, planes={self.name: painted})
 
-    def most_cells(self, backend: str) -> int:
-        return 2**25
+    def demands(self, backend: str) -> Demands:
+        return Demands(cost=1, most_cells=2**25)

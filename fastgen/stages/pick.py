@@ -10,20 +10,20 @@ import pydantic
 from fastgen import kernels
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, read_only
-from fastgen.fields.algebra import Field
-from fastgen.fields.cells import Floor, covered_by
+from fastgen.fields.algebra import Field, Mask
+from fastgen.fields.cells import Floor, places_in
 from fastgen.fields.lattice import Lattice, tiles
-from fastgen.fields.parameters import FieldParameter, MaskParameter, StageWithFields
 from fastgen.maps.given import place_name
 from fastgen.maps.patch import Patch
 from fastgen.pipeline import parameters
-from fastgen.pipeline.stage import Context, Memory
+from fastgen.pipeline.context import Context
+from fastgen.pipeline.stage import Additions, Demands, Stage
 from fastgen.stages.scatter import with_places
 
 MAX_COUNT = 1_000_000
 
 
-class Pick(StageWithFields):
+class Pick(Stage):
     """Choose some floor cells as named places: evenly, or those that are best.
 
     It never takes a cell that is a place already.
@@ -35,8 +35,7 @@ class Pick(StageWithFields):
     """
 
     changes_cells = False
-    needs_whole = True
-    why_whole = "it chooses among all the cells of a map, where Scatter does not"
+    needs_whole = "it chooses among all the cells of a map, where Scatter does not"
 
     name: Annotated[
         str,
@@ -45,20 +44,19 @@ class Pick(StageWithFields):
     ]
     _: KW_ONLY
     count: Annotated[int, parameters.count("How many to choose.", 1, MAX_COUNT, usual=20)] = 1
-    where: Annotated[MaskParameter, pydantic.Field(description="The cells to choose from.")] = Floor
+    where: Annotated[Mask, pydantic.Field(description="The cells to choose from.")] = Floor
     best: Annotated[
-        FieldParameter | None,
+        Field | None,
         pydantic.Field(description="A field: the cells with its highest finite numbers win. The seed breaks ties."),
     ] = None
 
     @property
-    def memory_needed(self) -> Memory:
-        return super().memory_needed if self.best is None else Memory(working_bytes=24)
+    def additions(self) -> Additions:
+        return Additions(places=(self.name,))
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         free = np.bitwise_and(self.where.bits(context, wanted), Floor.bits(context, wanted), order="C")
-        for places in patch.marks.places.values():
-            free &= ~covered_by(places, wanted)
+        free &= ~places_in(patch, wanted)
         chosen = np.zeros_like(free)
         if self.best is not None:
             self._take_best(chosen, free, self.best, context)
@@ -68,11 +66,10 @@ class Pick(StageWithFields):
             self._refuse(context.naming(int(short[0])), int(found[short[0]]))
         return with_places(patch, self.name, chosen, wanted)
 
-    def most_cells(self, backend: str) -> int:
-        return 2**24
-
-    def cost(self) -> int:
-        return super().cost() + (0 if self.best is None else 16 * self.best.cost)
+    def demands(self, backend: str) -> Demands:
+        if self.best is None:
+            return Demands(cost=1, most_cells=2**24)
+        return Demands(cost=16 * self.best.cost, most_cells=2**24, working_bytes=24)
 
     def _take_best(self, chosen: Bits, free: Bits, best: Field, context: Context) -> None:
         """Choose the cells that score highest. It takes a few maps at a time, so that their scores stay in cache."""

@@ -12,14 +12,15 @@ from fastgen.core.checks import fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop, read_only, word_count
 from fastgen.core.ragged import Ragged
+from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import Floor
-from fastgen.fields.expression import expressions_in
-from fastgen.fields.parameters import MaskParameter, StageWithFields
 from fastgen.maps.given import place_name
 from fastgen.maps.marks import Marks
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.stage import Context, Memory
+from fastgen.pipeline.stage import Additions, Demands, Stage
 
 MAX_SPACING = MAX_CLEARANCE = 1_000
 
@@ -28,7 +29,7 @@ _BLOCKS_ACROSS = 4
 _BLOCKS_DOWN = 2
 
 
-class Scatter(StageWithFields):
+class Scatter(Stage):
     """Spread named places evenly over the floor.
 
     No more would fit: each cell of `where` that has the clearance is less than `spacing` from a place.
@@ -48,23 +49,23 @@ class Scatter(StageWithFields):
         int, count("Least distance between two, in a straight line.", 1, MAX_SPACING, usual=40), Field(examples=[9])
     ]
     clearance: Annotated[int, count("Floor kept on all sides of each, diagonals too.", 0, MAX_CLEARANCE, usual=8)] = 0
-    where: Annotated[MaskParameter | None, Field(description="A mask of the cells that may have one.")] = None
+    where: Annotated[Mask | None, Field(description="A mask of the cells that may have one.")] = None
 
     @property
     def halo(self) -> int:
-        return _BLOCKS_ACROSS * self._block_side + self._reach
+        return _BLOCKS_ACROSS * self._block_side + self.clearance
 
     @property
-    def memory_needed(self) -> Memory:
-        if self.clearance or self.where not in (None, Floor):  # Any number of cells may be allowed, or none.
-            return super().memory_needed
-        # Half the cells are taken to be floor. A place is 16 bytes, and is copied once when the pieces are joined.
-        return Memory(mark_bytes=16 / self.spacing**2)
+    def additions(self) -> Additions:
+        return Additions(places=(self.name,))
+
+    def added_to(self, earlier: Chain) -> Chain:
+        return earlier.then(self, place_halo=0)
 
     def needs(self, wanted: Area, world: Area) -> Area:
         x, y, across, down = wanted.shrunk(self._block_side)
         blocks = Area(x - _BLOCKS_ACROSS, y - _BLOCKS_DOWN, across + 2 * _BLOCKS_ACROSS, down + 2 * _BLOCKS_DOWN)
-        return blocks.enlarged(self._block_side).grown(self._reach)
+        return blocks.enlarged(self._block_side).grown(self.clearance)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         places = np.zeros(patch.bits.shape, np.uint64)
@@ -75,20 +76,15 @@ class Scatter(StageWithFields):
         kernels.placing.scatter.scatter(places, walls, allowed, (*patch.area,), context.keys, setup)
         return with_places(patch, self.name, crop(places, wanted.relative_to(patch.area)), wanted)
 
-    def most_cells(self, backend: str) -> int:
-        return 2**24
-
-    def cost(self) -> int:
-        return 256 + sum(each.cost for each in expressions_in(self))
+    def demands(self, backend: str) -> Demands:
+        if self.clearance or self.where not in (None, Floor):  # Any number of cells may be allowed, or none.
+            return Demands(most_cells=2**24)
+        # Half the cells are taken to be floor. A place is 16 bytes, and is copied once when the pieces are joined.
+        return Demands(most_cells=2**24, mark_bytes=16 / self.spacing**2)
 
     @property
     def _block_side(self) -> int:
         return 64 * word_count(self.spacing)
-
-    @property
-    def _reach(self) -> int:
-        """How far from a cell it looks to tell whether that cell may have a place."""
-        return max(self.clearance, super().halo)
 
 
 def with_places(patch: Patch, name: str, cells: Bits, area: Area) -> Patch:

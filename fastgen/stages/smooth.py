@@ -1,6 +1,6 @@
 """Cellular-automaton smoothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY
 from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
@@ -15,13 +15,15 @@ from fastgen.kernels.automaton.engine import HostEngine, Passes
 from fastgen.kernels.bit_logic import select
 from fastgen.maps import Batch, Grid
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.engines import call_cells, check_engine, engine_for, host_engine
+from fastgen.pipeline.engines import engine_for, host_engine
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.plan import Plan
-from fastgen.pipeline.stage import Context, Stage, Step
-from fastgen.stages.noise import Noise
+from fastgen.pipeline.stage import Demands, Stage
+from fastgen.stages.noise import Noise, smoothing_demands
 
 
 def _one_spelling(given: object) -> str | Rule:
@@ -66,12 +68,12 @@ class Smooth(Stage):
     def needs_whole(self) -> bool:
         return not self._passes(ENDLESS).is_local
 
-    def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
+    def added_to(self, earlier: Chain) -> Chain:
         """Plain smoothing straight after the noise is done by the noise's own kernel."""
-        is_plain = self.update == "synchronous" and self.border == "ring"
-        if is_plain and earlier and isinstance(noise := earlier[-1], Noise) and not noise.passes.steps:
-            return [noise.smoothed(self._passes(world))]
-        return *earlier, self
+        is_plain = type(self) is Smooth and self.update == "synchronous" and self.border == "ring"
+        if is_plain and isinstance(noise := earlier.last, Noise) and not noise.passes.steps:
+            return Chain(earlier.first_world).then(noise.smoothed(self._passes(earlier.world)))
+        return earlier.then(self)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         passes = self._passes(context.world)
@@ -81,14 +83,8 @@ class Smooth(Stage):
         engine_for(context.backend).smooth(bits, wanted, patch.bits, patch.area, passes)
         return Patch(bits, wanted)
 
-    def check_backend(self, backend: str) -> None:
-        check_engine(backend, as_rule(self.rule), self.border, self.update)
-
-    def most_cells(self, backend: str) -> int:
-        return call_cells(backend, as_rule(self.rule), self.steps)
-
-    def cost(self) -> int:
-        return 1 + self.steps * as_rule(self.rule).cost
+    def demands(self, backend: str) -> Demands:
+        return smoothing_demands(backend, self._passes(ENDLESS))
 
     @cached_property
     def _passes(self) -> Callable[[Area], Passes]:
@@ -148,4 +144,4 @@ def _plan(
     steps: int, rule: str | Rule, update: str, border: str, width: int, height: int, has_locks: bool = False
 ) -> Plan:
     stage = unchecked(Smooth, steps=steps, rule=rule, update=update, border=border)
-    return Plan(Area(0, 0, width, height), [stage], has_locks)
+    return Plan.of(Area(0, 0, width, height), [stage], has_locks)

@@ -1,10 +1,9 @@
 """Set pieces: a typed picture, drawn on the map and locked."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +18,10 @@ from fastgen.core.ragged import Ragged
 from fastgen.maps.given import place_name
 from fastgen.maps.marks import ROOMS, no_rows
 from fastgen.maps.patch import LOCKS, Patch
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import drawing
-from fastgen.pipeline.stage import Context, Source, Stage, Step
+from fastgen.pipeline.stage import Additions, Demands, Stage
 
 _SYMBOLS = "#.?"
 
@@ -69,10 +70,6 @@ class Stamp(Stage):
     #.#....
     """
 
-    locks = True
-    why_whole = "the seed chooses its place in the whole map; give it at=(x, y), or use Vaults with spacing"
-    _is_among_rooms: ClassVar[bool] = False
-
     picture: Picture
     _: KW_ONLY
     at: Corner = None
@@ -82,16 +79,17 @@ class Stamp(Stage):
     ] = None
 
     @property
-    def needs_whole(self) -> bool:
-        return self.at is None
+    def needs_whole(self) -> bool | str:
+        reason = "the seed chooses its place in the whole map; give it at=(x, y), or use Vaults with spacing"
+        return self.at is None and reason
 
     @property
-    def version(self) -> int:
-        return 2 if self._is_among_rooms else 1
+    def additions(self) -> Additions:
+        return Additions(places=(self.name,) if self.name else (), locks=True)
 
-    def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
-        has_rooms = any(isinstance(step, Source) and step.memory_needed.mark_bytes for step in earlier)
-        return *earlier, self.fitted(_is_among_rooms=has_rooms and self.at is None)
+    def added_to(self, earlier: Chain) -> Chain:
+        avoids_rooms = self.at is None and any(slot.additions.rooms for slot in earlier.slots)
+        return earlier.then(self, version=2 if avoids_rooms else 1)
 
     def check(self, world: Area) -> None:
         width, height = self._size
@@ -117,11 +115,8 @@ class Stamp(Stage):
             marks = marks.with_places(self.name, places)
         return Patch(bits, patch.area, marks, {LOCKS: locked})
 
-    def most_cells(self, backend: str) -> int:
-        return 2**25
-
-    def cost(self) -> int:
-        return 1
+    def demands(self, backend: str) -> Demands:
+        return Demands(cost=1, most_cells=2**25)
 
     def _corners(self, patch: Patch, locked: Bits, context: Context) -> NDArray[np.int64]:
         corners = np.full((len(locked), 2), self.at or 0, np.int64)

@@ -1,11 +1,10 @@
 """Set pieces that find their own sites, and join themselves to the floor."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +16,17 @@ from fastgen.core.drawings import AS_IT_IS, pictures_in, tidy_pictures
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits
 from fastgen.core.ragged import Ragged
-from fastgen.fields.cells import Room
-from fastgen.fields.parameters import MaskParameter, StageWithFields
+from fastgen.fields.algebra import Mask
+from fastgen.fields.cells import Room, places_in
 from fastgen.kernels.bit_logic import ONES
 from fastgen.kernels.placing.stencils import Stencils, stencils_of, turns_of
 from fastgen.maps.given import layer_name, place_name
-from fastgen.maps.marks import ROOMS, Marks, Rows, touch
+from fastgen.maps.marks import ROOMS, Marks, Rows
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline import parameters
-from fastgen.pipeline.stage import Context, Memory, Source, Step
+from fastgen.pipeline.context import Context
+from fastgen.pipeline.stage import Additions, Demands, Stage
+from fastgen.stages.tunnel_look import look_after
 
 MAX_COUNT = 10_000
 MAX_SPACING = 1_000_000
@@ -76,7 +77,7 @@ Legend = Annotated[
 ]
 
 
-class Vaults(StageWithFields):
+class Vaults(Stage):
     """Draw set pieces where they fit, lock them, and join their entrances to the floor.
 
     A `?` leaves its cell as it is, and so does a row that is short or indented. All other symbols but `walls` are
@@ -89,12 +90,6 @@ class Vaults(StageWithFields):
     ([[2, 2]], 9)
     """
 
-    locks = True
-
-    # `added_to` fits these to the map, so that tunnels look like its own ways.
-    _look: ClassVar[tuple[int, bool]] = 1, True
-    _lattice: ClassVar[int] = 0
-
     pictures: Pictures
     _: KW_ONLY
     count: Annotated[
@@ -104,7 +99,7 @@ class Vaults(StageWithFields):
         int | None,
         parameters.count("Draw copies all over, with their middles at least so far apart.", 1, MAX_SPACING, usual=200),
     ] = None
-    where: Annotated[MaskParameter | None, Field(description="Each copy's rectangle lies whole within this.")] = None
+    where: Annotated[Mask | None, Field(description="Each copy's rectangle lies whole within this.")] = None
     walls: Annotated[str, AfterValidator(_wall_symbols), Field(description="The symbols that are wall.")] = "#"
     legend: Legend = None
     turn: Annotated[bool, Field(description="Turn and mirror each copy, by the seed.")] = True
@@ -122,34 +117,17 @@ class Vaults(StageWithFields):
 
     @property
     def halo(self) -> int:
-        return super().halo + self._sway
+        return self._sway
 
     @property
-    def needs_whole(self) -> bool:
-        return self.spacing is None or super().needs_whole
+    def needs_whole(self) -> bool | str:
+        return self.spacing is None and "a count is drawn in the whole map; give it a spacing instead"
 
     @property
-    def why_whole(self) -> str:  # type: ignore[override]
-        return super().why_whole if self.spacing else "a count is drawn in the whole map; give it a spacing instead"
-
-    @property
-    def memory_needed(self) -> Memory:
-        return super().memory_needed._replace(layers=(self.name,))
-
-    def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
-        corridor, lattice = next((step.corridor_layout for step in earlier if isinstance(step, Source)), (0, 0))
-        zoom = math.prod(step.enlargement for step in earlier)
-        if not corridor or zoom > 1:
-            look = min(zoom.bit_length(), 3), True
-            lattice = 0
-        else:
-            girth = 2 * corridor - 1 if lattice else corridor  # In a maze, that opens a wall from post to post.
-            look = min(girth, 2 * _MARGIN), False
-        # Each `then` makes a new plan, and they can all share the stencils.
-        return *earlier, self.fitted(_look=look, _lattice=lattice, _stencils=self._stencils)
+    def additions(self) -> Additions:
+        return Additions(layers=(self.name,), places=tuple(self._offsets), locks=True)
 
     def check(self, world: Area) -> None:
-        super().check(world)
         sizes = self._stencils.shapes[:, :2]
         if not (sizes <= (world.width - 2, world.height - 2)).all(axis=1).any():
             width, height = sizes[sizes.prod(axis=1).argmin()]
@@ -168,8 +146,8 @@ class Vaults(StageWithFields):
         grown = {name: drawn | patch.planes[name] if name in patch.planes else drawn for name in (LOCKS, self.name)}
         return Patch(walls, area, self._with_legend(patch.marks, sites, len(drawn)), grown)
 
-    def most_cells(self, backend: str) -> int:
-        return 2**24
+    def demands(self, backend: str) -> Demands:
+        return Demands(cost=1, most_cells=2**24)
 
     def _place(self, planes: tuple[Bits, Bits, Bits, Bits, Bits], area: Area, wanted: Area, context: Context) -> Rows:
         """Draw the vaults, and list the map, the stencil and the corner of each."""
@@ -178,7 +156,8 @@ class Vaults(StageWithFields):
         most = count or (area.width // pitch + 4) * (area.height // pitch + 4)
         sites = np.empty((len(context.seeds) * most, 4), np.int64)
         pictures = *self._stencils, self._turns, self._margin
-        ground = (*area,), (*context.world.grown(-1),), self._look, self._lattice
+        look = look_after(context.earlier)
+        ground = (*area,), (*context.world.grown(-1),), (min(look.girth, 2 * _MARGIN), look.wanders), look.pitch
         place = kernels.placing.vaults.place_vaults
         total = place(sites, planes, context.keys, pictures, ground, count, self._grid, (*wanted,))
         if count and total < len(sites):
@@ -257,9 +236,5 @@ class Vaults(StageWithFields):
 
 def _kept(patch: Patch) -> Bits:
     """A new plane of the locked cells and the places."""
-    kept = np.zeros(patch.bits.shape, np.uint64) if patch.locked is None else patch.locked.copy()
-    for places in patch.marks.places.values():
-        places = places.where(touch(places.values, patch.area))
-        cells = np.ascontiguousarray(places.values - patch.area[:2])
-        kernels.placing.vaults.add_places(kept, places.owners(), cells)
-    return kept
+    kept = places_in(patch, patch.area)
+    return kept if patch.locked is None else kept | patch.locked

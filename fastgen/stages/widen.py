@@ -1,8 +1,7 @@
 """Making room for a unit that is wider than a cell."""
 
 import itertools
-from collections.abc import Sequence
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -12,8 +11,10 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, allocate, crop, read_only
 from fastgen.kernels.regions.blocks import BLOCK, HALO, MOST_SEEN_WHOLE, blocks_reaching, floor_needed
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.stage import Context, Memory, Stage, Step
+from fastgen.pipeline.stage import Demands, Stage, Step
 from fastgen.stages.connect import AFTER_LOCKS
 
 MAX_UNIT = 16
@@ -37,30 +38,26 @@ class Widen(Stage):
     ########
     """
 
-    grain = BLOCK
-    why_whole = AFTER_LOCKS
-
-    # `added_to` fits these to the stage's place in a plan.
-    _has_locks: ClassVar[bool] = False
-    _whole_halo: ClassVar[int] = 0  # It is set if the map is small enough to be seen whole.
-
     width: Annotated[int, count("Side of the unit.", 1, MAX_UNIT, usual=8), Field(examples=[3])]
+
+    def added_to(self, earlier: Chain) -> Chain:
+        return earlier.then(self, _Widening(self.width, earlier.world, earlier.has_locks))
+
+
+class _Widening(Step):
+    def __init__(self, width: int, world: Area, has_locks: bool) -> None:
+        self.width = width
+        self._has_locks = has_locks
+        is_seen_whole = world.width * world.height <= MOST_SEEN_WHOLE
+        self._whole_halo = max(world.width, world.height) if is_seen_whole else 0
 
     @property
     def halo(self) -> int:
         return self._whole_halo or HALO
 
     @property
-    def needs_whole(self) -> bool:
-        return self._has_locks
-
-    @property
-    def memory_needed(self) -> Memory:
-        return Memory(working_bytes=16 if self._has_locks else 0)
-
-    def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
-        whole_halo = max(world.width, world.height) if world.width * world.height <= MOST_SEEN_WHOLE else 0
-        return *earlier, self.fitted(_has_locks=any(step.locks for step in earlier), _whole_halo=whole_halo)
+    def needs_whole(self) -> bool | str:
+        return self._has_locks and AFTER_LOCKS
 
     def check(self, world: Area) -> None:
         if min(world.width, world.height) < (side := self.width + 2):
@@ -80,8 +77,8 @@ class Widen(Stage):
             self._widen_round_locks(patch, patch.locked, context)
         return patch
 
-    def most_cells(self, backend: str) -> int:
-        return 2**24
+    def demands(self, backend: str) -> Demands:
+        return Demands(most_cells=2**24, grain=BLOCK, working_bytes=16 if self._has_locks else 0)
 
     def _widen(self, patch: Patch, wanted: Area, context: Context) -> None:
         """An anchor is the top left cell of a spot where the unit fits. The anchors are joined as floor would be."""
@@ -133,8 +130,8 @@ class Widen(Stage):
         """
         if seen.width and seen.height and crop(unopened, seen.relative_to(held)).any():
             raise ValueError(
-                f"{self!r} cannot finish the area {tuple(seen)} in blocks: each wall that it opens there makes "
-                "another place where the unit is stuck. A map of up to 2048x2048 cells has no such limit"
+                f"Widen({self.width}) cannot finish the area {tuple(seen)} in blocks: each wall that it opens there "
+                "makes another place where the unit is stuck. A map of up to 2048x2048 cells has no such limit"
             )
 
     def _surroundings(self, wanted: Area) -> Area:

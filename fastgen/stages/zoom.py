@@ -1,6 +1,5 @@
 """Enlarging a map, with new detail at each doubling."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated
 
@@ -13,8 +12,11 @@ from fastgen.core.packing import read_only
 from fastgen.kernels.automaton.engine import DOUBLING_HALO
 from fastgen.kernels.automaton.noise import fill_words
 from fastgen.maps.patch import Patch
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
+from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.parameters import Share, count
-from fastgen.pipeline.stage import Context, Stage, Step
+from fastgen.pipeline.stage import Demands, Stage, Step
 
 MAX_ZOOM = 16
 
@@ -33,8 +35,14 @@ class Zoom(Stage):
     _: KW_ONLY
     roughness: Annotated[Share, Field(description="Share of cells that are drawn afresh at each doubling.")] = 0.4
 
-    def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
-        return *earlier, *(_Doubling(self.roughness, None) for _ in range(self.times))
+    def added_to(self, earlier: Chain) -> Chain:
+        for _ in range(self.times):
+            world = earlier.world
+            if world != ENDLESS and 2 * max(world) > MAX_SIDE:
+                sides = f"{world.width}x{world.height}"
+                raise ValueError(f"Zoom would double a {sides} map: a side is at most {MAX_SIDE:,}")
+            earlier = earlier.then(self, _Doubling(self.roughness, world if world == ENDLESS else world.enlarged(2)))
+        return earlier
 
 
 class ZoomTo(Zoom):
@@ -42,36 +50,28 @@ class ZoomTo(Zoom):
 
     size: tuple[int, int] = (0, 0)
 
-    def added_to(self, earlier: Sequence[Step], world: Area) -> Sequence[Step]:
-        results = [Area(0, 0, *self.size).shrunk(2**left) for left in reversed(range(self.times))]
-        return *earlier, *(_Doubling(self.roughness, result) for result in results)
+    def added_to(self, earlier: Chain) -> Chain:
+        zoom = unchecked(Zoom, times=self.times)  # A later Zoom counts these doublings as its own kind's.
+        for left in reversed(range(self.times)):
+            result = Area(0, 0, *self.size).shrunk(2**left)
+            earlier = earlier.then(zoom, _Doubling(self.roughness, result), world=result)
+        return earlier
 
 
 class _Doubling(Step):
     enlargement = 2
     halo = DOUBLING_HALO
 
-    def __init__(self, roughness: float, result: Area | None) -> None:
+    def __init__(self, roughness: float, result: Area) -> None:
         self.flipped = fill_words(roughness / 2)  # A cell that is drawn afresh changes half the time.
-        self.result = result
-
-    def world_after(self, world: Area) -> Area:
-        return self.result or super().world_after(world)
-
-    def check(self, world: Area) -> None:
-        if world != ENDLESS and max(self.world_after(world)) > MAX_SIDE:
-            raise ValueError(f"Zoom would double a {world.width}x{world.height} map: a side is at most {MAX_SIDE:,}")
+        self.inside_ring = result.grown(-1)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         bits = context.blank()
-        inside_ring = self.world_after(context.world).grown(-1)
-        areas = (*wanted,), (*patch.area,), (*inside_ring,)
+        areas = (*wanted,), (*patch.area,), (*self.inside_ring,)
         double = kernels.automaton.doubling.double
         double(bits, read_only(patch.bits), read_only(patch.any_locked), areas, context.keys, self.flipped)
         return Patch(bits, wanted)
 
-    def most_cells(self, backend: str) -> int:
-        return 2**25
-
-    def cost(self) -> int:
-        return 32
+    def demands(self, backend: str) -> Demands:
+        return Demands(cost=32, most_cells=2**25)

@@ -105,7 +105,7 @@ def _kept_by(chosen: table.Format) -> list[str]:
 def _added_enlargement(recipe: Recipe) -> int:
     """How many times longer the stages after its generator make each side."""
     generator: Any = recipe.parts[0]
-    return rough.enlargement(recipe.plan.steps) // rough.enlargement(generator.plan.steps)
+    return recipe.plan.chain.enlargement // generator.plan.chain.enlargement
 
 
 def _is_tunable(recipe: Recipe) -> bool:

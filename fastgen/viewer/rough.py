@@ -15,15 +15,16 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Cells, pack, unpack
 from fastgen.core.threads import thread_count
 from fastgen.fields import Field, Near
-from fastgen.fields.expression import Expression
 from fastgen.fields.lattice import Lattice, Numbers
 from fastgen.maps import Map
 from fastgen.maps.marks import Rows
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.carrying import run_step
+from fastgen.pipeline.chain import Slot
+from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import field_values, unchecked
+from fastgen.pipeline.expression import Expression
 from fastgen.pipeline.plan import Job, Plan
-from fastgen.pipeline.stage import Context, Step
 from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
 from fastgen.recipes.terrain import EndlessTerrain, Terrain
@@ -36,15 +37,15 @@ _LEAST_ROWS = 32  # Sources work in blocks, so a single row takes about as long 
 _MOST_STEP_WORK = 2**10  # Scattered rows do without any step that costs more than this for each of their cells.
 
 
-def enlargement(steps: Sequence[Step]) -> int:
+def enlargement(slots: Sequence[Slot]) -> int:
     """How many times longer these steps make each side of a map."""
-    return math.prod(step.enlargement for step in steps)
+    return math.prod(slot.step.enlargement for slot in slots)
 
 
 def coarsest(recipe: Recipe) -> int:
     """The most enlargement that a likeness of this recipe can leave out."""
-    steps = recipe.plan.steps
-    return enlargement(steps[_count_before_enlarging(steps, _MOST_SCALE) :])
+    slots = recipe.plan.chain.slots
+    return enlargement(slots[_count_before_enlarging(slots, _MOST_SCALE) :])
 
 
 def likeness(request: Request, area: Area, step: int) -> Map:
@@ -59,19 +60,19 @@ def likeness(request: Request, area: Area, step: int) -> Map:
     if 0 in paints:  # The source is a terrain, which has become one of the paints.
         patch = Patch(pack(np.zeros((1, grid.height, grid.width), np.bool_)), grid)
     else:
-        count = _count_before_enlarging(plan.steps, min(step, _MOST_SCALE))
-        scale = enlargement(plan.steps[count:])
-        early = [each for index, each in enumerate(plan.steps[:count]) if index not in paints]
-        patch = _sample(Plan(plan.first_world, early), job, columns // scale, rows // scale)
+        count = _count_before_enlarging(plan.chain.slots, min(step, _MOST_SCALE))
+        scale = enlargement(plan.chain.slots[count:])
+        early = [each for index, each in enumerate(plan.chain.slots[:count]) if index not in paints]
+        patch = _sample(Plan(plan.chain._replace(slots=tuple(early))), job, columns // scale, rows // scale)
     for paint in paints.values():
-        patch = run_step(paint, Context(job.seeds, grid, grid, job.backend, "Paint", 0, None, patch))
+        patch = run_step(paint, Context(job.seeds, grid, grid, job.backend, "Paint", 0, None, patch), grid)
     return Map(patch.walls(grid)[0], layers={name: patch.layer(name, grid)[0] for name in patch.layers})
 
 
-def _count_before_enlarging(steps: Sequence[Step], most: int) -> int:
+def _count_before_enlarging(slots: Sequence[Slot], most: int) -> int:
     """The fewest steps that leave an enlargement of at most `most` to come."""
-    cuts = (index for index in range(1, len(steps)) if steps[index].enlargement > 1)
-    return next((cut for cut in cuts if enlargement(steps[cut:]) <= most), len(steps))
+    cuts = (index for index in range(1, len(slots)) if slots[index].step.enlargement > 1)
+    return next((cut for cut in cuts if enlargement(slots[cut:]) <= most), len(slots))
 
 
 def _sample(plan: Plan, job: Job, columns: Rows, rows: Rows) -> Patch:
@@ -80,8 +81,8 @@ def _sample(plan: Plan, job: Job, columns: Rows, rows: Rows) -> Patch:
         check_work(plan, around)
         return _packed(_crossings(plan, job, columns, rows))
 
-    source, *stages = plan.steps
-    plan = Plan(plan.first_world, [source, *(stage for stage in stages if _is_cheap(stage, plan.world))])
+    source, *stages = plan.chain.slots
+    plan = Plan(plan.chain._replace(slots=(source, *filter(_is_cheap, stages))))
     check_work(plan, _around(columns[:1], rows[:1]))
     for stride in (2**power for power in itertools.count()):
         runs = _runs(plan, columns[::stride])
@@ -92,10 +93,10 @@ def _sample(plan: Plan, job: Job, columns: Rows, rows: Rows) -> Patch:
     return _packed({name: np.block([[run[name] for run in row] for row in made])[spread] for name in made[0][0]})
 
 
-def _is_cheap(stage: Step, world: Area) -> bool:
+def _is_cheap(slot: Slot) -> bool:
     """Culling and connecting take long for a single row, and hardly show from afar."""
-    rows_needed = stage.needs(Area(0, 0, 1, 1), world).height
-    return stage.enlargement > 1 or stage.cost() * rows_needed <= _MOST_STEP_WORK
+    rows_needed = slot.declared(Area(0, 0, 1, 1)).height
+    return slot.step.enlargement > 1 or slot.demands("auto").cost * rows_needed <= _MOST_STEP_WORK
 
 
 def _runs(plan: Plan, columns: Rows) -> Rows:
@@ -107,7 +108,7 @@ def _runs(plan: Plan, columns: Rows) -> Rows:
 
 def _row_work(plan: Plan, runs: Rows) -> float:
     area = _around(runs[0], np.arange(_LEAST_ROWS))
-    return math.inf if is_huge(area) else len(runs) * (plan.work(area) + _CALL_WORK * len(plan.steps))
+    return math.inf if is_huge(area) else len(runs) * (plan.work(area) + _CALL_WORK * len(plan.chain.slots))
 
 
 def _around(columns: Rows, rows: Rows) -> Area:
@@ -130,15 +131,14 @@ def _packed(crossings: dict[str, Cells]) -> Patch:
 
 def _paints_from_afar(plan: Plan, area: Area, step: int) -> Iterator[tuple[int, Paint]]:
     """The index of each step that is just a mask, and a stage that paints it on every `step`th cell of `area`."""
-    world = plan.first_world
-    for index, each in enumerate(plan.steps):
+    for index, slot in enumerate(plan.chain.slots):
+        each = slot.step
         if isinstance(each, Terrain | EndlessTerrain):
             each = unchecked(Paint, name="wall", where=each.walls)
-        stride = step // enlargement(plan.steps[index:])
+        stride = step // enlargement(plan.chain.slots[index:])
         if isinstance(each, Paint) and stride:
-            mask = _from_afar(each.where, Lattice(area.shrunk(step), stride), world)
+            mask = _from_afar(each.where, Lattice(area.shrunk(step), stride), slot.world)
             yield index, unchecked(Paint, name=each.name, where=mask)
-        world = each.world_after(world)
 
 
 def _from_afar(value: Any, grid: Lattice, world: Area) -> Any:

@@ -69,7 +69,9 @@ def test_a_larger_or_endless_map_is_connected_in_blocks():
 
 def test_a_long_map_that_is_made_whole_is_connected_once(monkeypatch):
     areas = []
-    apply = Connect.apply
-    monkeypatch.setattr(Connect, "apply", lambda *arguments: areas.append(arguments[2]) or apply(*arguments))
-    Maze(60_001, 41).then(Connect()).generate(7, threads=2)
+    recipe = Maze(60_001, 41).then(Connect())
+    step = recipe.plan.chain.last
+    apply = step.apply
+    monkeypatch.setattr(step, "apply", lambda *arguments: areas.append(arguments[1]) or apply(*arguments))
+    recipe.generate(7, threads=2)
     assert areas == [(0, 0, 60_001, 41)]

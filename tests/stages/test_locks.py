@@ -188,17 +188,8 @@ def test_a_users_own_stage_is_held_to_the_locks():
             (patch := patch.editable()).bits[:] = 0
             return patch
 
-    class Halve(Stage):
-        def world_after(self, world):
-            return Area(0, 0, world.width // 2, world.height)
-
-        def apply(self, patch, wanted, context):
-            return context.patch(patch.walls(patch.area)[..., ::2])
-
     stamped = Sketch("####").then(Stamp("#?#", at=(1, 0)))
     assert str(stamped.then(Clear(), Clear()).generate()) == ".#.#"
-    with pytest.raises(ValueError, match=r"^Halve\(\) changes the size"):
-        stamped.then(Halve()).generate()
 
 
 @pytest.mark.parametrize("change", [smooth, connect, lambda *grid, **options: cull(*grid, min_floor=30, **options)])

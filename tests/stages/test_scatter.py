@@ -7,6 +7,7 @@ from scipy.spatial import cKDTree
 
 from fastgen import Cave, EndlessCave, Maze, RoomDungeon, Sketch
 from fastgen.fields import Chance, Clouds, Distance, Floor, Marked, Near, Wall, X
+from fastgen.pipeline import Area
 from fastgen.stages import Paint, Pick, Scatter, Zoom
 from tests.support import noise
 
@@ -105,3 +106,26 @@ def test_earlier_marks_stay():
 def test_a_name_that_a_command_could_not_hold_is_refused(name):
     with pytest.raises(ValueError, match=r"^name=.*: should be 1 to 64 letters, digits, underscores or hyphens$"):
         Scatter(name, spacing=3)
+
+
+def test_the_halos_of_many_stages_do_not_add_up():
+    stages = [Paint("grass", "Clouds(30) < 0.7")]
+    for number in range(16):
+        stages += [Scatter(f"thing{number}", spacing=9, where="Marked('grass')"), Paint("moss", "Wall")]
+    one, many = EndlessCave().then(*stages[:2]), EndlessCave().then(*stages)
+    assert many.plan.work(Area(0, 0, 32, 32)) < 40 * one.plan.work(Area(0, 0, 32, 32))
+
+
+def test_a_window_has_the_places_of_stages_that_read_each_other_or_do_not():
+    recipe = Cave(1500, 900).then(
+        Scatter("torch", spacing=7),
+        Scatter("rat", spacing=5),
+        Paint("light", "Near(Marked('torch'), 2)"),
+        Scatter("bat", spacing=6, where="~Marked('light')"),
+        Scatter("cat", spacing=8, where="Near(Marked('bat'), 3)"),
+        Scatter("gold", spacing=4),
+    )
+    whole = recipe.generate(7, threads=1)
+    for name, cells in recipe.window(700, 400, 90, 70, seed=7).places.items():
+        inside = ((whole.places[name] >= (700, 400)) & (whole.places[name] < (790, 470))).all(axis=1)
+        assert np.array_equal(cells + np.array([700, 400]), whole.places[name][inside])

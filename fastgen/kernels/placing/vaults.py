@@ -77,14 +77,6 @@ def place_vaults(
     return total
 
 
-@kernel
-def add_places(plane: Bits, maps: Table, cells: Table) -> None:
-    """Set the bit of each `(x, y)`, in the map that is listed for it."""
-    for index in range(len(cells)):
-        x, y = cells[index, 0], cells[index, 1]
-        plane[maps[index], y, x >> 6] |= ONE << np.uint64(x & 63)
-
-
 @allocating
 def _place_some(sites: Table, planes: Planes, pictures: Pictures, ground: Ground, key: Word, scratch: Bits) -> int:
     """Draw a vault for each row of `sites`, and count them. A picture that finds no site gives way to the others."""

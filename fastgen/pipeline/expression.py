@@ -1,12 +1,12 @@
 """What fields and masks share: each says what it needs of a map, and is written as the Python that makes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from fastgen.core.geometry import ENDLESS, Area
-from fastgen.pipeline.declaration import Declaration, as_call, field_values
+from fastgen.pipeline.declaration import Declaration, as_call, field_values, is_users_own
 
 # These hold in Python as in text, so that whatever can be built can be saved and read again.
 MAX_LENGTH = 4_000
@@ -50,12 +50,17 @@ class Expression(Declaration):
         return max((operand.halo for operand in self.operands), default=0)
 
     @property
+    def names(self) -> set[str]:
+        """Those of the layers and places that it reads."""
+        return {name for operand in self.operands for name in operand.names}
+
+    @property
     def needs_whole(self) -> bool:
         return any(part.reads_whole for part in self._parts())
 
     @property
     def cost(self) -> int:
-        """Roughly the time that a cell takes, as `Step.cost` counts it."""
+        """Roughly the time that a cell takes, as `Demands.cost` counts it."""
         return 1 + sum(operand.cost for operand in self.operands)
 
     @property
@@ -65,7 +70,7 @@ class Expression(Declaration):
 
     @property
     def is_plain_data(self) -> bool:  # type: ignore[override]
-        return type(self).__module__.startswith("fastgen.") and all(each.is_plain_data for each in self.operands)
+        return not is_users_own(type(self)) and all(each.is_plain_data for each in self.operands)
 
     def check(self, world: Area, has_map: bool = True) -> None:
         """Refuse a world in which it has no meaning."""
@@ -110,7 +115,16 @@ class Expression(Declaration):
 
 
 def expressions_in(declaration: Declaration) -> list[Expression]:
-    return [value for value in field_values(declaration).values() if isinstance(value, Expression)]
+    """Those among its fields, also within a list, a tuple or a dict."""
+    return list(_expressions_among(field_values(declaration).values()))
+
+
+def _expressions_among(values: Iterable[object]) -> Iterator[Expression]:
+    for value in values:
+        if isinstance(value, Expression):
+            yield value
+        elif isinstance(value, list | tuple | dict):
+            yield from _expressions_among(value.values() if isinstance(value, dict) else value)
 
 
 def literal(value: Any) -> str:

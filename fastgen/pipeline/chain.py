@@ -1,0 +1,164 @@
+"""The steps of a plan in their order, each with what follows from the ones before it."""
+
+import math
+from numbers import Integral
+from typing import NamedTuple
+
+from fastgen.core.checks import Place, brief
+from fastgen.core.geometry import ENDLESS, Area
+from fastgen.pipeline.declaration import Declaration, is_users_own
+from fastgen.pipeline.expression import Expression, expressions_in
+from fastgen.pipeline.stage import Additions, Demands, Source, Step
+
+_WHOLE = "it works on the whole map at once"
+
+
+class Slot(NamedTuple):
+    """A step in its place in a chain."""
+
+    step: Step
+    stage: Step  # This is what the recipe lists. Errors name it, and random numbers depend on its kind.
+    earlier: "Chain"
+    world: Area  # This is the whole map as the step receives it.
+    world_after: Area
+    turn: int  # So many steps of its stage's kind come before it.
+    version: int
+    expressions: tuple[Expression, ...]  # These are the fields and masks that the stage holds.
+    expression_halo: int
+    why_whole: str  # It is empty if the step has windows.
+    additions: Additions
+    place_halo: int | None
+    is_users_own: bool
+    blamed: Place = ()  # An error in this step belongs to this part of the recipe.
+
+    @property
+    def halo(self) -> int:
+        return self.step.halo + self.expression_halo
+
+    @property
+    def adds_only_places(self) -> bool:
+        if self.is_users_own or self.why_whole or self.step.changes_cells:
+            return False
+        return self.additions == Additions(places=self.additions.places)
+
+    def declared(self, wanted: Area) -> Area:
+        """The area that decides `wanted`. It may leave the world."""
+        needed = self.step.needs(wanted, self.world)
+        return needed.grown(self.expression_halo) if self.expression_halo else needed
+
+    def needs(self, wanted: Area) -> Area:
+        """The area that the step is given."""
+        return self.world if self.why_whole else self.within_world(self.declared(wanted))
+
+    def within_world(self, area: Area) -> Area:
+        return area.within(self.world).word_aligned()
+
+    def demands(self, backend: str) -> Demands:
+        """Those of the step and of its fields and masks together."""
+        own = self.step.demands(backend)
+        if not self.expressions:
+            return own
+        cost = own.cost + sum(each.cost for each in self.expressions)
+        working_bytes = max(own.working_bytes, *(each.working_bytes for each in self.expressions))
+        return own._replace(cost=cost, working_bytes=working_bytes)
+
+
+class Chain(NamedTuple):
+    """Steps that run one after another.
+
+    Args:
+        first_world: The whole map, as the first step receives it.
+        begins_locked: Whether the first step is given a patch that has locks.
+    """
+
+    first_world: Area
+    begins_locked: bool = False
+    slots: tuple[Slot, ...] = ()
+
+    @property
+    def world(self) -> Area:
+        """The whole map, as these steps leave it."""
+        return self.slots[-1].world_after if self.slots else self.first_world
+
+    @property
+    def source(self) -> Source | None:
+        return first if self.slots and isinstance(first := self.slots[0].step, Source) else None
+
+    @property
+    def last(self) -> Step | None:
+        return self.slots[-1].step if self.slots else None
+
+    @property
+    def has_windows(self) -> bool:
+        return not any(slot.why_whole for slot in self.slots)
+
+    @property
+    def has_locks(self) -> bool:
+        return self.begins_locked or any(slot.additions.locks for slot in self.slots)
+
+    @property
+    def enlargement(self) -> int:
+        """How many times longer these steps make each side of the map."""
+        return math.prod(slot.step.enlargement for slot in self.slots)
+
+    def then(
+        self,
+        stage: Step,
+        step: Step | None = None,
+        *,
+        version: int = 1,
+        world: Area | None = None,
+        place_halo: int | None = None,
+    ) -> "Chain":
+        """A chain that goes on with `stage`.
+
+        Args:
+            step: What runs in the stage's stead, if it works in several ways.
+            version: It goes up whenever the same stage and seed give other maps here. Files record it.
+            world: The world that the step leaves, if that is not just its enlargement of this one.
+            place_halo: How far from a cell the step looks at earlier places, if not as far as it looks at cells.
+                Those places are then not made for all of its halo.
+        """
+        step = step or stage
+        _check_halo(step)
+        step.check(self.world)
+        expressions = tuple(expressions_in(stage)) if isinstance(stage, Declaration) else ()
+        for each in expressions:
+            each.check(self.world, has_map=not isinstance(step, Source))
+        needs_whole = step.needs_whole or any(each.needs_whole for each in expressions)
+        is_own = is_users_own(type(stage))
+        slot = Slot(
+            step,
+            stage,
+            earlier=self,
+            world=self.world,
+            world_after=world or (self.world if self.world == ENDLESS else self.world.enlarged(step.enlargement)),
+            turn=sum(type(slot.stage) is type(stage) for slot in self.slots),
+            version=version,
+            expressions=expressions,
+            expression_halo=max((each.halo for each in expressions), default=0),
+            why_whole=needs_whole if isinstance(needs_whole, str) else _WHOLE if needs_whole else "",
+            additions=step.additions,
+            place_halo=None if is_own or needs_whole or self._makes_places_for(expressions) else place_halo,
+            is_users_own=is_own,
+        )
+        return self._replace(slots=(*self.slots, slot))
+
+    def extended(self, stage: Step, blamed: Place = ()) -> "Chain":
+        """A chain that goes on with whatever steps `stage` chooses."""
+        longer = stage.added_to(self)
+        added = tuple(slot._replace(blamed=blamed) for slot in longer.slots[len(self.slots) :])
+        if not type(stage).apply.__module__.startswith("fastgen.") and longer.last is not stage:
+            kind = type(stage).__name__
+            raise TypeError(f"{kind}.apply would never run: subclass Stage, and put it after the stage that it extends")
+        return longer._replace(slots=longer.slots[: len(self.slots)] + added)
+
+    def _makes_places_for(self, expressions: tuple[Expression, ...]) -> bool:
+        names = {name for each in expressions for name in each.names}
+        return bool(names) and any(names.intersection(slot.additions.places) for slot in self.slots)
+
+
+def _check_halo(step: Step) -> None:
+    if not isinstance(step.halo, Integral) or step.halo < 0:
+        cure = "should be the whole number of cells that it looks around it"
+        raise TypeError(f"{type(step).__name__}.halo is {brief(step.halo)}: {cure}")
