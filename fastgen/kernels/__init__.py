@@ -1,4 +1,4 @@
-"""The engines, in folders by subject. Canonical arrays go in, `out` is filled, and nothing is checked.
+"""The inner loops, in folders by subject. Each trusts the arrays that it is given, and writes its result to `out`.
 
 A module loads on first use, as `kernels.<subject>.<name>`.
 """
@@ -6,7 +6,7 @@ A module loads on first use, as `kernels.<subject>.<name>`.
 from functools import partial
 from typing import TYPE_CHECKING
 
-from fastgen.core import sources as sources  # It must see the files before any of them is imported.
+from fastgen.core import sources as sources  # It notes the state of each source file before any is imported.
 from fastgen.kernels import automaton, dungeons, fields, paths, placing, regions, shapes
 from fastgen.kernels.lazy import submodule
 

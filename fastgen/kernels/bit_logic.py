@@ -12,12 +12,12 @@ ONES = np.uint64(0xFFFFFFFFFFFFFFFF)
 
 
 def low_bits(count: int) -> Word:
-    """A word whose first `count` cells are set; any count will do."""
+    """A word whose first `count` cells are set. `count` may be negative or above 64."""
     return ONES if count >= 64 else (ONE << np.uint64(max(count, 0))) - ONE
 
 
 def select(mask: Word, chosen: Word, other: Word) -> Word:
-    # In this form LLVM finds the one-instruction bit select.
+    """`chosen` where `mask` is set, and `other` elsewhere. LLVM makes one instruction of this form."""
     return ((chosen ^ other) & mask) ^ other
 
 

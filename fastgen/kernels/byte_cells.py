@@ -19,8 +19,7 @@ from fastgen.kernels.jit import helper, kernel
 _CELLS = ir.VectorType(ir.IntType(8), 64)
 _INT = ir.IntType(32)
 _LANES = ir.VectorType(_INT, 64)
-# Memory is asked for cells this many words before they are needed.
-_AHEAD = 48
+_AHEAD = 48  # Cells are prefetched this many words before they are needed.
 
 
 @kernel
@@ -58,7 +57,7 @@ def unpack(out: Bytes, bits: Bits, width: int) -> None:
 def _gather(context: Any, cells: Any, start: Any) -> Any:
     """A word with a bit for each of the 64 bytes from `start` on, which is set if the byte is not 0.
 
-    In each of three rounds, every pair of bytes becomes one: the second's cells move down to just above the first's.
+    Three rounds each merge pairs of bytes:  .......b .......a  ->  ......ba  ->  ....dcba  ->  hgfedcba
     """
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -80,10 +79,9 @@ def _gather(context: Any, cells: Any, start: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def spread_word(context: Any, cells: Any, start: Any, word: Any, digit: Any) -> Any:
-    """Write the 64 bits of `word` into 64 bytes of `cells`, as their binary digit number `digit`.
+    """Write cell i of `word` to bit `digit` of the byte `cells[start + i]`, for all 64 cells.
 
-    Digit 0 replaces the bytes, and a higher one is added to them. To get its bit, each cell takes a copy of the byte of
-    `word` that holds it, and shifts that down.
+    Digit 0 clears the byte's other bits, and a higher digit keeps them.
     """
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:

@@ -85,9 +85,9 @@ def folder_name(module: str, function: str) -> str:
 
 @cache
 def folder_for(function: Callable[..., Any]) -> Path | None:
-    """The first folder that holds this kernel's code or can take it.
+    """The first folder that holds this kernel's code or can take it, or None if the kernel cannot be cached.
 
-    By now the kernel's module has imported all that it uses, so the fingerprint is its own unless a file has changed.
+    Nothing is cached once a source file has changed, since the fingerprint might not describe what was imported.
     """
     if not (_SOURCE_DIGEST and sources.are_unchanged()):
         return None
@@ -123,7 +123,7 @@ def locked(folder: Path | None) -> Iterator[None]:
 
 
 def is_intact(folder: Path) -> bool:
-    """Whether the folder holds just what was sealed in it."""
+    """Whether the folder's files match the checksum that `seal` wrote."""
     try:
         return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
     except OSError:
@@ -131,7 +131,7 @@ def is_intact(folder: Path) -> bool:
 
 
 def seal(folder: Path) -> None:
-    """Vouch for the files that numba saved, and keep others from changing them, whatever the umask."""
+    """Write the checksum of the files that numba saved, and keep others from changing them, whatever the umask."""
     with suppress(OSError):
         if _code_in(folder):
             (folder / _CHECKSUM).write_bytes(_checksum(folder))
@@ -179,7 +179,7 @@ def _code_in(folder: Path) -> list[Path]:
 
 
 def _checksum(folder: Path) -> bytes:
-    """It covers the names too, so sound code in the wrong place fails it."""
+    """A digest of a folder's code. It covers the names too, so that sound code in the wrong place fails."""
     contents = [part for file in _code_in(folder) for part in (file.name.encode(), file.read_bytes())]
     return _digest(FINGERPRINT.encode(), folder.name.encode(), *contents).encode()
 
@@ -197,14 +197,14 @@ def _places() -> Iterator[tuple[Path, bool]]:
 
 
 def _create(folder: Path) -> None:
-    """Unlike `mkdir(parents=True)`, this gives the mode to each folder that it makes."""
+    """Make a folder and its parents. `mkdir(parents=True)` would not give the mode to the parents."""
     for each in (*reversed(folder.parents), folder):
         if not each.is_dir():
             each.mkdir(0o755, exist_ok=True)
 
 
 def is_writable(folder: Path) -> bool:
-    """Only trying can tell. On Windows, `os.access` knows neither a folder's rights nor the limit on a path."""
+    """Try to write a file there. On Windows, `os.access` knows neither a folder's rights nor the limit on a path."""
     trial = folder / os.urandom(LONGEST_FILE_NAME // 2).hex()
     try:
         trial.touch(exist_ok=False)
@@ -231,7 +231,7 @@ def _is_private(folder: Path) -> bool:
 
 
 def _others_can_write(status: os.stat_result) -> bool:
-    """Many systems give each user a group of their own, and let that group write by default."""
+    """Whether anyone but the owner can write. A group does not count if the owner is its only member."""
     import grp
     import pwd
 

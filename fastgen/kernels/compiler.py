@@ -47,9 +47,9 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
         return found if found and found.signature.args == signature else None
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """numba's own key would also tie a cache to one release of macOS.
+        """What cached code is filed under. numba's own key would also tie it to one release of macOS.
 
-        The features are those that it really compiles for. It fixes them once, whatever its settings say later.
+        The CPU's features come from `codegen`, since numba fixes them once, whatever its settings say later.
         """
         _triple, _cpu, features = codegen.magic_tuple()
         return signature, features

@@ -54,7 +54,7 @@ def allocating(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """The same for a function that makes no array. It skips reference counting, an atomic step a slice."""
+    """`allocating` for a function that makes no array. It skips the atomic reference count of each slice."""
     return register_jitable(**_OPTIONS, _nrt=False)(function)
 
 
@@ -91,7 +91,7 @@ def _dispatcher_for(function: Callable[..., Any], folder: Path | None) -> Any:
 
 
 def _load_or_compile(dispatcher: Any, usual: Callable[[Any], Any], folder: Path | None, signature: Any) -> Any:
-    """numba's `usual` method loads the code for `signature`, or else compiles and saves it.
+    """Load the code for `signature`, or else compile and save it. `usual` is numba's own method for both.
 
     Loading takes no lock, so that workers on a warm cache never wait for each other. Compiling does. A process that
     has waited for that lock finds the code on disk.
@@ -132,12 +132,12 @@ def _load_or_compile(dispatcher: Any, usual: Callable[[Any], Any], folder: Path 
 
 @lru_cache
 def _explain_wait(outlook: str) -> None:
-    """It is a warning, since logging shows nothing lower by default. `lru_cache` keeps it from being repeated."""
+    """Say once why the call is slow. It is a warning, since logging shows nothing lower by default."""
     logging.getLogger("fastgen").warning("fastgen is compiling kernels, which takes some seconds. %s", outlook)
 
 
 class _NotCached(BaseException):
-    """It is no `Exception`, so that the code it passes through does not take it for an error of its own."""
+    """A kernel would have to compile. It is no `Exception`, so that no `except` on its way catches it by mistake."""
 
 
 def _refuse() -> None:
@@ -183,7 +183,7 @@ def _named(function: Callable[..., Any], name: str) -> Iterator[None]:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Little of what numba builds is garbage before the end."""
+    """Pause the garbage collector, which would find little to free while numba works."""
     usual = gc.get_threshold()
     gc.set_threshold(0)
     try:

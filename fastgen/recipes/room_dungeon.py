@@ -80,7 +80,7 @@ class _AnyRooms(Recipe, Source):
 
     @cached_property
     def _style(self) -> tuple[int, int, int, int, int, int, int]:
-        """The fields of the kernel's `Style`, as a plain tuple."""
+        """The fields of the kernel's `RoomStyle`, as a plain tuple."""
         rock = round(2**16 * (1 - self.room_share))
         loops = round(2**16 * self.loops)
         return self.min_room, self._longest, self.margin, self.corridor, int(self.shape == "walk"), rock, loops

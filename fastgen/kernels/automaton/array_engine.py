@@ -24,15 +24,15 @@ class ArrayEngine:
     """A `HostEngine` that keeps a byte a cell.
 
     Args:
-        weighted_sums: Takes maps with a frame round them, and square weights that just reach across the frame. Gives
-            the sum for each cell inside the frame, which is its index in the rule's list of all combinations of counts.
+        weighted_sums: Takes maps with a frame of border cells, and square weights that reach as far as the frame.
+            Gives the weighted sum round each cell inside the frame.
         check_time: Is called often, and may raise to give up the work.
     """
 
     weighted_sums: Callable[[Cells, NDArray[Any]], NDArray[Any]]
     check_time: Callable[[], None] = lambda: None
 
-    CALL_CELLS = 2**19  # So many bytes, and their sums, stay in the CPU's cache.
+    CALL_CELLS = 2**19  # This many cells, and their sums, stay in the CPU's cache.
 
     def grow(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
         held = passes.needed_for(area)
@@ -55,8 +55,8 @@ class ArrayEngine:
     def _all_at_once(self, cells: Cells, framed: Cells, each: Pass) -> None:
         self.check_time()
         free = np.s_[:, *each.free.slices()]
-        places = self.weighted_sums(framed, each.weights)[free]
-        cells[free] = _unless_locked(_outcomes(places, each), cells, free, each)
+        sums = self.weighted_sums(framed, each.weights)[free]
+        cells[free] = _unless_locked(_outcomes(sums, each), cells, free, each)
 
     def _row_by_row(self, cells: Cells, framed: Cells, each: Pass) -> None:
         """One pass in place, by guessing at each row until it stops changing.
@@ -77,11 +77,11 @@ class ArrayEngine:
             unswept = self.weighted_sums(band, each.weights)[:, 0]
             while True:
                 self.check_time()
-                places = unswept.copy()
+                sums = unswept.copy()
                 changes = cells[:, y] - old
                 for offset, weight in each.echoes:
-                    places[:, offset:] += weight * changes[:, : width - offset]
-                guess = _unless_locked(_outcomes(places[:, columns], each), cells, np.s_[:, y, columns], each)
+                    sums[:, offset:] += weight * changes[:, : width - offset]
+                guess = _unless_locked(_outcomes(sums[:, columns], each), cells, np.s_[:, y, columns], each)
                 if np.array_equal(guess, cells[:, y, columns]):
                     break
                 cells[:, y, columns] = guess
@@ -99,8 +99,8 @@ def _unless_locked(fresh: Cells, cells: Cells, part: Any, each: Pass) -> Cells:
     return np.where(each.locked[part], cells[part], fresh) if each.locked.size else fresh
 
 
-def _outcomes(places: NDArray[Any], each: Pass) -> Cells:
-    """A cell becomes wall if an odd number of the rule's `flips` lie at or below its index."""
+def _outcomes(sums: NDArray[Any], each: Pass) -> Cells:
+    """A cell becomes wall if an odd number of the rule's `flips` lie at or below its sum."""
     if not 0 < len(each.flips) <= cellwise.FEW_FLIPS:
-        return np.searchsorted(each.flips, places, "right") % 2 == 1
-    return reduce(np.logical_xor, (places >= flip for flip in each.flips.tolist()))
+        return np.searchsorted(each.flips, sums, "right") % 2 == 1
+    return reduce(np.logical_xor, (sums >= flip for flip in each.flips.tolist()))

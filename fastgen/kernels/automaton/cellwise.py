@@ -16,22 +16,22 @@ from fastgen.kernels.automaton.engine import Passes
 # With up to this many flips, comparing a sum with each is quicker than a search.
 FEW_FLIPS = 24
 
-# This is the default rule, with equal weights and a single flip, which makes it quicker.
+# The default rule is run in this form, whose equal weights and single flip make it quicker.
 _MAJORITY = Rule.where(lambda block: block >= 5, np.ones((3, 3)))
 
 
 class Pass(NamedTuple):
     """What an engine needs for one pass of a rule."""
 
-    weights: NDArray[Any]  # One square kernel, whose sum is a position in the rule's list of outcomes.
-    flips: NDArray[Any]  # The sums at which the outcome flips.
-    echoes: NDArray[Any]  # Rows of (offset, weight): the cell that is so far along the row gives this one that weight.
+    weights: NDArray[Any]  # A square of weights. The weighted sum round a cell decides what the cell becomes.
+    flips: NDArray[Any]  # The sums at which the outcome changes between floor and wall. Below the first, it is floor.
+    echoes: NDArray[Any]  # Rows of (offset, weight): a cell adds `weight` to the sum `offset` cells to its right.
     free: Area  # The cells that may change.
     wraps: bool
     locked: Cells  # It is empty if there are no locks.
 
 
-# It takes the cells, a copy of them with the border round it, and the pass. It may change that copy too.
+# An engine's pass takes the cells, a copy of them inside a frame of border cells, and a `Pass`. It may change both.
 OnePass = Callable[[Cells, Cells, Pass], None]
 
 
@@ -40,7 +40,7 @@ def smooth(
 ) -> None:
     """Smooth `source`, which holds the area `held`, and put `area` of the result in `out`.
 
-    All beyond `held` is taken to be the map's border. Where that is untrue, it spoils only the halo.
+    Cells beyond `held` count as the map's border. Where they are not, only cells outside `area` come out wrong.
     """
     cells = unpack(source, held.width)
     free = passes.free.within(held).relative_to(held)

@@ -26,7 +26,7 @@ _MOST_OUTCOMES = 2**17
 
 
 class Circuit(NamedTuple):
-    """The logic of one rule. Its methods are run once, on words that record what is done to them, to make code."""
+    """The logic of one rule. `machine_code` compiles it, by running each method once on words that record gates."""
 
     kernels: list[list[Row] | None]  # Each is square, or None for the cell itself.
     table: NDArray[np.bool_]  # The outcomes, with an axis for each kernel.
@@ -81,7 +81,7 @@ class Circuit(NamedTuple):
 def circuit_for(rule: Rule) -> Circuit | None:
     """The circuit for a rule, or None if it would be too large."""
     sizes = [len(counts_of(kernel)) for kernel in rule.kernels]
-    if np.prod([4 << (size - 1).bit_length() >> 1 for size in sizes], dtype=float) > _MOST_OUTCOMES:
+    if np.prod([2 << (size - 1).bit_length() for size in sizes], dtype=float) > _MOST_OUTCOMES:
         return None
     squares = [None if each == OWN else squared(each, rule.reach) for each in rule.kernels]
     table = rule.table()

@@ -26,13 +26,12 @@ from fastgen.kernels.bitwise import span
 from fastgen.kernels.hashing import NOISE_COLUMNS, NOISE_ROWS, stage_key
 
 OnDevice = Any
-# One axis of a tiling has the number of tiles, then the size of a tile without its halo, then the halo. Sizes are in
-# words or rows.
+# The tiles along one axis: their number, their size without the halo, and the halo. Sizes are in words or rows.
 Axis = tuple[int, int, int]
 
 CALL_CELLS = 2**32
 
-_LAUNCH_STEPS = 64  # A halo of one word allows so many steps. More steps take more launches.
+_LAUNCH_STEPS = 64  # A halo of one word is enough for this many steps. More steps take more launches.
 _TILE_WORDS = 3072  # Two copies fill the 48 KiB of shared memory that every GPU offers.
 _THREADS = 256
 _ROWS_PER_THREAD = 4  # A thread takes at least this many.

@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Ints
+from fastgen.kernels.arrays import Ints, copy_row
 from fastgen.kernels.automaton.sweep import WALL, framed, from_lines, sweep
+from fastgen.kernels.byte_cells import pack_drawn
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 
-LAG = 55
+LAG = 55  # The state of `System.Random` is its last 55 draws.
 LARGEST = 2**31 - 1
 SCRIPT_STEPS = 5
 
@@ -92,22 +93,11 @@ def _random_fill(inner_lines: Bits, height: int, seed: np.int32, threshold: np.i
         extend_draws(draws)
         for x in range(min(lines_at_once, len(inner_lines) - first)):
             _compare(flags[1 : 1 + each], draws[LAG + x * each :], threshold)
-            _pack(inner_lines[first + x], flags.view(np.uint64))
-        for i in range(LAG):
-            draws[i] = draws[len(draws) - LAG + i]
+            pack_drawn(inner_lines[first + x : first + x + 1], flags, len(flags))
+        copy_row(draws[:LAG], draws[-LAG:])
 
 
 @helper
 def _compare(flags: NDArray[np.uint8], draws: Ints, threshold: np.int32) -> None:
     for i in range(len(flags)):
         flags[i] = draws[i] < threshold
-
-
-@helper
-def _pack(line: Bits, flags: Bits) -> None:
-    for i in range(len(line)):
-        word = np.uint64(0)
-        # The product gathers the low bit of each of eight bytes in its top byte.
-        for byte in range(8):
-            word |= flags[8 * i + byte] * np.uint64(0x0102040810204080) >> 56 << 8 * byte
-        line[i] = word

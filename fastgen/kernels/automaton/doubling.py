@@ -1,9 +1,12 @@
 """Doubling a map, with new detail that never splits a floor region or makes one.
 
-Every cell becomes four, which are kept as four planes of the coarse size: plane `2 * (y & 1) + (x & 1)`. A target is
-made by flipping some cells at random and smoothing twice. Each plane in turn then moves towards it, wherever that is
-safe. No two cells of a plane touch, so all of them can change at once.
+Each coarse cell becomes four fine ones, which are kept in four planes of the coarse size:   0 1
+                                                                                             2 3
+A target is made by flipping some fine cells at random and smoothing twice. Each plane in turn then takes the target's
+cells, wherever that is safe. No two cells of a plane touch, so all of them can change at once.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
@@ -24,16 +27,18 @@ from fastgen.kernels.jit import helper, inlined, kernel
 _LOW_HALF = ONES >> np.uint64(32)
 _TILE_WORDS = 2**12
 _TILE_PITCH = 40
-# The scratch space has four planes each of cells, of their target, and of the low and the high bits of row sums. These
-# are where the last three start, and a last plane of the cells that may be opened.
-_TARGET = 4
-_LOWS = 8
-_HIGHS = 12
-_OPENABLE = 16
+# The rows of the scratch space: four planes each of the cells, their target, and the low and the high bits of row sums,
+# and then one plane of the cells that may become floor.
+_TARGET, _LOWS, _HIGHS, _OPENABLE = 4, 8, 12, 16
 
-# A tile is the part that is doubled at one time: its first word, its first row, its width in words (the pitch), and its
-# rows. All of these count in the coarse map, and include the halo.
-Tile = tuple[int, int, int, int]
+
+class _Tile(NamedTuple):
+    """The part of the coarse map that is doubled at one time, with its halo."""
+
+    word: int
+    top: int
+    pitch: int  # Its width in words.
+    rows: int
 
 
 @kernel
@@ -54,7 +59,8 @@ def double(
     fine = np.empty(2 * scratch.shape[1], np.uint64)
     for first_row in range(top, bottom, down):
         for word in range(left, right, across):
-            tile = word - 1, first_row - HALO, min(across, right - word) + 2, min(down, bottom - first_row) + 2 * HALO
+            pitch, rows = min(across, right - word) + 2, min(down, bottom - first_row) + 2 * HALO
+            tile = _Tile(word - 1, first_row - HALO, pitch, rows)
             for index in range(len(keys)):
                 _load(scratch, tile, source[index], held)
                 _roughen(scratch, tile, keys[index], flipped, columns)
@@ -68,19 +74,19 @@ def double(
 
 
 @inlined
-def _start(tile: Tile) -> int:
+def _start(tile: _Tile) -> int:
     """Where a tile starts in its plane, which has room for a row and a word more at each end."""
-    return 1 + tile[2]
+    return 1 + tile.pitch
 
 
 @inlined
-def _outward(tile: Tile, plane: int) -> tuple[int, int]:
+def _outward(tile: _Tile, plane: int) -> tuple[int, int]:
     """The offsets, in words, to the two other coarse cells that this plane's cells touch: sideways, and up or down."""
-    return 2 * (plane & 1) - 1, ((plane & 2) - 1) * tile[2]
+    return 2 * (plane & 1) - 1, ((plane & 2) - 1) * tile.pitch
 
 
 @helper
-def _load(scratch: Bits, tile: Tile, source: Bits, held: Rectangle) -> None:
+def _load(scratch: Bits, tile: _Tile, source: Bits, held: Rectangle) -> None:
     """Copy a tile of `source` into the first four planes. All that lies beyond `held` is wall."""
     word, top, pitch, rows = tile
     cells = scratch[0, _start(tile) :]
@@ -97,7 +103,7 @@ def _load(scratch: Bits, tile: Tile, source: Bits, held: Rectangle) -> None:
 
 
 @helper
-def _roughen(scratch: Bits, tile: Tile, key: int, flipped: Bits, columns: Bits) -> None:
+def _roughen(scratch: Bits, tile: _Tile, key: int, flipped: Bits, columns: Bits) -> None:
     """Make the target: the cells, with some of them flipped at random."""
     word, top, pitch, rows = tile
     cells = scratch[0, _start(tile) :]
@@ -124,10 +130,10 @@ def _beyond(word: Word, next_word: Word, plane: int) -> Word:
 
 
 @helper
-def _smooth_target(scratch: Bits, tile: Tile) -> None:
+def _smooth_target(scratch: Bits, tile: _Tile) -> None:
     """Run one pass of the default rule on the target. First each row of three is summed, and then three rows."""
     at = _start(tile)
-    size = tile[2] * tile[3]
+    size = tile.pitch * tile.rows
     for plane in range(4):
         own = scratch[_TARGET + plane, at:]
         beside = scratch[_TARGET + (plane ^ 1), at:]
@@ -139,32 +145,27 @@ def _smooth_target(scratch: Bits, tile: Tile) -> None:
         target = scratch[_TARGET + plane, at:]
         other = plane ^ 2
         away = at + _outward(tile, plane)[1]
-        lows = scratch[_LOWS + plane, at:]
-        lows1 = scratch[_LOWS + other, at:]
-        lows2 = scratch[_LOWS + other, away:]
-        highs, highs1, highs2 = (
-            scratch[_HIGHS + plane, at:],
-            scratch[_HIGHS + other, at:],
-            scratch[_HIGHS + other, away:],
-        )
+        lows, highs = scratch[_LOWS + plane, at:], scratch[_HIGHS + plane, at:]
+        lows1, highs1 = scratch[_LOWS + other, at:], scratch[_HIGHS + other, at:]
+        lows2, highs2 = scratch[_LOWS + other, away:], scratch[_HIGHS + other, away:]
         for i in range(size):
             target[i] = majority((lows[i], lows1[i], lows2[i]), (highs[i], highs1[i], highs2[i]))
 
 
 @helper
-def _spare_locked(scratch: Bits, tile: Tile, locked: Bits, held: Rectangle) -> None:
+def _spare_locked(scratch: Bits, tile: _Tile, locked: Bits, held: Rectangle) -> None:
     """Make each locked cell's target what the cell is already, so that it never changes."""
     _load(scratch[_LOWS:], tile, locked, held)
     for plane in range(_TARGET, _TARGET + 4):
-        for i in range(_start(tile), _start(tile) + tile[2] * tile[3]):
+        for i in range(_start(tile), _start(tile) + tile.pitch * tile.rows):
             scratch[plane, i] = select(scratch[_LOWS, i], scratch[0, i], scratch[plane, i])
 
 
 @helper
-def _move_towards_target(scratch: Bits, tile: Tile, plane: int, free: Rectangle) -> None:
+def _move_towards_target(scratch: Bits, tile: _Tile, plane: int, free: Rectangle) -> None:
     """Give each cell of a plane its target's value, unless that would split a floor region or make one.
 
-    The test is the same in a mirror, so "south" and "east" here mean the sides on which a cell's own coarse cell lies.
+    One test serves all four planes, mirrored: "south" and "east" are the sides that face the same coarse cell.
     """
     word, top, pitch, rows = tile
     at = _start(tile)
@@ -209,7 +210,7 @@ def _move_towards_target(scratch: Bits, tile: Tile, plane: int, free: Rectangle)
 
 
 @helper
-def _store(out: Bits, area: Rectangle, scratch: Bits, fine: Bits, tile: Tile) -> None:
+def _store(out: Bits, area: Rectangle, scratch: Bits, fine: Bits, tile: _Tile) -> None:
     """Interleave the four planes into rows of the doubled map, and copy the tile to `out` without its halo."""
     x, y, width, height = area
     word, top, pitch, rows = tile
@@ -229,7 +230,7 @@ def _store(out: Bits, area: Rectangle, scratch: Bits, fine: Bits, tile: Tile) ->
 
 @inlined
 def _spread(cells: Word) -> Word:
-    """Move bit i of 32 to bit 2i. The upper half of each group moves up by its own width, in ever smaller groups."""
+    """Move bit i to bit 2i, in ever smaller groups:  ....dcba  ->  ..dc..ba  ->  .d.c.b.a"""
     cells = (cells | cells << 16) & np.uint64(0x0000FFFF0000FFFF)
     cells = (cells | cells << 8) & np.uint64(0x00FF00FF00FF00FF)
     cells = (cells | cells << 4) & np.uint64(0x0F0F0F0F0F0F0F0F)

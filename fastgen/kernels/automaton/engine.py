@@ -7,7 +7,7 @@ from fastgen.core.packing import Bits
 from fastgen.core.rules import Rule
 from fastgen.core.seeds import Keys
 
-# This is in cells before a doubling. It makes six after it: two for the smoothing, and one for each of four planes.
+# The halo of `doubling`, in coarse cells. That is six fine cells: one for each of its two passes and four moves.
 DOUBLING_HALO = 3
 
 
@@ -40,7 +40,7 @@ class Passes(NamedTuple):
 class Engine(Protocol):
     """Arrays are `(maps, height, words)`, and each holds the area that follows it."""
 
-    CALL_CELLS: int  # A call of a few passes should get about this many cells at most, so that Ctrl-C is prompt.
+    CALL_CELLS: int  # The most cells to give one call of a few passes, so that Ctrl-C is prompt.
 
     def grow(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
         """Make noise for each key, and smooth it. `fills` is from `fill_words`: one row for all, or one for each."""
@@ -58,7 +58,7 @@ class HostEngine(Engine, Protocol):
 
 
 class DeviceEngine(Engine, Protocol):
-    """Its `grow` also takes an adopted array for `out`."""
+    """An engine on a GPU. `adopt` wraps another library's device array, so that `grow` can take it as `out`."""
 
     def adopt(self, array: Any) -> Any: ...
     def copy_into(self, out: Any, bits: Bits) -> None: ...

@@ -28,10 +28,10 @@ _LOOP = ir.FunctionType(ir.VoidType(), [_WORD.as_pointer()] * 4 + [_WORD] * 3)
 
 
 class Loops(NamedTuple):
-    planes: int
-    sum_rows: int
+    planes: int  # How many planes of row sums the rule needs.
+    sum_rows: int  # This and `decide` are the addresses of the two loops.
     decide: int
-    owner: Any  # The two addresses are valid for as long as this lives.
+    owner: Any  # The addresses are valid for as long as this lives.
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -20,8 +20,8 @@ _LOWEST_BITS = np.uint64(0x0101010101010101)
 def fill_words(fill: Any) -> Bits:
     """The nine words in which `noise` takes a fill. An array of fills gives a row for each.
 
-    The first holds the fill's binary digits past the eighth, as a fraction of 2**63. Each of the others is all ones or
-    all zeros, for one of the first eight digits, starting with the eighth.
+    For a fill of 0.abcdefghijk... in binary:   word 0     word 1     word 2    ...   word 8
+                                                0ijk...    hhhh...    gggg...   ...   aaaa...
     """
     fixed = np.minimum((np.asarray(fill, float)[..., None] * 2.0**62).astype(np.uint64), 2**62 - 1)
     return np.concatenate([fixed % 2**54 << 9, (fixed >> np.arange(54, 62, dtype=np.uint64) & 1) * ONES], axis=-1)
@@ -48,10 +48,10 @@ def _fold(product: Word) -> Word:
 def noise(row: Words, column: Words, fill: Words) -> Word:
     """64 cells, each a wall with the probability given by `fill_words`.
 
-    A cell takes the binary digit of the fill at which its coin first shows 1: the first digit with chance
-    1/2, the second with 1/4, and so on, which sums to the fill. Eight fair words are those coins, last digit
-    first. The one cell in 256 that sees no 1 takes a draw for the remaining digits, which the word shares.
-    The rounds are written out because the loop around them vectorises only then.
+    Each cell tosses coins until one shows 1. If that is toss n, which has a chance of 1 / 2**n, the cell takes binary
+    digit n of the fill. So its chances of being wall add up to the fill. A random word is one toss for all 64 cells.
+    The last toss is made first, so that earlier ones overwrite it. The cells that see no 1 in eight tosses share one
+    draw against the remaining digits. The tosses are written out, since the caller's loop vectorises only then.
     """
     coins = row[0] + column[0]
     cells = ((coins >> 1) + fill[0] >> 63) * ONES
@@ -69,8 +69,8 @@ def noise(row: Words, column: Words, fill: Words) -> Word:
 def block_digits(fills: Word) -> Words:
     """The fills for `varied_noise`, from a word whose bytes each hold the fill of eight cells, in 256ths.
 
-    After the first, each word has one digit of every cell's fill, last digit first. The first word has the cells whose
-    digits are all 1, which stands for a fill of 1.
+    Words 1 to 8 each hold one binary digit of every cell's fill, last digit first, as in `fill_words`. Word 0 has the
+    cells whose fill is 255, which stands for solid wall.
     """
     a = _in_whole_bytes(fills)
     b = _in_whole_bytes(fills >> 1)

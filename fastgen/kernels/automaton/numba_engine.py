@@ -81,8 +81,8 @@ def smooth_around(out: Bits, source: Bits, locked: Bits, passes: Passes) -> None
 def _first_round(passes: Passes) -> tuple[Any, Passes | None, Loops | None]:
     """Split off as many passes as the tiles can run in one call.
 
-    Returns the tiles' setup, the passes that are then left, and the rule's loops. The caller must hold on to those
-    while the tiles run, or their machine code could be freed.
+    Returns the `tiles.Setup` for those, the passes that are left, and the rule's loops. The caller must keep the loops
+    in a variable while the tiles run, or their machine code could be freed.
     """
     rule, steps, world, border, _ = passes
     loops = _DEFAULT_LOOPS if rule.is_majority or not steps else loops_for(rule)

@@ -25,7 +25,7 @@ def row_sum(before: Word, word: Word, after: Word) -> tuple[Word, Word]:
 def majority(lows: Words, highs: Words) -> Word:
     """The default rule, from three rows' sums: wall where the 3x3 block holds five walls or more.
 
-    Three high bits are enough, and none is too few. Two need any low bit, and one needs all three.
+    A high bit counts 2 and a low bit 1. So five is three high bits, or two and any low bit, or one and three low bits.
     """
     odd, two = add(highs[0], highs[1], highs[2])
     lows_suffice = majority_of(two, lows[0], majority_of(two, lows[1], lows[2]))

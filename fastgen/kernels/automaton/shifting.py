@@ -10,7 +10,7 @@ from fastgen.core.packing import Cells
 
 
 def weighted_sums(framed: Cells, weights: NDArray[Any]) -> NDArray[Any]:
-    """The maps are taken as one long line, so that each slice is contiguous. What spills over lands in the frame."""
+    """The sums for `ArrayEngine`. The maps are read as one long line, and sums that span two rows are cut off."""
     dtype = np.int8 if np.abs(weights).sum() < 2**7 else weights.dtype
     line = framed.view(np.int8).astype(dtype, copy=False).ravel()
     frame = len(weights) - 1

@@ -1,6 +1,8 @@
 """In-place passes of a rule on the eight neighbours: each cell sees its earlier neighbours already updated.
 
-A sweep runs along `lines`: the map's rows or columns, packed, with a frame around them.
+A sweep runs along `lines`: the map's rows or columns, packed, with a frame round them. Each cell depends on the new
+state of the one before it. So it is worked out twice, after floor and after wall, and then a word's chain of
+64 such choices is solved at once.
 """
 
 import numpy as np
@@ -126,11 +128,6 @@ def _sweep(
     is_majority: bool | np.bool_,
     border: int | np.int64,
 ) -> None:
-    """Run one pass. A cell depends on the new state of the one before it, which would allow only a cell at a time.
-
-    So each cell is first worked out twice, for floor before it and for wall. Then that chain is solved a word at a
-    time.
-    """
     count = len(lines) - 2
     last = lines.shape[1] - 3
     ring = 1 if border >= RING else 0
@@ -172,11 +169,9 @@ def _sweep(
 
 @inlined
 def _hold(after_floor: Bits, after_wall: Bits, line: Bits, i: int, cells: Word) -> None:
-    """These cells of word `i` stay as they are, whatever comes before them."""
-    after_floor[i], after_wall[i] = (
-        select(cells, line[i + 1], after_floor[i]),
-        select(cells, line[i + 1], after_wall[i]),
-    )
+    """Make these `cells` of word `i` stay as they are, whatever comes before them."""
+    after_floor[i] = select(cells, line[i + 1], after_floor[i])
+    after_wall[i] = select(cells, line[i + 1], after_wall[i])
 
 
 @inlined
@@ -212,11 +207,14 @@ def _outcomes(
 def _carry_chain(after_floor: Word, after_wall: Word, before: Word) -> Word:
     """Solve a word's chain, for a rule in which a wall before a cell can only help it to be wall.
 
-    A cell is then wall either way, or floor either way, or it follows the cell before. That is just how a carry travels
-    in binary addition, so one addition solves all 64.
+    A cell is then wall either way, or floor either way, or it follows the cell before. A carry travels through a binary
+    sum in just that way, and clears the bits that it passes, so one addition solves all 64 cells:
+
+        after_floor  1 0 0 0 0
+        after_wall   1 1 1 0 1    (first cell on the left)
+        result       1 1 1 0 0
     """
     follows = after_floor ^ after_wall
-    # A carry clears the sum's bit as it passes.
     return after_floor | follows & ~(after_floor + after_wall + before)
 
 

@@ -1,8 +1,8 @@
 """Synchronous passes on packed words, in tiles that stay in cache through the noise and every pass.
 
-A tile is one flat run of words, so its loops vectorise at any width. Each row's ends therefore touch the
-rows around it, which does no harm: an end is either pinned to the border's cells or part of the halo that is
-thrown away. Where a row is one word, the words beside it are taken from outside instead. A halo is at most one word.
+A tile's rows lie end to end in one run of words, so that its loops vectorise at any width. The end of a row then sees
+the start of the next as its neighbour. That does no harm: each end is either reset to the border after every pass, or
+lies in the halo, which is at most one word wide and is thrown away. Rows of a single word see only the border.
 """
 
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Setup(NamedTuple):
 
     steps: int
     reach: int
-    planes: int  # The rule needs so many planes of row sums.
+    planes: int  # How many planes of row sums the rule needs.
     sum_rows: int  # This and `decide` are the addresses of the rule's two loops, or 0 for the default rule.
     decide: int
     is_floor_outside: int
@@ -48,9 +48,9 @@ PlainSetup = tuple[int, int, int, int, int, int, int, int, Rectangle, Rectangle]
 class _Span(NamedTuple):
     """A rectangle of whole words."""
 
-    word: int
+    word: int  # Its left edge, in words.
     y: int
-    pitch: int
+    pitch: int  # Its width, in words.
     rows: int
 
 
@@ -126,7 +126,7 @@ def even_share(total: int, most: int) -> int:
 
 @helper
 def _with_halo(core: _Span, setup: Setup) -> _Span:
-    """`core` and all that it depends on, as far as a free cell can see beyond the world."""
+    """The tile for a core: all that the core depends on, with as much of the border as the passes read."""
     halo = max(setup.steps, 1) * setup.reach
     left, right = core.word - 1, core.word + core.pitch + 1
     top, bottom = core.y - halo, core.y + core.rows + halo
@@ -199,17 +199,8 @@ def _draw_columns(columns: Bits, tile: _Span, key: int) -> None:
 
 @inlined
 def column_keys(keys: Bits, x: int) -> Words:
-    return (
-        keys[0, x],
-        keys[1, x],
-        keys[2, x],
-        keys[3, x],
-        keys[4, x],
-        keys[5, x],
-        keys[6, x],
-        keys[7, x],
-        keys[8, x],
-    )
+    """Column `x` of a table of nine rows, as a tuple."""
+    return keys[0, x], keys[1, x], keys[2, x], keys[3, x], keys[4, x], keys[5, x], keys[6, x], keys[7, x], keys[8, x]
 
 
 @helper
@@ -291,17 +282,15 @@ def _default_pass(scratch: Bits, pitch: int, size: int) -> None:
             lows[i], highs[i] = row_sum(cells[i], cells[i + 1], cells[i + 2])
     # Slices let the loop count from 0. An index that might be negative would stop it vectorising.
     inner = cells[1 + pitch :]
-    lows1 = lows[pitch:]
-    lows2 = lows[2 * pitch :]
-    highs1 = highs[pitch:]
-    highs2 = highs[2 * pitch :]
+    lows1, highs1 = lows[pitch:], highs[pitch:]
+    lows2, highs2 = lows[2 * pitch :], highs[2 * pitch :]
     for i in range(size - 2 * pitch):
         inner[i] = majority((lows[i], lows1[i], lows2[i]), (highs[i], highs1[i], highs2[i]))
 
 
 @helper
 def _copy_beyond(target: Bits, source: Bits, varies: bool, tile: _Span, area: Rectangle) -> None:
-    """Copy the cells of the tile that lie outside `area`: whole rows, and bits of the outer two words of each."""
+    """Copy the cells of the tile that lie outside `area`. Unless `source` `varies`, all its words are the same."""
     x, y, width, height = area
     pitch = tile.pitch
     size = tile.pitch * tile.rows

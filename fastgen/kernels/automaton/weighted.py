@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Cells
-from fastgen.kernels.arrays import Bytes
+from fastgen.kernels.arrays import Bytes, copy_row
 from fastgen.kernels.automaton.cellwise import FEW_FLIPS, Pass
 from fastgen.kernels.jit import helper, inlined, kernel
 
@@ -104,14 +104,12 @@ def _pass_changes_on(row: Bytes, fresh: Bytes, locks: Cells, sums: Sums, flips: 
 
 @helper
 def _reframe(framed: Bytes, row: Bytes, y: int, reach: int, wraps: bool) -> None:
-    """Put a finished row wherever it shows in the framed copy."""
+    """Copy a finished row into `framed`. On a map that wraps, it may also show in the frame on every side."""
     height, width = len(framed) - 2 * reach, len(row)
     for image in range(y + reach, len(framed) if wraps else y + reach + 1, height):
         target = framed[image, reach:]
-        for x in range(width):
-            target[x] = row[x]
+        copy_row(target[:width], row)
         for x in range(reach if wraps else 0):
             framed[image, x], target[width + x] = row[(x - reach) % width], row[x % width]
     for image in range(y + reach - height, -1 if wraps else y + reach, -height):
-        for x in range(framed.shape[1]):
-            framed[image, x] = framed[y + reach, x]
+        copy_row(framed[image], framed[y + reach])

@@ -1,7 +1,7 @@
 """A canvas with a byte a cell, on which walks are drawn before they are dug into a map.
 
-To clear a bit, the processor must wait for the last step in the same word. To store a byte, it waits for nothing. A
-small map fits on the canvas. On a large one, a small canvas is moved about, and is dug out before each move.
+Clearing a bit must wait for the previous change to the same word, while storing a byte waits for nothing. A small map
+fits on the canvas whole. On a large map a small canvas follows the walk, and is dug into the map before each move.
 """
 
 from typing import NamedTuple
@@ -17,20 +17,20 @@ from fastgen.kernels.jit import allocating, helper, inlined
 
 Point = tuple[int, int]
 
-LONGEST_SIDE = 768  # A map with no longer side fits on the canvas.
+LONGEST_SIDE = 768  # A map fits on the canvas if neither of its sides is longer than this.
 
 # Digging out takes time for each word of the canvas, so a canvas pays only with enough steps for each word.
 _LEAST_STEPS_A_WORD = 4
-_STEPS_A_MOVE = 2048  # about the most that a walk takes before it leaves a canvas of 64 words
-_LONG_WALK = 2**13  # From so many steps on, the canvas that moves is two words wide.
+_STEPS_A_MOVE = 2048  # A walk leaves a canvas of 64 words within about this many steps.
+_LONG_WALK = 2**13  # A walk of at least this many steps gets a moving canvas of 128x128, not 64x64.
 
 
 class Canvas(NamedTuple):
     cells: Bytes
     width: int
     height: int
-    corner: Table  # its left and top on the map
-    packed: Bits  # space to pack the cells into, as one long row
+    corner: Table  # Its left and top on the map.
+    packed: Bits  # Space to pack the cells into, as one long row.
     is_worth_using: bool
 
 
@@ -60,7 +60,7 @@ def holds(canvas: Canvas, box: Rectangle) -> bool:
 
 @inlined
 def centre_on(bits: Bits, canvas: Canvas, cell: Point, slack: int) -> None:
-    """Move the canvas as far as the map's words allow, unless it is within `slack` cells of there already."""
+    """Centre the canvas on `cell`, keeping it on the map, unless it would move no more than `slack` cells."""
     left = max(min(cell[0] - canvas.width // 2, 64 * bits.shape[1] - canvas.width), 0)
     top = max(min(cell[1] - canvas.height // 2, len(bits) - canvas.height), 0)
     if max(abs(left - canvas.corner[0]), abs(top - canvas.corner[1])) > slack:

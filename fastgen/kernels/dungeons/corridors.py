@@ -14,14 +14,13 @@ from fastgen.kernels.dungeons.wandering import Guides, enter, new_guides, radiat
 from fastgen.kernels.hashing import LAYOUT, ROOMS, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 
-Exits = NDArray[np.uint8]  # for each node, a bit for each cardinal direction in which a corridor leaves it
+Exits = NDArray[np.uint8]  # Each node has a bit for each direction in `CARDINAL` in which a corridor leaves it.
 
 _DOWN = CARDINAL.index((0, 1))
 _RIGHT = CARDINAL.index((1, 0))
-# This marks a ring of nodes round the lattice, which saves tests of its bounds.
-_OUTSIDE = 0x10
+_OUTSIDE = 0x10  # This marks a ring of nodes round the lattice, which saves tests of its bounds.
 
-# For each mask of directions, how many it has, and all four directions with its own first.
+# For each set of directions, as four bits: how many it has, and a row of directions that starts with those.
 _WAY_COUNTS = np.array([ways.bit_count() for ways in range(16)])
 _WAYS = np.array([sorted(range(4), key=lambda way: ~ways >> way & 1) for ways in range(16)])
 
@@ -40,7 +39,7 @@ def corridor_dungeons(
     top, down = _lattice(maps.shape[1], length)
     stride = across + 2
     exits = np.zeros((down + 2) * stride, np.uint8)
-    columns = np.zeros(maps.shape[2], np.int64)  # a row's words, with a bit for each corridor that leads down
+    columns = np.zeros(maps.shape[2], np.int64)  # A packed row, with a bit for each corridor that leads down.
     likely_rooms = int(room_share * min(corridors, across * down)) + 1
     canvas = new_canvas(maps, likely_rooms * room_steps, room_steps)
     guides = new_guides(paths)
@@ -66,7 +65,7 @@ def corridor_dungeons(
 
 @helper
 def _lattice(side: int, length: int) -> tuple[int, int]:
-    """The first node and the number of nodes along a side, with space for rooms at the ends if it can be had."""
+    """Where the first node lies along a side, and how many there are. The ends get space for rooms if possible."""
     spans = max((side - 3 - length // 2) // length, min((side - 3) // length, 1))
     return (side - spans * length) // 2, spans + 1
 
@@ -100,7 +99,7 @@ def _lay_chain(exits: Exits, across: int, down: int, state: State, corridors: in
 
 @inlined
 def _offset(way: int, stride: int) -> int:
-    """How far away the next node is in a direction.
+    """How a node's index changes with a step in a direction.
 
     In `CARDINAL`, the odd directions lead across, and the last two are the opposites of the first two.
     """

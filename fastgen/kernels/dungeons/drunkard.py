@@ -12,8 +12,8 @@ from fastgen.kernels.dungeons.wandering import enter, new_guides, wander
 from fastgen.kernels.hashing import LAYOUT, stage_key
 from fastgen.kernels.jit import inlined, kernel
 
-_RESTARTS = 2**16  # about the most cells that are remembered as places to restart from
-_CANDIDATES = 32  # Each restart chooses among so many cells.
+_RESTARTS = 2**16  # About this many cells at most are remembered as places to restart from.
+_CANDIDATES = 32  # Each restart chooses among this many cells.
 
 
 @kernel
@@ -22,8 +22,9 @@ def walk_dungeons(maps: Bits, width: int, keys: Keys, walks: int, length: int, r
     height = maps.shape[1]
     inside = 1, 1, width - 2, height - 2
     centre = width // 2, height // 2
+    # A walk is taken in legs of a multiple of 16 steps. The end of each is remembered, as `y << 32 | x`.
     leg = min(16 * (walks * length // (16 * _RESTARTS) + 1), length)
-    visited = np.empty(walks * -(-length // leg), np.int64)  # A cell of the map is one word, with y above x.
+    visited = np.empty(walks * -(-length // leg), np.int64)
     candidates = np.empty(_CANDIDATES, np.int64)
     canvas = new_canvas(maps, walks * length, length if restart else walks * length)
     guides = new_guides(paths)
@@ -59,8 +60,8 @@ def _restart(visited: Table, candidates: Table, state: State, width: int, height
         for offset in range(4):  # After four draws, the stream's four words are back in their own registers.
             pick, state = below(state, len(visited))
             candidates[first + offset] = visited[np.uint64(pick)]
-    # A score is a distance with an index below it, so the least is the first of the nearest. This loop vectorises.
-    halves = candidates.view(np.int32)  # x and y in turn
+    # A score has the distance in its high bits and the index in its low bits, so one vectorised `min` finds both.
+    halves = candidates.view(np.int32)  # This has each candidate's x, and then its y.
     least = 2**62
     for index in range(_CANDIDATES):
         across, down = np.int32(halves[2 * index] - goal_x), np.int32(halves[2 * index + 1] - goal_y)

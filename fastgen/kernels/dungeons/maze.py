@@ -29,13 +29,13 @@ from fastgen.kernels.hashing import MAZE, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 
 _MOST_NODES_ALONE = 2**16  # A larger maze is shared among all the walkers.
-# Up to this many walkers take less time one after another than all six take by turns.
+# Up to this many small mazes are dug faster one after another than by six walkers that take turns.
 _MOST_LONE_WALKERS = 4
 
 
 @kernel
 def mazes(maps: Bits, size: tuple[int, int], keys: Keys, corridor: int, loops: float) -> None:
-    """Dig a maze into each map. Its nodes are the crossings of its passages, and each takes a byte while it is dug."""
+    """Dig a maze into each map. Small mazes are dug six at a time, and lie one after another in `nodes`."""
     columns, rows = (size[0] - 1) // (corridor + 1), (size[1] - 1) // (corridor + 1)
     # Rows are padded, since at a stride near a power of two they would push each other out of the cache.
     stride = columns + 2 + columns // 32
@@ -51,7 +51,7 @@ def mazes(maps: Bits, size: tuple[int, int], keys: Keys, corridor: int, loops: f
     trail = np.empty(len(masks), np.int64)
     moves = moves_for(stride)
     offsets = np.array([1, stride, -1, -stride])
-    layout = columns, rows, stride
+    layout = Layout(columns, rows, stride)
     places = np.empty(WALKERS, np.int64)
     states = np.empty(WALKERS, np.uint64)
     roots = np.empty(WALKERS, np.int64)
@@ -111,7 +111,7 @@ def _exit(node: int, neighbour: int, side: int) -> int:
 def _open_dead_ends(exits: Bytes, offsets: Table, key: Word, share: float) -> None:
     """Open that `share` of the dead ends.
 
-    Straight on is best, since it makes a longer loop. Digging into another dead end is worst, since it opens two.
+    Digging straight on is preferred, since it makes a longer loop. Digging into another dead end is the last resort.
     """
     for here in range(len(exits)):
         if count_ones(np.uint64(exits[here])) != 1:

@@ -32,8 +32,10 @@ def draw_narrow(bits: Bits, width: int, exits: Bytes, layout: Layout) -> None:
 
 @inlined
 def _every_other_bit(four: Word, side: int) -> Word:
-    """Whether each of four nodes, a byte each, is open to that side."""
-    # The product has each byte's low bit at 24, 26, 28 and 30. Its other terms fall outside those, with no carry.
+    """Whether each of four nodes, a byte each, is open to that side. One product gathers the four bits.
+
+    .......d .......c .......b .......a  ->  .d.c.b.a
+    """
     return np.uint32((four >> side & 0x01010101) * 0x01041040) >> 24
 
 

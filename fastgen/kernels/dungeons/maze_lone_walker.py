@@ -1,8 +1,8 @@
 """A walker that digs a small maze by itself. It makes the same moves as it would among the six of `maze_walkers`.
 
-With no other walker's steps to overlap, each step must wait for as few loads as it can. So every node has a mask of
-its dug neighbours, which they keep up to date. The masks of all four next nodes are then at hand before the step is
-chosen. The way back is read from a trail, whose loads do not wait for each other.
+With no other walker's steps to overlap, a step should wait for as few loads as it can. So each node keeps a mask of its
+dug neighbours, and the masks of all four next nodes are loaded before the step is chosen. The way back is a stack,
+`trail`, which is quicker to read than pointers from node to node.
 """
 
 import numpy as np
@@ -28,7 +28,7 @@ _SHUT_IN = ALL_SIDES << CHOICE_BITS  # A mask is held shifted, so that adding a 
 @helper
 def walk_alone(nodes: Bytes, layout: Layout, moves: Table, here: int, state: Word, masks: Bytes, trail: Table) -> None:
     """Dig from the root `here`. `masks` and `trail` are space to work in, with a place for each node."""
-    stride = layout[2]
+    stride = layout.stride
     _mask_ring(masks, layout)
     mask = np.int64(masks[here])
     trail[0] = 0  # This corner of the ring is never shut in, so it ends the last way back.

@@ -1,9 +1,12 @@
 """Depth-first mazes, dug by six walkers that take turns.
 
-A walker's step is a chain of loads and has no branch, so the processor overlaps those of all six. It needs no stack:
-each node points back to the one that it was dug from. Small mazes get a walker each. A large one gets all six, which
-share one tree: now and then a walker's way back is cut off, for whichever walker runs out of work to follow.
+A maze is a grid of nodes, where its passages may cross. A step mostly waits for loads and has no branch, so the
+processor overlaps the steps of all six walkers. They need no stack, since each node points back to the one that it was
+dug from. Small mazes get a walker each. A large one gets all six: now and then a walker's way back is cut off from it,
+and handed to the next walker that runs out of work.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,29 +15,36 @@ from fastgen.kernels.arrays import Bytes, Table
 from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.jit import allocating, helper, inlined
 
-Around = tuple[Bytes, Bytes, Bytes, Bytes]  # the nodes, moved so that an index gives its neighbour on each side
-Layout = tuple[int, int, int]  # a maze's columns and rows of nodes, and the stride of those rows, which have a ring
-Walker = tuple[int, int, Word]  # its node's index, that node's byte, and its random state
-Walkers = tuple[Table, Bits]  # their nodes' indices, and their random states
+Around = tuple[Bytes, Bytes, Bytes, Bytes]  # Four shifted views of the nodes: `around[side][i]` is next to node i.
+Walker = tuple[int, int, Word]  # The index of its node, that node's byte, and its random state.
+Walkers = tuple[Table, Bits]  # The indices of their nodes, and their random states.
 
-EAST, SOUTH, WEST, NORTH = range(4)  # `side ^ 2` is the opposite side
+EAST, SOUTH, WEST, NORTH = range(4)  # The opposite of a side is `side ^ 2`.
 
-# A node's byte. Bits 1 to 3 are 0, so that four neighbours, each shifted by its side, give a mask of the dug ones.
+# A node is one byte, `0SBB000D`. The three zeros let four neighbours, each shifted by its side, merge their D bits.
 DUG = 0x01
-BACK = 0x30
-STOP = 0x40
+BACK = 0x30  # The side that the node was dug from.
+STOP = 0x40  # A walker does not go back from here.
 BACK_SHIFT = 4
 ALL_SIDES = 0x0F
 
 WALKERS = 6
 CHOICE_BITS = 4
 MULTIPLIER = np.uint64(0xD1342543DE82EF95)  # A state is multiplied by this at each step. Its top bits are the choice.
-_SPELL = 256  # So many steps are taken between looks for idle walkers.
+_SPELL = 256  # The walkers take this many steps between looks for idle ones.
 _SPELLS_A_CUT = 32  # Each cut makes a fork in the maze, so cuts are rare.
 
 
+class Layout(NamedTuple):
+    """How a maze's nodes lie in a flat array. A ring of nodes that count as dug goes round them."""
+
+    columns: int
+    rows: int
+    stride: int
+
+
 def _move(node: int, choice: int) -> tuple[int, int, int]:
-    """The step across and down, and the byte to leave there. The low bits of `node` are the mask of its neighbours."""
+    """A walker's step in x and in y, and the byte that it adds there. `node` has its dug sides in its low bits."""
     steps = (1, 0), (0, 1), (-1, 0), (0, -1)
     sides = [side for side in range(4) if not node >> side & 1]
     if not sides:
@@ -49,7 +59,7 @@ _MOVES = np.array([_move(node, choice) for node in range(2 * STOP) for choice in
 
 @allocating
 def moves_for(stride: int) -> Table:
-    """The table of moves. Each has the byte to leave in its low 8 bits, and the change of index above those."""
+    """The moves, by `node << CHOICE_BITS | choice`. Each is `change of index << 8 | byte to add to the new node`."""
     moves = np.empty(len(_MOVES), np.int64)
     for index in range(len(moves)):
         moves[index] = _MOVES[index, 0] + _MOVES[index, 1] * stride << 8 | _MOVES[index, 2]
@@ -58,7 +68,7 @@ def moves_for(stride: int) -> Table:
 
 @helper
 def plant(nodes: Bytes, corner: int, layout: Layout, random: Word) -> int:
-    """Leave just one node of a maze dug, and give its index."""
+    """Clear the maze that starts at index `corner`, dig one random node as its root, and return the root's index."""
     columns, rows, stride = layout
     for row in range(1, rows + 1):
         ring = corner + row * stride
@@ -100,7 +110,7 @@ def _is_idle(nodes: Bytes, around: Around, here: int) -> bool:
 
 @helper
 def walk(nodes: Bytes, around: Around, moves: Table, walkers: Walkers, steps: int) -> None:
-    """Let each walker take so many steps. Each has a variable of its own, which keeps it in registers."""
+    """Let each walker take `steps` steps. Each has a variable of its own, which keeps it in registers."""
     a = _walker(nodes, walkers, 0)
     b = _walker(nodes, walkers, 1)
     c = _walker(nodes, walkers, 2)

@@ -1,4 +1,4 @@
-"""A room that looks like a natural chamber."""
+"""An oval room with an uneven edge, which looks like a natural chamber."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def dig_oval(bits: Bits, area: Rectangle, room: Rectangle, key: Word) -> None:
     rights = hash_at(key, 6)
     stride = 2**46 // height
     for row in range(max(y, area[1]), min(y + height, area[1] + area[3])):
-        down = (2 * (row - y) + 1) * stride >> 31  # out of 2**16
+        down = (2 * (row - y) + 1) * stride >> 31  # This is how far down the room the row lies, out of 2**16.
         bulge = _BULGE[np.uint64(down >> 10)] * (width + 1)
         start, stop = middle - (bulge * _bay(lefts, down) >> 17), middle + 1 + (bulge * _bay(rights, down) >> 17)
         start, stop = max(max(start, x) - area[0], 0), min(min(stop, x + width) - area[0], area[2])
@@ -34,7 +34,7 @@ def dig_oval(bits: Bits, area: Rectangle, room: Rectangle, key: Word) -> None:
 def _bay(key: Word, down: int) -> int:
     """How much of the oval's width is kept at a height, out of 256.
 
-    Depths are drawn at six heights, and joined by straight lines. Squaring them keeps most bays shallow.
+    Six bytes of `key` are the depths of bays at six heights, joined by lines. Squaring them keeps most bays shallow.
     """
     knot, part = 5 * down >> 16, 5 * down & 0xFFFF
     before, after = np.int64(key >> 8 * knot & 0xFF), np.int64(key >> 8 * knot + 8 & 0xFF)

@@ -14,7 +14,7 @@ Rectangles = NDArray[np.int64]
 def partition(
     rooms: Rectangles, state: State, space: Rectangle, least: tuple[int, int], cover: bool
 ) -> tuple[int, State]:
-    """Fill `rooms`, which has a row for each smallest room that could fit, and count them."""
+    """Cut `space` into `rooms`, and return their count. `rooms` has enough rows even if all are of the least size."""
     left, top, width, height = space
     min_width, min_height = least
     # The queue is used in a circle. Waiting pieces do not overlap, so there are no more of them than of rooms.

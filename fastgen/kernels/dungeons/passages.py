@@ -4,14 +4,14 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.bitwise import dig
-from fastgen.kernels.dungeons.pieces import ACROSS, Style, share_of
+from fastgen.kernels.dungeons.pieces import ACROSS, RoomStyle, share_of
 from fastgen.kernels.jit import inlined
+
+Pair = tuple[Rectangle, Rectangle]
 
 
 @inlined
-def dig_corridor(
-    bits: Bits, area: Rectangle, rooms: tuple[Rectangle, Rectangle], lane: tuple[int, int], key: Word, style: Style
-) -> tuple[Rectangle, Rectangle]:
+def dig_corridor(bits: Bits, area: Rectangle, rooms: Pair, lane: tuple[int, int], key: Word, style: RoomStyle) -> Pair:
     """Dig the corridor, and return its doors. It is straight wherever the rooms overlap enough.
 
     `lane` is the axis of the cut between the rooms, and where its lane starts.

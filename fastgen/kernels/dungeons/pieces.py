@@ -1,6 +1,7 @@
-"""The partition under a room dungeon. Each cut follows from its piece's key, so any part can be found by descent.
+"""The binary partition of a room dungeon into pieces, each of which is cut again or holds one room.
 
-A cut leaves a lane between its two halves, as wide as a corridor. Or one half stays rock, and the other carries on.
+A piece's cut follows from its own key, so a window need visit only the pieces that it touches. A cut leaves a lane
+between its two halves, as wide as a corridor. One half may stay solid rock, and then only the other is used.
 """
 
 from typing import Any, NamedTuple
@@ -15,13 +16,19 @@ from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, inlined
 
-Piece = tuple[int, int, int, int, Word]  # a rectangle and its key
-
-ACROSS, DOWN, UNCUT = range(3)  # the axis that a cut divides
-NEITHER = 2  # A cut names the half that is rock by 0 or 1, or else by this.
+ACROSS, DOWN, UNCUT = range(3)  # A cut divides a piece's width or its height, or there is none.
+NEITHER = 2  # The half that stays rock is 0, 1 or this.
 
 
-class Style(NamedTuple):
+class Piece(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+    key: Word
+
+
+class RoomStyle(NamedTuple):
     """A room dungeon's parameters. Kernels are called with them as a plain tuple, which is far quicker."""
 
     min_room: int
@@ -29,13 +36,13 @@ class Style(NamedTuple):
     margin: int
     corridor: int
     is_walked: int
-    rock: int  # these two are chances, out of 2**16
+    rock: int  # This and `loops` are chances, out of 2**16.
     loops: int
 
 
 @inlined
 def share_of(total: int, key: Word, field: int) -> int:
-    """A number below `total`, of any size, from one of the four 16-bit fields of `key`."""
+    """A random number below `total`. `key` holds four draws of 16 bits, and `field` picks one, from the low end."""
     return _high_product(np.uint64(total), key >> 16 * field << 48)
 
 
@@ -52,7 +59,7 @@ def _high_product(context: Any, first: Any, second: Any) -> Any:
 
 
 @inlined
-def cut_of(piece: Piece, style: Style) -> tuple[int, int, int]:
+def cut_of(piece: Piece, style: RoomStyle) -> tuple[int, int, int]:
     """How a piece is cut: the axis, where the lane starts, and which half is rock."""
     x, y, width, height, key = piece
     least, most = style.min_room + 2 * style.margin, style.max_room + 2 * style.margin
@@ -86,17 +93,17 @@ def _rock_chance(length: int, breadth: int, most: int, chance: int) -> int:
 
 
 @inlined
-def half_of(piece: Piece, axis: int, at: int, half: int, style: Style) -> Piece:
+def half_of(piece: Piece, axis: int, at: int, half: int, style: RoomStyle) -> Piece:
     x, y, width, height, key = piece
     after = at + style.corridor
     key = hash_at(key, half + 1)
     if axis == ACROSS:
-        return (after, y, x + width - after, height, key) if half else (x, y, at - x, height, key)
-    return (x, after, width, y + height - after, key) if half else (x, y, width, at - y, key)
+        return Piece(after, y, x + width - after, height, key) if half else Piece(x, y, at - x, height, key)
+    return Piece(x, after, width, y + height - after, key) if half else Piece(x, y, width, at - y, key)
 
 
 @helper
-def facing(piece: Piece, axis: int, half: int, along: int, style: Style) -> tuple[Piece, int, int]:
+def facing(piece: Piece, axis: int, half: int, along: int, style: RoomStyle) -> tuple[Piece, int, int]:
     """Find the uncut piece in one `half` of a cut that is nearest to a place `along` the cut's lane.
 
     Returns it, with the start and the stop of the stretch of lane that it faces.
@@ -117,7 +124,7 @@ def facing(piece: Piece, axis: int, half: int, along: int, style: Style) -> tupl
 
 
 @inlined
-def room_in(piece: Piece, style: Style) -> Rectangle:
+def room_in(piece: Piece, style: RoomStyle) -> Rectangle:
     x, y, width, height, key = piece
     key = hash_at(key, 0)
     across, down = _room_side(width, key, 0, style), _room_side(height, key, 1, style)
@@ -127,7 +134,7 @@ def room_in(piece: Piece, style: Style) -> Rectangle:
 
 
 @inlined
-def _room_side(side: int, key: Word, field: int, style: Style) -> int:
+def _room_side(side: int, key: Word, field: int, style: RoomStyle) -> int:
     """Draw the length of a room's side. It is most often near the longest that fits, since most pieces are small."""
     longest = min(side - 2 * style.margin, style.max_room)
     return longest - share_of(share_of(longest - style.min_room + 2, key, field), key, field)

@@ -1,7 +1,7 @@
 """A room in each piece, and corridors that go straight out of one room, along a lane, and straight into another.
 
-Every cut is crossed once, which joins all the rooms. It may also be crossed between two rooms that face each other's
-middle. So no side of a room has two doors, and no corridor comes near a room's wall but to go through it.
+One corridor crosses each cut, which joins all the rooms. More may cross it as loops, between rooms that face each
+other's middle. So no side of a room has two doors, and a corridor comes near a room's wall only to go through it.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ from fastgen.kernels.dungeons.pieces import (
     NEITHER,
     UNCUT,
     Piece,
-    Style,
+    RoomStyle,
     cut_of,
     facing,
     half_of,
@@ -31,37 +31,37 @@ from fastgen.kernels.hashing import LAYOUT, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 
 Listed = tuple[Table, Table, Table]
-_ROOMS, _DOORS, _LINKS = range(3)  # the tables of `Listed`
+_ROOMS, _DOORS, _LINKS = range(3)  # These are the tables of `Listed`.
 PlainStyle = tuple[int, int, int, int, int, int, int]
 
 # No piece lies under more cuts than this, since each takes at least a quarter off a side of up to 2**54.
 _DEEPEST = 320
 
-# A row of the path down to a piece is a cut. Its first five columns are the piece that was cut.
+# `path` is a stack of the cuts that lead to the current piece, a row each. Columns 0 to 4 hold the piece that was cut.
 _AXIS = 5
-_AT = 6  # where its lane starts
-_AFTER = 7  # where its lane stops
-_CROSSING = 8  # the place along its lane at which it must be crossed
-_UNFINISHED = 9  # the nearest row above it whose second half is still to come, or 0
-_LANES = 10  # four columns, for the lanes round its piece
-_WAITING = 14  # five columns, for the room at the crossing in its first half, and the key of that room's piece
+_AT = 6  # Where the cut's lane starts.
+_AFTER = 7  # Where its lane stops.
+_CROSSING = 8  # The place along its lane at which a corridor must cross it.
+_UNFINISHED = 9  # The nearest earlier row whose second half is still to be visited, or 0.
+_LANES = 10  # Four columns hold the `_Lanes` round the piece.
+_WAITING = 14  # Five columns hold the `_Room` at the crossing in the first half, until the second half needs it.
 _COLUMNS = 19
 
 # Before the cuts, four rows stand for the dungeon's edges. A spare row takes what is written only to save a branch.
 _SPARE = 4
 _FIRST_CUT = 5
 
-_LEFT_AND_TOP = 0b0101  # as bits for sides, in the order of `_Lanes`
+_LEFT_AND_TOP = 0b0101  # A set of sides has a bit for each, in the order of `_Lanes`.
 
-_Lanes = tuple[int, int, int, int]  # the rows of the nearest cuts or edges to the left, right, top and bottom
-_Room = tuple[Rectangle, Word]  # with the key of its piece
+_Lanes = tuple[int, int, int, int]  # The rows of `path` for the nearest cut or edge to the left, right, top and bottom.
+_Room = tuple[Rectangle, Word]  # A room, and the key of its piece.
 
 
 @kernel
 def room_dungeons(
     maps: Bits, area: Rectangle, space: Rectangle, keys: Keys, plain: PlainStyle, listed: Listed, starts: Table
 ) -> None:
-    """Dig `area` of each dungeon, and list at least all that touches it. Row k of `starts` is for `listed[k]`."""
+    """Dig `area` of each map, and list the marks in or near it. Map i's rows of `listed[k]` start at `starts[k, i]`."""
     path = np.empty((_FIRST_CUT + _DEEPEST, _COLUMNS), np.int64)
     for side in range(4):
         axis = side >> 1
@@ -70,17 +70,17 @@ def room_dungeons(
     counts = np.zeros(3, np.int64)
     for index in range(len(maps)):
         fill_solid(maps[index], area[2])
-        root = space[0], space[1], space[2], space[3], stage_key(keys[index], LAYOUT)
-        _descend(maps[index], area, root, Style(*plain), path, listed, counts)
+        root = Piece(space[0], space[1], space[2], space[3], stage_key(keys[index], LAYOUT))
+        _descend(maps[index], area, root, RoomStyle(*plain), path, listed, counts)
         for kind in range(3):
             starts[kind, index + 1] = counts[kind]
 
 
 @helper
 def _descend(
-    bits: Bits, area: Rectangle, piece: Piece, style: Style, path: Table, listed: Listed, counts: Table
+    bits: Bits, area: Rectangle, piece: Piece, style: RoomStyle, path: Table, listed: Listed, counts: Table
 ) -> None:
-    """Visit each piece that touches `area`, counting the rock and the lanes round it."""
+    """Dig, depth first, each piece that touches `area`, or whose lanes or neighbouring rock do."""
     depth = _FIRST_CUT
     unfinished = 0
     lanes = 0, 1, 2, 3
@@ -125,8 +125,8 @@ def _descend(
 @inlined
 def _crossing(piece: Piece, axis: int) -> int:
     """The place along a cut's lane at which a corridor must cross it."""
-    start, length = (piece[1], piece[3]) if axis == ACROSS else (piece[0], piece[2])
-    return start + (length >> 3) + share_of(length - (length >> 2), hash_at(piece[4], 3), 0)
+    start, length = (piece.y, piece.height) if axis == ACROSS else (piece.x, piece.width)
+    return start + (length >> 3) + share_of(length - (length >> 2), hash_at(piece.key, 3), 0)
 
 
 @inlined
@@ -136,16 +136,23 @@ def _four_in(row: Table, first: int) -> Rectangle:
 
 @inlined
 def _piece_in(row: Table) -> Piece:
-    return row[0], row[1], row[2], row[3], np.uint64(row[4])
+    return Piece(row[0], row[1], row[2], row[3], np.uint64(row[4]))
 
 
 @inlined
 def _dig_piece(
-    bits: Bits, area: Rectangle, piece: Piece, lanes: _Lanes, style: Style, path: Table, listed: Listed, counts: Table
+    bits: Bits,
+    area: Rectangle,
+    piece: Piece,
+    lanes: _Lanes,
+    style: RoomStyle,
+    path: Table,
+    listed: Listed,
+    counts: Table,
 ) -> None:
     """Dig and list the room of an uncut piece, and its corridors."""
     room = room_in(piece, style)
-    key = piece[4]
+    key = piece.key
     _list(listed[_ROOMS], counts, _ROOMS, room)
     if style.is_walked:
         dig_oval(bits, area, room, key)
@@ -216,8 +223,8 @@ def _claim_crossings(path: Table, lanes: _Lanes, own: _Room) -> int:
 
 
 @inlined
-def _sides_to_try(lanes: _Lanes, needed: int, key: Word, style: Style, is_inside: bool) -> int:
-    """Give a bit for each side from which this room may have to dig. Bits stand in for branches, which would be random.
+def _sides_to_try(lanes: _Lanes, needed: int, key: Word, style: RoomStyle, is_inside: bool) -> int:
+    """Give a bit for each side from which this room may have to dig. Bit logic avoids unpredictable branches.
 
     A crossing is dug from its second room, and a loop from its first. If either may lie outside, it is dug from both.
     """
@@ -229,7 +236,9 @@ def _sides_to_try(lanes: _Lanes, needed: int, key: Word, style: Style, is_inside
 
 
 @inlined
-def _look_across(cut: Table, half: int, room: Rectangle, stretch: tuple[int, int], style: Style) -> tuple[bool, _Room]:
+def _look_across(
+    cut: Table, half: int, room: Rectangle, stretch: tuple[int, int], style: RoomStyle
+) -> tuple[bool, _Room]:
     """Find the room that faces this one, which is in that `half` of a cut, and whether a corridor joins them."""
     axis, crossing = cut[_AXIS], cut[_CROSSING]
     start, stop = stretch
@@ -241,13 +250,13 @@ def _look_across(cut: Table, half: int, room: Rectangle, stretch: tuple[int, int
     is_loop = (
         not other_start <= crossing < other_stop
         and start <= middle(other_room, 1 - axis) < stop
-        and (not half or _wants_loop(other[4], axis, style))
+        and (not half or _wants_loop(other.key, axis, style))
     )
-    return is_needed or is_loop, (other_room, other[4])
+    return is_needed or is_loop, (other_room, other.key)
 
 
 @inlined
-def _wants_loop(key: Word, axis: int, style: Style) -> bool:
+def _wants_loop(key: Word, axis: int, style: RoomStyle) -> bool:
     return share_of(2**16, hash_at(key, 3), axis) < style.loops
 
 

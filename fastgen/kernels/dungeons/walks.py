@@ -20,8 +20,8 @@ _MOST_CELLS_A_STEP = 28
 def walk(state: State, x: int, y: int, length: int, steps: Points) -> tuple[Points, State]:
     """The distinct cells of a walk, in order of first visit.
 
-    Visits are marked in a grid round the walk if that is small beside the length, as for any unbiased walk, and else
-    in a hash table of small bitmaps.
+    Visits are marked in a grid that covers the walk. A walk that drifts one way would need too large a grid, and uses a
+    hash table instead.
     """
     picks = np.empty(length, np.uint16)
     box, state = _pick_steps(picks, state, steps)

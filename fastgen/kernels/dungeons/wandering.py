@@ -1,8 +1,8 @@
 """A random walk that digs, and that takes no step out of its box.
 
-It is drawn on a canvas, four steps at a time. A side of the box stops only the steps along one axis, so each axis has
-its own path. That path follows from the four picks and from the walk's *fence*, which is how near the box's two sides
-are on that axis. So it is looked up in a table, and needs no branch.
+It is drawn on a canvas, four steps at a time. A *path* is where those steps end along one axis. It depends only on the
+four random picks and on the *fence*, which is how near the box's two sides are on that axis. So it is looked up in a
+table, and needs no branch.
 """
 
 from typing import NamedTuple
@@ -18,18 +18,18 @@ from fastgen.kernels.bitwise import dig_cell
 from fastgen.kernels.dungeons.canvas import LONGEST_SIDE, Canvas, Point, centre_on, holds
 from fastgen.kernels.jit import allocating, helper, inlined
 
-Paths = tuple[int, int]  # one for each axis
+Paths = tuple[int, int]  # The path along x, and the path along y.
 
 _REACH = 4  # Four steps lead no further than this.
-_PICKS = 256  # ways to pick four steps, at two bits each
+_PICKS = 256  # There are this many ways to pick four steps, at two bits each.
 _PATHS_AN_AXIS = (_REACH + 1) ** 2 * _PICKS
-_NARROWEST_WITH_OPEN_GROUND = 32  # In a narrower box, a walk is so often near a side that it does not pay to ask.
+_NARROWEST_WITH_OPEN_GROUND = 32  # In a narrower box, a walk is too often near a side for open ground to pay.
 
 
 def _paths() -> Table:
-    """A word for each axis, each fence and each four picks, with a 16-bit field for where each step ends.
+    """The path for each axis, each fence and each four picks. Its 16-bit fields say how far the walk has then moved:
 
-    The fields count from where the walk stood. The lower three have `_REACH` added, so that none is negative.
+    | after step 4, signed | after step 3, plus _REACH | after step 2, plus _REACH | after step 1, plus _REACH |
     """
     axis, cut_before, cut_after, picks = np.indices((2, _REACH + 1, _REACH + 1, _PICKS)).reshape(4, -1)
     place, paths = np.zeros((2, len(picks)), np.int64)
@@ -48,17 +48,17 @@ class Guides(NamedTuple):
     """The tables that steps are looked up in."""
 
     paths: Table
-    fences: NDArray[np.int16]  # for each axis and each place along the box, the index at which its paths start
-    box_size: Table  # the width and height that the fences were last set for
+    fences: NDArray[np.int16]  # For each axis and each place along the box, where its part of `paths` starts.
+    box_size: Table  # The width and height that the fences were last set for.
 
 
 class Pen(NamedTuple):
-    """A box, and how it lies on the canvas. The cells of a pen count from the corner of its box."""
+    """The box that a walk is penned in, and how it lies on the canvas. Cells in a pen count from the box's corner."""
 
     box: Rectangle
-    origin: int  # where its cell (-_REACH, -_REACH) is, or would be, among the canvas's cells
-    open_ground: Rectangle  # the cells from which four steps leave neither the box nor the canvas
-    is_fenced: bool  # whether all of the box is on the canvas, and its fences are set
+    origin: int  # Where its cell (-_REACH, -_REACH) is, or would be, among the canvas's cells.
+    open_ground: Rectangle  # The cells from which four steps can leave neither the box nor the canvas.
+    is_fenced: bool  # Whether all of the box is on the canvas, and its fences are set.
 
 
 @allocating
@@ -136,7 +136,7 @@ def wander(
 def radiate(
     bits: Bits, canvas: Canvas, guides: Guides, pen: Pen, state: State, centre: Point, steps: int, leg: int
 ) -> State:
-    """Take so many `steps` in all, and start again from a floor cell of the pen after each `leg` of them."""
+    """Take `steps` steps in all, and start again from the floor cell `centre` after every `leg` of them."""
     if pen.is_fenced and not pen.open_ground[2]:
         return _radiate_fenced(canvas, guides, pen, state, centre, steps, leg)
     while steps > 0:
@@ -149,7 +149,7 @@ def radiate(
 def _radiate_fenced(
     canvas: Canvas, guides: Guides, pen: Pen, state: State, centre: Point, steps: int, leg: int
 ) -> State:
-    """In a small room the legs are so short that the tests in `wander` would take a quarter of the time."""
+    """`radiate` for a small room, where the tests in `wander` would take a quarter of the time."""
     while steps > 0:
         cell = centre
         rest = min(leg, steps)
@@ -239,5 +239,5 @@ def _is_in(cell: Point, area: Rectangle) -> bool:
 
 @inlined
 def _is_within(place: int, length: int) -> bool:
-    """One comparison does for both ends, since a negative place becomes huge."""
+    """Whether `0 <= place < length`. One comparison does it, since a negative place is huge when unsigned."""
     return np.uint64(place) < np.uint64(length)  # type: ignore[return-value]

@@ -5,6 +5,8 @@ along x and then along y favours no direction. Only operations that IEEE 754 rou
 order, so every CPU gives the same bits. None is a fused multiply-add, which code for any x86-64 would have to emulate.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,11 +17,17 @@ from fastgen.kernels.arrays import Floats, Table
 from fastgen.kernels.hashing import FIELDS, hash_at, stage_key
 from fastgen.kernels.jit import allocating, helper, kernel
 
-Axis = tuple[Table, Table, Floats]  # This is what `_axis` gives.
-
 _ROWS_AT_ONCE = 48  # With a power of two, the numbers of a column would crowd into a few sets of the cache.
 _KNOT_MEAN = 2 * 0xFFFF
 _KNOT_VARIANCE = 2.0**32 / 3
+
+
+class _Axis(NamedTuple):
+    """How the samples along one axis are blended from knots, four to a sample."""
+
+    knots: Table  # The positions of all the knots that are needed.
+    firsts: Table  # For each sample, where its four begin in `knots`.
+    weights: Floats  # A column of four for each sample.
 
 
 @kernel
@@ -44,14 +52,13 @@ def clouds(out: Floats, area: Rectangle, step: int, keys: Keys, spacings: Table)
         strength = 1 / np.sqrt(variance) / (1 << octave)
         columns = _axis(x, width, step, spacings[octave], 1.0)
         rows = _axis(y, height, step, spacings[octave], strength)
-        lines = _blurred_along_x(_row_keys(keys, octave, rows[0]), columns)
-        _blend(out.reshape(height, -1), lines.reshape(len(rows[0]), -1), rows, len(keys) * width, octave > 0)
+        lines = _blurred_along_x(_row_keys(keys, octave, rows.knots), columns)
+        _blend(out.reshape(height, -1), lines.reshape(len(rows.knots), -1), rows, len(keys) * width, octave > 0)
     _even_out(out.reshape(-1))
 
 
 @allocating
-def _axis(start: int, count: int, step: int, spacing: int, strength: float) -> Axis:
-    """The knots that the samples along one axis need, where each sample's four begin among them, and their weights."""
+def _axis(start: int, count: int, step: int, spacing: int, strength: float) -> _Axis:
     knots = np.empty(4 * count, np.int64)
     firsts = np.empty(count, np.int64)
     weights = np.empty((4, count), np.float32)
@@ -75,7 +82,7 @@ def _axis(start: int, count: int, step: int, spacing: int, strength: float) -> A
         weights[1, i] = b * scale
         weights[2, i] = c * scale
         weights[3, i] = d * scale
-    return knots[:listed], firsts, weights
+    return _Axis(knots[:listed], firsts, weights)
 
 
 @allocating
@@ -90,8 +97,8 @@ def _row_keys(keys: Keys, octave: int, knot_rows: Table) -> Bits:
 
 
 @allocating
-def _blurred_along_x(row_keys: Bits, columns: Axis) -> Floats:
-    """Each key's row of knots, blurred. The work is laid out as `[x, y]`, since only whole lines blend in vectors."""
+def _blurred_along_x(row_keys: Bits, columns: _Axis) -> Floats:
+    """Draw each key's row of knots, and blur it. The work is transposed to `[x, y]`, so that `_blend` vectorises."""
     knot_columns, firsts, _ = columns
     lines = np.empty((len(row_keys), len(firsts)), np.float32)
     words = np.empty(_ROWS_AT_ONCE, np.uint64)
@@ -122,7 +129,7 @@ def _draw_knots(knots: Floats, row_keys: Bits, knot_columns: Table, words: Bits,
 
 
 @helper
-def _blend(out: Floats, lines: Floats, axis: Axis, length: int, adds: bool) -> None:
+def _blend(out: Floats, lines: Floats, axis: _Axis, length: int, adds: bool) -> None:
     """Set the first `length` numbers of each row to a weighted sum of four `lines`, or, if it `adds`, add that sum."""
     _, firsts, weights = axis
     for i in range(len(out)):

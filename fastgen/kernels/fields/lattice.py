@@ -1,4 +1,4 @@
-"""From samples on every 2nd, 4th or 8th cell to the cells between them, in straight lines along y and then along x.
+"""Linear interpolation, along y and then along x, from samples on every 2nd, 4th or 8th cell to all the cells.
 
 A kernel calls its inner loops with the step as a constant, since only then are they unrolled and vectorised.
 """
@@ -11,13 +11,13 @@ from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.jit import helper, inlined, kernel
 
 Doubles = NDArray[np.float64]
-# For each cell, this has the index before it, the one after, and the share of the way between them.
+# For each cell along an axis: the index of the number before it, of the one after it, and how far it is between them.
 Neighbours = tuple[Table, Table, Doubles]
 
 
 @kernel
 def interpolate(out: Floats, samples: Floats, step: int) -> None:
-    """The number of each cell, from the first sample up to but not including the last, along both axes."""
+    """Give each cell its number. The last row and column of `samples` lie just beyond `out`."""
     for index in range(len(out)):
         for y in range(out.shape[1]):
             row, down = divmod(y, step)
@@ -89,8 +89,7 @@ def _fill_row(row: Floats, upper: Floats, lower: Floats, down: int, step: int) -
 def _pack_rows(out: Bytes, lines: Floats, step: int, level: np.float32, scratch: Ints, corners: Floats) -> None:
     """Do the work of `below`, a row of samples at a time.
 
-    The cells between four samples make a square. An entry of `squares` holds one, with a byte for each row of its
-    cells.
+    The cells between four samples make a square. An entry of `squares` has a byte for each of one square's rows.
     """
     squares = scratch[0, :-1]
     crossed = scratch[1]
@@ -149,7 +148,7 @@ def _find_squares(squares: Ints, corners: tuple[Floats, Floats, Floats, Floats],
 
 @inlined
 def _join_squares(out: Bytes, row: int, squares: Ints, columns: int, step: int) -> None:
-    """Write one row of squares of each map, which has so many `columns` of samples."""
+    """Pack one row of squares into each map's rows of cells. A map has `columns` samples in a row."""
     for index in range(len(out)):
         own = squares[index * columns :]
         for down in range(step):
@@ -189,7 +188,7 @@ def _sides(upper: Floats, lower: Floats, i: int, level: np.float32) -> tuple[boo
 
 @inlined
 def _run_below(left: np.float32, right: np.float32, level: np.float32, step: int) -> int:
-    """A bit for each cell from one sample up to the next."""
+    """A bit for each cell from one sample up to the next, which is set if the cell is below the level."""
     bits = int(left < level)
     for past in range(1, step):
         bits |= int(_between(left, right, past, step) < level) << past

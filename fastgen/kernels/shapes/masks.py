@@ -6,15 +6,18 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Bytes
 from fastgen.kernels.jit import helper, kernel
 
-# For each byte of packed cells, a word with a byte for each of them.
+# This table turns eight packed cells into a word with a byte for each.
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
-# A row's cells start at its second word, so the wall to their west is this byte.
-_BEFORE = 7
+_BEFORE = 7  # An unpacked row's cells start at byte 8, so this byte is the wall to their west.
 
 
 @kernel
 def neighbour_masks(out: Bytes, maps: Bits, width: int, count: int, table: Bytes) -> None:
-    """Fill `out` with masks of `count` neighbours, which is 8 or 4, or 0 for the four cells round each corner.
+    """Fill `out` with a byte for each cell or corner, which has these bits set where there is wall:
+
+                   7 0 1                   . 0 .                                   3 0
+        `count` 8: 6 . 2        `count` 4: 3 . 1        `count` 0, round a corner: 2 1
+                   5 4 3                   . 2 .
 
     If `table` is not empty, it gives a value to write for each mask: first 256 for floor cells, then 256 for walls.
     """

@@ -1,4 +1,4 @@
-"""The walls as triangles. A run of wall, with all the equal runs right below it, is one block.
+"""The walls as triangles. A run of wall, together with the identical runs straight below it, makes one block.
 
 The sweep goes along each line between two rows, and puts a post wherever a block has a corner. A block's top joins
 all the posts on its north and south edges, so no post lies in the middle of a triangle's edge, where it would crack.
@@ -13,10 +13,7 @@ from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import helper, inlined, kernel
 
-# These say which of the two cells beside a line are wall.
-_UPPER = 1
-_LOWER = 2
-_BOTH = 3
+_UPPER, _LOWER, _BOTH = 1, 2, 3  # Which of the two cells above and below a line are wall.
 
 
 @kernel

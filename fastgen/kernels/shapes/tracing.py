@@ -1,6 +1,7 @@
-"""Outlines, from the runs of floor. Each end of a run is an upright edge, and goes by its index in `Runs.ends`.
+"""Outlines, traced from the runs of floor. Each end of a run is an upright edge, known by its index in `Runs.ends`.
 
-A ring goes up the west ends, which are even, and down the east ends, which are odd. Between two it goes along a line.
+West ends have even indices, and east ends odd ones. A ring goes up west ends and down east ends, and passes from one
+edge to the next along the line between two rows.
 """
 
 import numpy as np
@@ -13,8 +14,8 @@ from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs
 
 Points = NDArray[np.float64]
 
-_TRACED = -1  # in place of the edge that follows, once an edge is part of a ring
-_FAR = 2**40  # an x beyond any edge
+_TRACED = -1  # This replaces an edge's entry in `following`, once the edge is part of a ring.
+_FAR = 2**40  # This x lies beyond every edge.
 
 
 @kernel
@@ -37,7 +38,7 @@ def trace(points: Points, starts: Table, firsts: Table, maps: Bits, width: int, 
 
 @helper
 def _link(following: Ints, runs: Runs, line: int, is_square: bool) -> None:
-    """Note which edge follows which, across the line above a row.
+    """Fill in `following`, which gives each edge the next in its ring, for the line above row `line`.
 
     The edges that touch that line pair up in order of x. A ring arrives by one of a pair, and leaves by the other.
     """
