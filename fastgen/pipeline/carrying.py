@@ -1,4 +1,4 @@
-"""Running one step on a patch. Whatever the step does not name rides along: planes and marks are carried here."""
+"""Running one step on a patch, and carrying over the planes and marks that the step's result does not mention."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -16,7 +16,7 @@ from fastgen.pipeline.stage import Step
 
 
 def run_step(step: Step, context: Context, world_after: Area) -> Patch:
-    """All that the wanted area holds after `step`."""
+    """Run `step`, and return the wanted area with all its planes and marks, old and new."""
     before = context.given
     wanted = context.wanted
     if before is None or not (before.marks or before.planes):
@@ -30,7 +30,7 @@ def run_step(step: Step, context: Context, world_after: Area) -> Patch:
 
 
 def _run_carrying(step: Step, before: Patch, context: Context, carried: Carried, fit: Callable[[Bits], Bits]) -> Patch:
-    """What the step names takes the place of what is carried, and any change to a locked cell is undone.
+    """Run `step`. Its planes and marks replace the `carried` ones of the same name, and locked cells are put back.
 
     `fit` turns a plane of the patch `before` into one of the wanted area.
     """

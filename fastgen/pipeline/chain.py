@@ -17,17 +17,17 @@ class Slot(NamedTuple):
     """A step in its place in a chain."""
 
     step: Step
-    stage: Step  # This is what the recipe lists. Errors name it, and random numbers depend on its kind.
+    stage: Step  # The stage in the recipe that `step` runs for. Errors name it, and random numbers depend on its class.
     earlier: "Chain"
     world: Area  # This is the whole map as the step receives it.
     world_after: Area
-    turn: int  # So many steps of its stage's kind come before it.
+    turn: int  # How many steps for stages of the same class come before it.
     version: int
     expressions: tuple[Expression, ...]  # These are the fields and masks that the stage holds.
     expression_halo: int
-    why_whole: str  # It is empty if the step has windows.
+    why_whole: str  # Why the step needs the whole map, or empty if it has windows.
     additions: Additions
-    place_halo: int | None
+    place_halo: int | None  # See `Chain.then`. None stands for all of the halo.
     is_users_own: bool
     blamed: Place = ()  # An error in this step belongs to this part of the recipe.
 
@@ -42,7 +42,7 @@ class Slot(NamedTuple):
         return self.additions == Additions(places=self.additions.places)
 
     def declared(self, wanted: Area) -> Area:
-        """The area that decides `wanted`. It may leave the world."""
+        """The area that `wanted` depends on, with the halo of any fields and masks. It may reach beyond the world."""
         needed = self.step.needs(wanted, self.world)
         return needed.grown(self.expression_halo) if self.expression_halo else needed
 
@@ -54,7 +54,7 @@ class Slot(NamedTuple):
         return area.within(self.world).word_aligned()
 
     def demands(self, backend: str) -> Demands:
-        """Those of the step and of its fields and masks together."""
+        """The demands of the step and of its fields and masks together."""
         own = self.step.demands(backend)
         if not self.expressions:
             return own
@@ -113,7 +113,7 @@ class Chain(NamedTuple):
         """A chain that goes on with `stage`.
 
         Args:
-            step: What runs in the stage's stead, if it works in several ways.
+            step: The step to run for `stage`, if that is not the stage itself.
             version: It goes up whenever the same stage and seed give other maps here. Files record it.
             world: The world that the step leaves, if that is not just its enlargement of this one.
             place_halo: How far from a cell the step looks at earlier places, if not as far as it looks at cells.
@@ -145,7 +145,7 @@ class Chain(NamedTuple):
         return self._replace(slots=(*self.slots, slot))
 
     def extended(self, stage: Step, blamed: Place = ()) -> "Chain":
-        """A chain that goes on with whatever steps `stage` chooses."""
+        """A chain that goes on with the steps that `stage.added_to` chooses. Their errors are `blamed` on it."""
         longer = stage.added_to(self)
         added = tuple(slot._replace(blamed=blamed) for slot in longer.slots[len(self.slots) :])
         if not type(stage).apply.__module__.startswith("fastgen.") and longer.last is not stage:

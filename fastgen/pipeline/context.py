@@ -38,11 +38,11 @@ class Context(NamedTuple):
         world: The whole map, as the stage receives it.
         backend: As the caller named it.
         kind: The name of the stage's class.
-        turn: How many of that kind came before it.
+        turn: How many stages of that class came before it.
         out: Where the result will end up, if that is known.
         given: The patch that the stage receives. A source gets none.
         earlier: The steps before it.
-        carried: What `patch` adds to.
+        carried: The earlier marks and planes, to which the method `patch` adds.
 
     >>> context = Context([7], area := Area(0, 0, 4, 2), area, "auto", "Rubble", 0, None)
     >>> context.patch(context.random(area) < 0.1).bits.shape
@@ -86,7 +86,7 @@ class Context(NamedTuple):
         return f"{stage}, seed {brief(self.seeds[index])}: "
 
     def blank(self) -> Bits:
-        """Words for the wanted area, to be filled."""
+        """An array for the packed walls of the wanted area. The step must fill all of it."""
         return allocate(len(self.seeds), self.wanted) if self.out is None else self.out
 
     def patch(
@@ -155,7 +155,7 @@ class Context(NamedTuple):
         return np.broadcast_to(cells, shape)
 
     def _listed(self, parameter: str, given: Any, checked: Callable[[Any], Rows]) -> Ragged:
-        """Each piece keeps only its own rows, so a stage may list the whole map's every time."""
+        """Each map's rows that touch the wanted area. The rest are dropped, so a stage may list the whole map's."""
         given = list(given) if isinstance(given, Iterable) and not isinstance(given, np.ndarray | str) else given
         maps = len(self.seeds)
         if not _is_list_of_lists(given):

@@ -97,13 +97,13 @@ class Declaration:
 
 @lru_cache(typed=True)
 def _made_of_numbers(kind: type[Declaration], /, *values: Any, **keywords: Any) -> Declaration:
-    """People write `Cave(64, 64).generate()` in loops, and checking and planning take longer than such a map."""
+    """A cached instance to copy. In a loop of `Cave(64, 64).generate()`, checks and plans would outlast the map."""
     (made := object.__new__(kind))._fill_in(values, keywords)
     return made
 
 
 def unchecked(kind: type[Declared], **values: Any) -> Declared:
-    """For values that have been checked already. The rest get their defaults from the class."""
+    """Make an instance from values that have been checked already. The other fields get their defaults."""
     vars(made := object.__new__(kind)).update(values)
     return made
 
@@ -123,7 +123,7 @@ def field_values(made: Declaration) -> dict[str, Any]:
 
 
 def chosen_fields(made: Declaration) -> dict[str, Any]:
-    """Those that have no default, or differ from it."""
+    """The values of the fields that have no default, or differ from it."""
     values = ((field, getattr(made, field.name)) for field in fields_of(type(made)))
     return {
         field.name: value for field, value in values if field.default is dataclasses.MISSING or value != field.default
@@ -144,7 +144,7 @@ def as_call(made: Declaration, literal: Callable[[Any], str]) -> str:
 
 @_once_a_class
 def model(kind: type) -> "type[pydantic.BaseModel]":
-    """It is made on first use and kept off the class, which leaves imports quick and `help` short."""
+    """The pydantic model of a class's fields. It is made on first use, which keeps imports quick and `help` short."""
     hints = get_type_hints(kind, include_extras=True)
     fields: dict[str, Any] = {field.name: (hints[field.name], _default(field, ...)) for field in fields_of(kind)}
     return pydantic.create_model(kind.__name__, __config__=_CONFIG, **fields)

@@ -23,7 +23,7 @@ from fastgen.kernels.automaton.engine import DeviceEngine, Engine, HostEngine, P
 
 BACKENDS = ("auto", "numba", "scipy", "cuda")
 
-_LOADING_NUMBA = 0.25  # About so many seconds go to importing it, and to loading one kernel from the cache.
+_LOADING_NUMBA = 0.25  # Importing numba and loading one cached kernel take about this many seconds.
 
 # These are numpy's rough times, in seconds.
 _CELL = 1e-9  # This makes or unpacks a cell, and packs it again.
@@ -141,7 +141,7 @@ def _numpy_seconds(maps: int, area: Area, passes: Passes) -> float:
 
 
 def _run_sooner(in_numba: Callable[[], None], in_numpy: Callable[[], None]) -> None:
-    """Both fill the same output, so either can take over from the other."""
+    """Run whichever is likely to finish sooner. Both fill the same output, so numba can take over from numpy."""
     global _seconds_left
     if _seconds_left > 0:
         if "numba" in sys.modules and _runs_without_compiling(in_numba):

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.pipeline.declaration import Declaration, as_call, field_values, is_users_own
 
-# These hold in Python as in text, so that whatever can be built can be saved and read again.
+# These limits hold in Python as in text, so that whatever can be built can be saved and read again.
 MAX_LENGTH = 4_000
 MAX_DEPTH = 64
 
@@ -51,7 +51,7 @@ class Expression(Declaration):
 
     @property
     def names(self) -> set[str]:
-        """Those of the layers and places that it reads."""
+        """The names of the layers and places that it reads."""
         return {name for operand in self.operands for name in operand.names}
 
     @property
@@ -115,7 +115,7 @@ class Expression(Declaration):
 
 
 def expressions_in(declaration: Declaration) -> list[Expression]:
-    """Those among its fields, also within a list, a tuple or a dict."""
+    """The fields and masks among a declaration's parameters, also within a list, a tuple or a dict."""
     return list(_expressions_among(field_values(declaration).values()))
 
 
@@ -128,5 +128,5 @@ def _expressions_among(values: Iterable[object]) -> Iterator[Expression]:
 
 
 def literal(value: Any) -> str:
-    """Equal numbers are written alike, so 8.0 is 8."""
+    """A value's text in an expression. Equal numbers are written alike, so 8.0 is 8."""
     return repr(value + 0.0).removesuffix(".0") if isinstance(value, float) else repr(value)

@@ -28,7 +28,7 @@ def changed(
     threads: int | None = None,
     locked: Grid | Batch | None = None,
 ) -> Any:
-    """New cells in the form that the caller gave: a Map or a Batch with all else that it holds, or writable bools.
+    """Run a plan on a caller's grid. A Map or a Batch comes back as one, with all else that it holds; others as bools.
 
     `plan_for` takes the width and the height, and then True if there is a `locked` mask. Its plan changes only cells.
     """
@@ -64,7 +64,7 @@ def staged(maps: Map | Batch, stages: Sequence[Stage], seeds: Sequence[Seed] | N
 
 
 def _like(maps: Map | Batch, patch: Patch) -> Any:
-    """No recipe makes the result, but it keeps a designer's file, and a batch keeps its seeds to name its maps."""
+    """`patch` as a Map or a Batch, like `maps`. It has no recipe, but keeps a designer's file and a batch's seeds."""
     before = provenance_of(maps)
     is_batch = isinstance(maps, Batch)
     return from_patch(patch, Provenance(seeds=before.seeds if is_batch else None, document=before.document), is_batch)
@@ -79,7 +79,7 @@ def _bits_of(grid: Any, backend: str, threads: int) -> tuple[Bits, int]:
 
 
 def _locks(mask: Grid | Batch, shape: tuple[int, ...], backend: str, threads: int) -> Bits:
-    """New words for each map, from a mask for all or for each."""
+    """A new plane of locks for each map, from one mask for all or from a mask for each."""
     try:
         bits, width = _bits_of(mask if isinstance(mask, Map | Batch) else np.asarray(mask), backend, threads)
     except (TypeError, ValueError):

@@ -9,7 +9,7 @@ from fastgen.maps.patch import Assembly, Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.stage import Step
 
-_ALWAYS_FITS = 2**24  # in bytes
+_ALWAYS_FITS = 2**24  # A job of up to this many bytes is never checked.
 _STREAM = "fastgen.generate_to writes it to disk a part at a time"
 
 
@@ -43,7 +43,7 @@ class Budget(NamedTuple):
         return Budget(mark_bytes + len(layers) / 8, workspaces, chain.source is not None, chain.has_windows)
 
     def check(self, count: int, area: Area, out: Bits | None) -> None:
-        """Refuse `area` of so many maps, before any work. Walls that go into `out` need no more memory."""
+        """Refuse to make `area` of `count` maps if that cannot fit. Walls that go into `out` need no more memory."""
         for step, world, cell_bytes in self.workspaces:
             check_whole_map(world.width, world.height, cell_bytes, repr(step))
         size = count * area.width * area.height * self.cell_bytes

@@ -1,7 +1,7 @@
 """Running a list of steps: the only code that knows about halos and pieces.
 
 Each step is asked, last first, for the area that it needs. Then they all run on one piece after another, which keeps
-that piece in cache. A step that needs the whole map cuts the list into legs, and each leg ends before the next begins.
+that piece in cache. Steps that need the whole map cut the list into *legs*, and each leg ends before the next begins.
 """
 
 import itertools
@@ -33,16 +33,16 @@ class Job(NamedTuple):
 
 
 class _Stop(NamedTuple):
-    """What one step does for one piece."""
+    """The areas of one step's work on one piece. A *route* has a stop for each step."""
 
     slot: Slot
     needed: Area  # The step is given this area.
     wanted: Area  # It is asked for this one.
-    passed_on: Area  # Later steps need these cells. They are more than `wanted` only if the step adds just places.
+    passed_on: Area  # Later steps need these cells. It is larger than `wanted` only if the step adds just places.
 
     @property
     def held(self) -> Area:
-        """What the steps before it must give."""
+        """The area that the step before it must give."""
         return self.needed if self.wanted == self.passed_on else self.needed.joined(self.passed_on)
 
 
@@ -64,7 +64,7 @@ class Plan:
 
     @staticmethod
     def of(world: Area, steps: Iterable[Step], has_locks: bool = False) -> "Plan":
-        """The first of these `steps` receives this `world`, with locked cells if it `has_locks`."""
+        """A plan of these `steps`. The first receives a map of the size `world`, with locked cells if `has_locks`."""
         chain = Chain(world, has_locks)
         for step in steps:
             chain = chain.extended(step)
@@ -93,12 +93,12 @@ class Plan:
 
     @property
     def bounds(self) -> Area:
-        """All that can be asked for."""
+        """The area within which a window must lie."""
         return ENDLESS_WINDOWS if self.is_endless else self.world
 
     @property
     def shortest_band(self) -> int:
-        """A thinner window would spend too much on its surroundings."""
+        """The fewest rows worth making at once. A thinner band would spend too much time on its halo."""
         return self._legs[-1].side_for(8, 64)
 
     def window_area(self, window: object) -> Area:
@@ -116,7 +116,7 @@ class Plan:
                 raise ValueError("backend='cuda' cannot hold locked cells: use 'auto'")
             for slot in self.chain.slots:
                 slot.demands(backend)
-            if backend != "cuda":  # That one is asked for its GPU each time.
+            if backend != "cuda":  # CUDA is checked each time, for its GPU.
                 self._checked_backends.add(backend)
 
     def most_cells(self, backend: str) -> int:
@@ -129,7 +129,7 @@ class Plan:
         return sum(_cost(stop.slot) * held_cells(stop.needed.width, stop.needed.height) for stop in route)
 
     def run(self, wanted: Area, job: Job, given: Patch | None = None, out: Bits | None = None) -> Patch:
-        """`wanted` for each seed, with its walls in `out` if there is one. Marks from beyond it may be listed too."""
+        """Make `wanted` for each seed, with its walls in `out` if given. Marks from beyond it may be listed too."""
         self.budget.check(len(job.seeds), wanted, out)
         for leg in self._legs[:-1]:
             given = leg.run(leg.world, job, given, None)
@@ -138,7 +138,7 @@ class Plan:
         return self._legs[-1].run(wanted, job, given, out)
 
     def run_in_one_piece(self, job: Job, out: Bits) -> Patch:
-        """The last step is offered `out`, but nothing else touches it."""
+        """Make the whole world in one call of each step. `out` may be on a GPU: the last step may fill it, or not."""
         return self._legs[0].run_piece(self.world, job, None, out)
 
     def _insist_on_windows(self) -> None:
@@ -172,7 +172,7 @@ class _Leg:
         return min(slot.demands(backend).most_cells * scale**2 for slot, scale in self._scales)
 
     def side_for(self, halos: int, least: int) -> int:
-        """A side for a piece that is so many `halos` long, and at least `least` cells."""
+        """A side for a piece that is `halos` times as long as the halo, and at least `least` cells."""
         return self._grain * ceil_div(max(min(halos * self._halo, _LONGEST_SIDE), least), self._grain)
 
     def run(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Patch:
@@ -231,9 +231,9 @@ def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Pat
 
 
 def _limit_of(slot: Slot, wanted: Area) -> Limit:
-    """Reading off the map's edge counts too, so that a missing halo shows on a map of any size.
+    """The area that a user's stage may read. Reads off the map are checked too, so a missing halo shows at any size.
 
-    Only a stage with its own `needs` is spared that, since it may have left out what lies beyond the edge.
+    They are not checked for a stage with its own `needs`, which may have left out what lies beyond the edge.
     """
     has_own_needs = type(slot.step).needs is not Step.needs
     return Limit(type(slot.stage).__name__, slot.declared(wanted), slot.world if has_own_needs else ENDLESS)
@@ -247,8 +247,8 @@ def _cost(slot: Slot) -> int:
 def _route(slots: Sequence[Slot], wanted: Area) -> list[_Stop]:
     """What each step must do for `wanted`, in order.
 
-    Later steps may need the cells of a far larger area than they need the places of. A step that adds only places is
-    asked for the smaller one, or else the halos of many such steps would add up.
+    Two areas are tracked: where later steps need `cells`, and the often far smaller one where they need `places`. A
+    step that adds only places is asked for the smaller one, or else the halos of many such steps would add up.
     """
     route = []
     cells = places = wanted

@@ -1,4 +1,4 @@
-"""Sources and stages: all that each can say of itself. docs/architecture.md lists the same."""
+"""The base classes of sources and stages, with all that they can declare. docs/architecture.md lists the same."""
 
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -24,11 +24,11 @@ class Additions(NamedTuple):
 class Demands(NamedTuple):
     """The time and memory that a step takes, beside its fields and masks. These figures never change a cell."""
 
-    cost: int = 256  # A cell takes about as long as so many passes of the default rule.
-    most_cells: int = 2**22  # One call gets about so many at most, so that memory is bounded and Ctrl-C is prompt.
+    cost: int = 256  # A cell takes about as long as this many passes of the default rule.
+    most_cells: int = 2**22  # About the most cells for one call, so that memory is bounded and Ctrl-C is prompt.
     grain: int = 1  # It works best on pieces whose corners are multiples of this.
-    mark_bytes: float = 0  # Its rooms and places take this much for each cell that it gives.
-    working_bytes: int = 0  # It takes this much for each cell of the world, if it works on all of them at once.
+    mark_bytes: float = 0  # The bytes of rooms and places that it adds, for each cell of its result.
+    working_bytes: int = 0  # The bytes that it works in for each cell of the world, if it needs the whole map.
 
 
 class Step:
@@ -46,12 +46,12 @@ class Step:
 
     @property
     def needs_whole(self) -> bool | str:
-        """Whether it works only on a whole map. If this is text, a request for a window is given that reason."""
+        """Whether it works only on a whole map. Text counts as true, and tells the user why there are no windows."""
         return False
 
     @property
     def changes_cells(self) -> bool:
-        """If it only adds places or layers, a dungeon keeps its own doors and links."""
+        """Whether it may change a wall or a floor cell. If not, a dungeon keeps the doors and links that it has."""
         return True
 
     @property
@@ -59,14 +59,14 @@ class Step:
         return Additions()
 
     def needs(self, wanted: Area, world: Area) -> Area:
-        """The area that decides `wanted`, for a step that can be more exact than its halo. It may leave the world."""
+        """The area that `wanted` depends on, even beyond the world. Override it to be more exact than the halo."""
         return wanted.shrunk(self.enlargement).grown(self.halo)
 
     def check(self, world: Area) -> None:
         """Refuse a world in which it cannot work."""
 
     def demands(self, backend: str) -> Demands:
-        """It also refuses a backend that cannot do its share of the work."""
+        """Its time and memory on this `backend`. It raises if the backend cannot run it."""
         return Demands()
 
     def added_to(self, earlier: "Chain") -> "Chain":
@@ -74,7 +74,7 @@ class Step:
         return earlier.then(self)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
-        """A patch that covers `wanted`, from one that holds what it needs."""
+        """Do the work: return a patch that covers `wanted`. `patch` holds the area that `needs` asked for."""
         return patch
 
 
@@ -88,7 +88,7 @@ class Corridors(NamedTuple):
 class Source(Step):
     """The first step, which makes cells from nothing."""
 
-    has_windows: ClassVar[bool] = False  # It is true of a source that can make any area alone.
+    has_windows: ClassVar[bool] = False  # Whether it can make any area without the rest.
 
     @property
     def extent(self) -> Area:

@@ -38,7 +38,7 @@ def python_line(request: Request) -> str:
 
 
 def command_line(request: Request) -> str | None:
-    """For a POSIX shell. None for what only Python can give, such as a list of seeds or control characters."""
+    """The command for a POSIX shell, or None if only Python can say it, as with a list of seeds."""
     if not is_portable(request.recipe):
         return None
     base, *added = request.recipe.parts

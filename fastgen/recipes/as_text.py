@@ -46,7 +46,7 @@ def stage_text(stage: Declaration) -> str:
 
 
 def stages_from_text(texts: Iterable[str]) -> list[Stage]:
-    """Each is `name` or `name:key=value,...`, and the first key may be left out."""
+    """Read stages from their texts. Each is `name` or `name:key=value,...`, and the first key may be left out."""
     return stages_from(map(_table, texts))
 
 

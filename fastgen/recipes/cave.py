@@ -107,7 +107,7 @@ class _AnyCave(Recipe):
         return fills_for(self.fill, keys_of(as_seeds(seeds)))
 
     def _noise(self, final: Area, doublings: int) -> Source:
-        """The noise of a cave that fills the `final` world once it has been doubled so many times."""
+        """The noise of a cave that fills the `final` world once it has been doubled `doublings` times."""
         world = final if final == ENDLESS else final.shrunk(2**doublings)
         if isinstance(self.fill, fields.Field):
             return VariedNoise(world, self.fill, final, 2**doublings)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import KW_ONLY
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -16,6 +16,12 @@ from fastgen.pipeline.parameters import Share, count
 from fastgen.pipeline.stage import Corridors, Demands
 from fastgen.recipes.limits import check_size, check_steps, walking_cost
 from fastgen.recipes.recipe import Generator
+
+
+class _Amounts(NamedTuple):
+    corridors: int
+    length: int
+    room_steps: int
 
 
 class CorridorDungeon(Generator):
@@ -51,7 +57,7 @@ class CorridorDungeon(Generator):
 
     @property
     def automatic(self) -> dict[str, int]:
-        return dict(zip(("corridors", "length", "room_steps"), self._amounts, strict=True))
+        return self._amounts._asdict()
 
     @property
     def _most_rooms(self) -> int:
@@ -59,14 +65,14 @@ class CorridorDungeon(Generator):
         return min(corridors + 1, (self.width // length + 1) * (self.height // length + 1))
 
     @cached_property
-    def _amounts(self) -> tuple[int, int, int]:
-        """The number of corridors, their length and the steps in a room. Those not given follow from the size."""
+    def _amounts(self) -> _Amounts:
+        """The values in use. Those that were not given follow from the size."""
         longer = max(self.width, self.height)
         shorter = min(self.width, self.height)
         length = self.length or max(min(math.isqrt(2 * shorter) + 1, (longer - 3) // 2, 40), 1)
         corridors = self.corridors or max(max(self.width // length, 1) * max(self.height // length, 1) * 5 // 4, 2)
         room_steps = min(length, 40) ** 2 + 8 if self.room_steps is None else self.room_steps
-        return corridors, length, room_steps
+        return _Amounts(corridors, length, room_steps)
 
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()

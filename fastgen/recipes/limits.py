@@ -11,7 +11,7 @@ def check_size(world: Area, shortest: int, purpose: str) -> None:
 
 
 def walking_cost(world: Area, steps: int) -> int:
-    """The `cost` of each cell of a dungeon whose walks take so many steps in all."""
+    """The `cost` of each cell of a dungeon whose walks take `steps` steps in all."""
     return 64 + 96 * steps // held_cells(world.width, world.height)
 
 

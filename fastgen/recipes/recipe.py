@@ -27,7 +27,7 @@ class Recipe(Declaration):
     True
     """
 
-    command: ClassVar[str]  # A recipe that fastgen exports is called this on the command line.
+    command: ClassVar[str]  # The command that makes it, if it is one of fastgen's own recipes.
 
     version: ClassVar[int] = 1  # It goes up whenever the same fields and seeds give other maps.
 
@@ -40,28 +40,28 @@ class Recipe(Declaration):
 
     @property
     def source(self) -> Source:
-        """What makes the first cells."""
+        """The step that makes the first cells."""
         raise NotImplementedError
 
     @property
     def stages(self) -> tuple[Stage, ...]:
-        """What is then done to them, in order."""
+        """The stages that follow the source, in order."""
         return ()
 
     @property
     def parts(self) -> tuple[Declaration, ...]:
-        """As it was written: a recipe, and then each stage that was added to it."""
+        """The recipe as it was written: a generator, and then each stage that `then` added to it."""
         return (self,)
 
     @cached_property
     def plan(self) -> Plan:
-        """What runs it."""
+        """The plan that runs its steps."""
         source = self.source
         return Plan.of(source.extent, [source, *self.stages])
 
     @property
     def versions(self) -> Versions:
-        """Those of its generator and its stages, which a file records."""
+        """The versions of its generator and its stages, which a file records."""
         generator: Any = self.parts[0]
         newer = {type(slot.stage).__name__: slot.version for slot in self.plan.chain.slots if slot.version != 1}
         return Versions(generator.version, newer)
@@ -148,7 +148,7 @@ class Recipe(Declaration):
         return self.plan.world
 
     def provenance(self, seeds: Sequence[Seed], origin: tuple[int, int] | None = None) -> Provenance:
-        """What a map of this recipe remembers."""
+        """The record that a map keeps of how this recipe made it."""
         return Provenance(self, seeds, origin)
 
     def _job(self, seeds: Sequence[Seed], backend: str, threads: int | None) -> Job:
@@ -203,7 +203,7 @@ class EndlessGenerator(Recipe, Source):
 
 
 class Pipeline(Recipe):
-    """What `then` gives."""
+    """A recipe with stages added to it by `then`."""
 
     base: Recipe
     added: tuple[Stage, ...]

@@ -12,12 +12,12 @@ from fastgen.maps.patch import stacked
 from fastgen.maps.provenance import Provenance
 from fastgen.recipes.recipe import Recipe
 
-PART_CELLS = 2**26  # about the most that a streaming job holds for each task
+PART_CELLS = 2**26  # A streaming job holds about this many cells at most for each task.
 
 
 class Request(NamedTuple):
     recipe: Any
-    seeds: Sequence[Seed]  # just one, unless it is a batch
+    seeds: Sequence[Seed]  # There is just one, unless it is a batch.
     is_batch: bool = False
     window: Area | None = None
 

@@ -9,15 +9,15 @@ from pydantic import Field
 
 from fastgen import kernels
 from fastgen.core.checks import MAX_SIDE, bad_value
-from fastgen.core.geometry import ENDLESS, Area
+from fastgen.core.geometry import Area
 from fastgen.core.ragged import Ragged
 from fastgen.maps.marks import DOORS, LINKS, ROOMS, Marks
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
-from fastgen.pipeline.parameters import Height, Share, Width, count
+from fastgen.pipeline.parameters import Share, count
 from fastgen.pipeline.stage import Additions, Corridors, Demands, Source
 from fastgen.recipes.limits import check_size
-from fastgen.recipes.recipe import Recipe
+from fastgen.recipes.recipe import EndlessGenerator, Generator, Recipe
 
 
 class _AnyRooms(Recipe, Source):
@@ -31,10 +31,6 @@ class _AnyRooms(Recipe, Source):
     loops: Annotated[Share, Field(description="Share of the other facing rooms that get a corridor too.")] = 0.1
     room_share: Annotated[Share, Field(description="Share of pieces that get a room; the rest stay rock.")] = 0.75
     corridor: Annotated[int, count("Width of the corridors and doors.", 1, MAX_SIDE, usual=5)] = 1
-
-    @property
-    def source(self) -> Source:
-        return self
 
     @property
     def straight_ways(self) -> Corridors:
@@ -99,7 +95,7 @@ class _AnyRooms(Recipe, Source):
         return self.min_room + 2 * self.margin + self.corridor
 
 
-class RoomDungeon(_AnyRooms):
+class RoomDungeon(Generator, _AnyRooms):
     """Rooms of many sizes, joined by corridors that meet them only at doors.
 
     >>> level = RoomDungeon(80, 50, min_room=4, max_room=9).generate(seed=7)
@@ -110,15 +106,8 @@ class RoomDungeon(_AnyRooms):
     command = "rooms"
     version = 2
 
-    width: Width
-    height: Height
 
-    @property
-    def extent(self) -> Area:
-        return Area(0, 0, self.width, self.height)
-
-
-class EndlessRooms(_AnyRooms):
+class EndlessRooms(EndlessGenerator, _AnyRooms):
     """A room dungeon without edges. Any window of it can be made, and all of them fit together.
 
     >>> len(EndlessRooms().window(-100, 2**40, 80, 50, seed=7).rooms) > 9
@@ -126,8 +115,3 @@ class EndlessRooms(_AnyRooms):
     """
 
     command = "rooms endless"
-    width = height = None
-
-    @property
-    def extent(self) -> Area:
-        return ENDLESS

@@ -22,7 +22,7 @@ class Square(NamedTuple):
 
 
 class Squares:
-    """The `most` squares that were last used. `make` takes a square and a number of threads, or None for all."""
+    """A cache of the `most` squares that were last used. `make` takes a square and a count of threads, or None."""
 
     def __init__(self, make: Callable[[Square, int | None], Patch], most: int) -> None:
         self._make = make
@@ -38,7 +38,7 @@ class Squares:
         self._wanted: list[Square] = []  # The background has one job for each of these.
 
     def get(self, square: Square) -> Patch:
-        """If another thread is making it, this waits. If that fails, this tries too, and so gets the error itself."""
+        """Find or make a square. If another thread is making it, wait, and if that one fails, try again here."""
         if patch := self.ready(square):
             return patch
         with self._claim(square):

@@ -28,7 +28,7 @@ def string_hashes(seeds: Sequence[Seed]) -> NDArray[np.int32]:
 
 
 def script_columns(width: int, height: int, seed: Seed, percent: int, steps: int) -> Cells:
-    """One cave as `[x, y]`."""
+    """The script's cave for one seed, indexed `[x, y]` as in the script."""
     lines = kernels.automaton.dotnet.script_lines(width, height, string_hashes([seed])[0], percent, steps, _MAJORITY)
     return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
 

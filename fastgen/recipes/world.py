@@ -19,8 +19,8 @@ from fastgen.recipes.squares import Square, Squares
 if TYPE_CHECKING:
     from fastgen.recipes.recipe import Recipe
 
-TILE_SIDE = 1024
-MOST_TILES = 256  # They hold 32 MB of cells, and as much again for each layer.
+SQUARE_SIDE = 1024
+MOST_SQUARES = 256  # They hold 32 MB of cells, and as much again for each layer.
 FARTHEST_FLOOR = 4096
 
 
@@ -39,10 +39,10 @@ class World:
         self.recipe = recipe
         self.seed = as_seed(seed)
         self._bounds = recipe.plan.bounds
-        self._side = TILE_SIDE if recipe.plan.has_windows else 2**31
+        self._side = SQUARE_SIDE if recipe.plan.has_windows else 2**31
         # Only a recipe with windows can make a window again by itself.
         self._maker: Recipe | None = recipe if recipe.plan.has_windows else None
-        self._squares = Squares(partial(_make_square, recipe, self.seed, self._side), MOST_TILES)
+        self._squares = Squares(partial(_make_square, recipe, self.seed, self._side), MOST_SQUARES)
         self._prefetched: list[Square] = []
         self._is_first_window = True
 
@@ -129,19 +129,19 @@ class World:
         side = self._side
         if x % side + width <= side and y % side + height <= side:
             held = self._squares.get(Square(x // side, y // side))
-        elif (tiles := area.shrunk(side)).width * tiles.height <= MOST_TILES // 4:
-            held = self._joined(tiles, area)
-        else:  # So many squares would only push all others out of the cache.
+        elif (squares := area.shrunk(side)).width * squares.height <= MOST_SQUARES // 4:
+            held = self._joined(squares, area)
+        else:  # That many squares would only push all others out of the cache.
             return self.recipe.window(*area, seed=self.seed)
         return from_patch(held.seen_through(area), Provenance(self._maker, (self.seed,), (x, y)))
 
-    def _joined(self, tiles: Area, wanted: Area) -> Patch:
-        """The wanted rows of these tiles, as one patch."""
-        rows = tiles.enlarged(self._side)._replace(y=wanted.y, height=wanted.height).within(self._bounds)
+    def _joined(self, squares: Area, wanted: Area) -> Patch:
+        """The wanted rows of these squares, as one patch."""
+        rows = squares.enlarged(self._side)._replace(y=wanted.y, height=wanted.height).within(self._bounds)
         whole = Assembly(1, rows)
-        for column, row, _, _ in tiles.tiles(1, 1):
-            tile = self._squares.get(Square(column, row))
-            whole.add(tile.window(rows.within(tile.area)))
+        for column, row, _, _ in squares.tiles(1, 1):
+            square = self._squares.get(Square(column, row))
+            whole.add(square.window(rows.within(square.area)))
         return whole.finished()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -48,7 +48,7 @@ class Workshop:
 def workshop(monkeypatch):
     workshop = Workshop(worlds._make_square)
     monkeypatch.setattr(worlds, "_make_square", workshop)
-    monkeypatch.setattr(worlds, "TILE_SIDE", SIDE)
+    monkeypatch.setattr(worlds, "SQUARE_SIDE", SIDE)
     yield workshop
     workshop.finish()
 

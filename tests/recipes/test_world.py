@@ -10,8 +10,8 @@ from fastgen import Cave, EndlessCave, RoomDungeon, Sketch, WalkDungeon, autotil
 
 @pytest.fixture(autouse=True)
 def small_cache(monkeypatch):
-    monkeypatch.setattr("fastgen.recipes.world.TILE_SIDE", 128)
-    monkeypatch.setattr("fastgen.recipes.world.MOST_TILES", 24)
+    monkeypatch.setattr("fastgen.recipes.world.SQUARE_SIDE", 128)
+    monkeypatch.setattr("fastgen.recipes.world.MOST_SQUARES", 24)
 
 
 def windows(width, height, count):
