@@ -6,6 +6,7 @@ from functools import cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from fastgen.core.checks import brief
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop, walls_at
 from fastgen.core.ragged import Ragged
@@ -20,13 +21,20 @@ def run_step(step: Step, context: Context, world_after: Area) -> Patch:
     before = context.given
     wanted = context.wanted
     if before is None or not (before.marks or before.planes):
-        return step.apply(before, wanted, context).cut(wanted)  # type: ignore[arg-type]  # A source gets None.
+        return _applied(step, context)
     if step.changes_cells:
         before = before.without_ways()
     if step.enlargement > 1:
         return _run_enlarging(step, before, context, world_after)
     planes = {name: before.cropped(plane, wanted) for name, plane in before.planes.items()}
     return _run_carrying(step, before, context, Carried(before.marks, planes), partial(before.cropped, area=wanted))
+
+
+def _applied(step: Step, context: Context) -> Patch:
+    made = step.apply(context.given, context.wanted, context)  # type: ignore[arg-type]  # A source gets None.
+    if not isinstance(made, Patch):
+        raise TypeError(f"{context.kind} gave {brief(made)}: should give context.patch(walls)")
+    return made.cut(context.wanted)
 
 
 def _run_carrying(step: Step, before: Patch, context: Context, carried: Carried, fit: Callable[[Bits], Bits]) -> Patch:
@@ -37,7 +45,7 @@ def _run_carrying(step: Step, before: Patch, context: Context, carried: Carried,
     wanted = context.wanted
     # These are copied first, since a step may work in place.
     locked_walls = None if before.locked is None else fit(before.bits & before.locked)
-    made = step.apply(before, wanted, context._replace(given=before, carried=carried)).cut(wanted)
+    made = _applied(step, context._replace(given=before, carried=carried))
     bits = made.bits
     if locked_walls is not None:
         bits = made.editable().bits

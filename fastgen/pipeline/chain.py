@@ -120,7 +120,7 @@ class Chain(NamedTuple):
                 Those places are then not made for all of its halo.
         """
         step = step or stage
-        _check_halo(step)
+        _check_numbers(step)
         step.check(self.world)
         expressions = tuple(expressions_in(stage)) if isinstance(stage, Declaration) else ()
         for each in expressions:
@@ -153,12 +153,17 @@ class Chain(NamedTuple):
             raise TypeError(f"{kind}.apply would never run: subclass Stage, and put it after the stage that it extends")
         return longer._replace(slots=longer.slots[: len(self.slots)] + added)
 
+    def __repr__(self) -> str:
+        return f"<Chain of {', '.join(type(slot.step).__name__ for slot in self.slots)}>"
+
     def _makes_places_for(self, expressions: tuple[Expression, ...]) -> bool:
         names = {name for each in expressions for name in each.names}
         return bool(names) and any(names.intersection(slot.additions.places) for slot in self.slots)
 
 
-def _check_halo(step: Step) -> None:
-    if not isinstance(step.halo, Integral) or step.halo < 0:
-        cure = "should be the whole number of cells that it looks around it"
-        raise TypeError(f"{type(step).__name__}.halo is {brief(step.halo)}: {cure}")
+def _check_numbers(step: Step) -> None:
+    for name, least in (("halo", 0), ("enlargement", 1)):
+        if not isinstance(number := getattr(step, name), Integral) or number < least:
+            raise TypeError(
+                f"{type(step).__name__}.{name} is {brief(number)}: should be a whole number from {least} up"
+            )

@@ -145,12 +145,20 @@ def test_any_other_field_is_just_a_field():
     assert recipe.versions == EndlessCave().versions
 
 
-def test_a_halo_must_be_a_number_of_cells():
-    class Glow(Stage):
-        halo = 0.5
+@pytest.mark.parametrize(("name", "value"), [("halo", 0.5), ("halo", -1), ("enlargement", 0)])
+def test_a_halo_or_an_enlargement_must_be_a_whole_number(name, value):
+    with pytest.raises(TypeError, match=f"Glow.{name} is {value}"):
+        FIELD.then(type("Glow", (Stage,), {name: value})())
 
-    with pytest.raises(TypeError, match=r"Glow\.halo is 0\.5"):
-        FIELD.then(Glow())
+
+def test_a_stage_that_gives_a_bare_array_is_told_what_to_give():
+    class Bare(Stage):
+        def apply(self, patch, wanted, context):
+            assert len(repr(context)) < 9999
+            return patch.walls(wanted)
+
+    with pytest.raises(TypeError, match=r"Bare gave .* context\.patch"):
+        Cave(9, 9).then(*[Smooth()] * 20, Bare()).generate(7)
 
 
 @pytest.mark.parametrize("recipe", [Cave(9, 9), Cave(3000, 2000), RoomDungeon(40, 30)], ids=repr)
