@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fastgen.core.checks import brief, whole
+from fastgen.core.checks import bad_type, brief, whole
 from fastgen.core.packing import held_cells
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import thread_count
@@ -45,6 +45,7 @@ def generate_to(
     executor: Executor | None = None,
     in_flight: int = 32,
     progress: bool = False,
+    job: str | None = None,
     **format_options: Any,
 ) -> Seed | None:
     """Write a map, a window or a batch without holding it in memory. Returns a single map's seed.
@@ -60,6 +61,8 @@ def generate_to(
         executor: Runs the tasks, such as a Dask client's.
         in_flight: The most tasks that wait on it.
         progress: Show a bar on stderr.
+        job: A name for the code of your own in the recipe. A store of such a recipe resumes only under the same name,
+            so change the name whenever the code changes. Without a name, each run makes every chunk.
         format_options: That format's own, such as `overwrite=True` to replace another job's store.
 
     >>> generate_to("cave.png", fastgen.Cave(800, 500), seed=7)
@@ -69,6 +72,8 @@ def generate_to(
     thread_count(threads)
     if executor is not None and not isinstance(executor, Executor):
         raise TypeError(f"executor={brief(executor)}: should be a concurrent.futures.Executor")
+    if job is not None and not isinstance(job, str):
+        raise bad_type("job", job, 'should be a name, such as "mossy-1"')
     if table.is_store(path) and seed is None and seeds is None:
         seed = stored_seed(path, format_options.get("overwrite", False))
     request = Request.checked(recipe, seed, seeds, window)
@@ -82,9 +87,9 @@ def generate_to(
     with progress_bar(math.prod(request.shape), progress) as advance:
         runner = Runner(backend, threads, executor, whole("in_flight", in_flight, 1), advance)
         if PLACEHOLDER in str(path) and request.is_batch:
-            left_out = _to_files(path, request, runner, format_options)
+            left_out = _to_files(path, request, runner, format_options, job)
         else:
-            left_out = _to_path(_prepared(path, request.seeds), request, runner, format_options)
+            left_out = _to_path(_prepared(path, request.seeds), request, runner, format_options, job)
     table.warn_of_omissions(path, left_out)
     return None if request.is_batch else request.seeds[0]
 
@@ -104,16 +109,16 @@ def _in_bands(request: Request) -> Iterator[Request]:
     return (part for _, part in request.parts((1, max(rows, 1), width)))
 
 
-def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> Omissions:
+def _to_path(path: Path, request: Request, runner: Runner, options: dict[str, Any], job: str | None) -> Omissions:
     """Write one file or store. Like the functions below, it returns what the format left out."""
     if table.is_store(path):
-        _to_store(path, request, runner, options)
+        _to_store(path, request, runner, options, job)
         return ()
     parts = runner.in_order(map(Task, _in_bands(request) if request.has_windows else in_slices(request)))
     return table.write(path, Outgoing(request.shape, request.provenance, parts, thread_count(runner.threads)), options)
 
 
-def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, Any]) -> None:
+def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, Any], job: str | None) -> None:
     table.check(path, request.shape, options)
 
     def missing(draft: Contents) -> Iterator[Task]:
@@ -124,38 +129,38 @@ def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, A
                 yield Task(part, partial(draft.write, corner))
 
     record = describe(request.provenance)
-    is_resumable = True
+    parts = request.recipe.parts
+    has_code = holds_code(parts)
     if "recipe" not in record:
-        # The digest is taken before the code runs, since a run may fill a cache that the code names.
-        digest = digest_of(request.recipe.parts)
-        is_resumable = digest is not None
-        record[CODE] = digest or secrets.token_hex(16)
+        # Code without a name gets a random one, which no other run shares.
+        record[CODE] = digest_of([job or secrets.token_hex(16), parts] if has_code else parts)
         record["custom_recipe"] = _fingerprint(request, runner)
-    with drafting(path, request.shape, record, resumable=is_resumable, **options) as draft:
+    with drafting(path, request.shape, record, resumable=bool(job) or not has_code, **options) as draft:
         if draft:
             runner.complete(missing(draft), draft.walls.path)
 
 
-def _fingerprint(request: Request, runner: Runner) -> str | None:
+def _fingerprint(request: Request, runner: Runner) -> str:
     """A digest that tells another job's store from this one's, without making all of it.
 
     It covers the recipe's data and, if the recipe runs a user's code, the first chunk that it makes.
     """
     parts = request.recipe.parts
     known: list[Any] = [digest_of(part) for part in parts if not holds_code(part)]
-    if any(map(holds_code, parts)):
+    if holds_code(parts):
         first = Task(request.part((0, 0, 0), chunk_shape(request.shape)))
         (made,) = runner._replace(advance=lambda _: None).in_order([first])
         known += [made.bits, *patch_of(made).layers.items()]
     return digest_of(known)
 
 
-def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str, Any]) -> Omissions:
+def _to_files(pattern: Path, request: Request, runner: Runner, options: dict[str, Any], job: str | None) -> Omissions:
     first = _prepared(pattern, request.seeds)
     table.check(first, request.shape[1:], options)
     if request.has_windows:
         singles = (Request(request.recipe, (seed,)) for seed in request.seeds)
-        return tuple(names_in(_to_path(_prepared(pattern, each.seeds), each, runner, options) for each in singles))
+        left_out = (_to_path(_prepared(pattern, each.seeds), each, runner, options, job) for each in singles)
+        return tuple(names_in(left_out))
     count = min(max(PART_CELLS // 16 // math.prod(request.shape[1:]), 1), _FILES_PER_TASK)
     write = partial(_save_all, pattern.absolute(), table.anchored(options))
     parts = request.parts((count, *request.shape[1:]))

@@ -83,7 +83,7 @@ STAGES += [Smooth(2, rule="B3/S23", border="wall"), Smooth(update="sequential")]
 STAGES += [Smooth(2, rule=fastgen.Rule(range(8, 16), range(7, 16), np.ones((3, 5))))]
 STAGES += [stages.Paint("wall", fields.Near(fields.Room | fields.Marked("spring"), 2) & fields.Chance(0.3))]
 
-CASES = [
+SOURCES = [
     *map(example_of, RECIPES.values()),
     Stripes(203, 150),
     Cave(203, 150, fill=(0.4, 0.6)),
@@ -93,11 +93,26 @@ CASES = [
     Sketch(noise(203, 150)),
     EndlessCave().then(Moss(), stages.Zoom()),
 ]
-CASES += [Cave(203, 150, steps=2, fill=0.5).then(stage) for stage in STAGES]
-CASES += [RoomDungeon(203, 150).then(stage) for stage in STAGES]
-CASES += [RoomDungeon(203, 150).then(Moss(), Spring(), stage) for stage in STAGES]
+ON_MARKS = [RoomDungeon(203, 150).then(Moss(), Spring(), stage) for stage in STAGES]
+ON_CAVES = [Cave(203, 150, steps=2, fill=0.5).then(stage) for stage in STAGES]
+ONCE_EACH = SOURCES + ON_CAVES
+CASES = ONCE_EACH + ON_MARKS + [RoomDungeon(203, 150).then(stage) for stage in STAGES]
 CASES += [EndlessCave().then(stage) for stage in STAGES if Cave(203, 150).then(stage).plan.has_windows]
 SIZED = [recipe for recipe in CASES if recipe.width]
+# Files and Dask see only what a recipe makes, and whether it has windows. So these stand for all the others.
+KINDS_OF_CONTENT = {
+    "walls": Cave(203, 150),
+    "a far window": EndlessCave(),
+    "walls without windows": Cave(203, 150).then(Connect()),
+    "rooms, doors and links": RoomDungeon(203, 150),
+    "rooms whose cells have changed": RoomDungeon(203, 150).then(Rubble()),
+    "a layer and a place in one piece": Cave(203, 150).then(Moss(), Spring()),
+    "an enlarged layer": EndlessCave().then(Moss(), stages.Zoom()),
+    "locks": Cave(203, 150).then(stages.Stamp("#.#/...", at=(63, 70), name="altar")),
+    "all marks": RoomDungeon(203, 150).then(Moss(), Spring(), stages.Scatter("torch", spacing=5)),
+    "a sketch": Sketch(noise(203, 150)),
+}
+each_kind_of_content = pytest.mark.parametrize("recipe", KINDS_OF_CONTENT.values(), ids=KINDS_OF_CONTENT)
 FAR = (-(2**40) - 77, 2**40 - 9, 203, 150)
 
 
@@ -151,7 +166,7 @@ def test_threads_and_pieces_change_nothing(recipe, monkeypatch):
         assert same(recipe.batch([1, 2, 7], threads=7)[2], alone)
 
 
-@each(CASES)
+@each(ONCE_EACH)
 def test_pickle_and_repr_make_it_again(recipe):
     names = {name: getattr(package, name) for package in (fastgen, stages, fields) for name in dir(package)} | globals()
     for twin in (pickle.loads(pickle.dumps(recipe)), eval(repr(recipe), names)):
@@ -161,10 +176,19 @@ def test_pickle_and_repr_make_it_again(recipe):
         recipe.width = 5
 
 
-@each(CASES)
+@each(ONCE_EACH)
+def test_a_file_holds_it(recipe):
+    check_file(recipe, "a.npz")
+
+
+@each_kind_of_content
 @pytest.mark.parametrize("name", ["a.npz", "a.png", "a.zarr"])
 @pytest.mark.filterwarnings("ignore:.*left out")
-def test_files_hold_it(recipe, name):
+def test_each_format_holds_it(recipe, name):
+    check_file(recipe, name)
+
+
+def check_file(recipe, name):
     request = request_for(recipe)
     generate_to(name, recipe, seed=7, window=request.window)
     save(f"saved-{name}", level := request.make())
@@ -174,13 +198,13 @@ def test_files_hold_it(recipe, name):
         assert (found.recipe, found.seed) == (recipe if is_portable(recipe) else None, 7)
 
 
-@each(CASES)
+@each_kind_of_content
 def test_dask_gives_the_same(recipe):
     request = request_for(recipe)
     assert np.array_equal(to_dask(recipe, seed=7, window=request.window).compute(), request.make().walls)
 
 
-@each([recipe for recipe in CASES if is_portable(recipe)])
+@each([recipe for recipe in ONCE_EACH if is_portable(recipe)])
 def test_its_command_python_line_and_recipe_file_make_it_again(recipe):
     request = request_for(recipe)
     Path("a.toml").write_text(recipe_file.to_toml(request), "utf-8")

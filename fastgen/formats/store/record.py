@@ -18,7 +18,7 @@ Record = dict[str, Any]
 _JOB = ("recipe", "custom_recipe", "seeds", "origin", "generator_version", "stage_versions", "crc32", "shape", "packed")
 _DIFFERENCES = {"seeds": "its seeds differ", "crc32": "its cells, layers or marks may differ"}
 
-# A recipe that no file can hold, such as a user's code, has its digest under this key, or a random text if it has none.
+# A recipe that no file can hold has a digest under this key: of its data and, if it runs a user's code, the job's name.
 # With another value the job may still give the same cells, but only making them again can show that.
 CODE = "code"
 
