@@ -48,8 +48,9 @@ def _facts(saved: Saved) -> dict[str, Any]:
         seeds = saved.provenance.seeds
         facts |= {"seed": seed_text(seeds[0]) if seeds else None, "origin": record.get("origin")}
     layer_cells = Counter[str]()
-    parts = saved.parts(with_marks=not _is_too_large(saved.shape))  # Only a path's length needs the start and exit.
-    figures = _figures(Outgoing(saved.shape, saved.provenance, _counting_layers(parts, layer_cells)))
+    # Only a path's length needs the start and exit.
+    outgoing = saved.outgoing(with_marks=not _is_too_large(saved.shape))
+    figures = _figures(outgoing._replace(parts=_counting_layers(outgoing.parts, layer_cells)))
     return facts | {
         "metrics": figures,
         "layers": {name: cells / max(math.prod(saved.shape), 1) for name, cells in layer_cells.items()},

@@ -15,7 +15,7 @@ from fastgen.recipes.as_data import STAGES
 from fastgen.recipes.as_text import PYTHON_TYPES, flag, typed
 
 
-class Numbers(click.ParamType):  # type: ignore[type-arg]
+class WholeNumbers(click.ParamType):  # type: ignore[type-arg]
     """Whole numbers with fixed marks between them, in the manner of `example`."""
 
     def __init__(self, name: str, example: str, build: Callable[..., Any]) -> None:
@@ -39,7 +39,7 @@ def _seed_range(start: int, stop: int) -> range:
     return range(start, stop)
 
 
-class Size(Numbers):
+class Size(WholeNumbers):
     """It gives a recipe's `width` and `height` as keywords, or no keywords for "endless"."""
 
     def __init__(self, endless: bool) -> None:
@@ -50,8 +50,8 @@ class Size(Numbers):
         return {} if self.endless and value.lower() == "endless" else super().convert(value, param, ctx)
 
 
-SEEDS = Numbers("A:B", "0:1000", _seed_range)
-WINDOW = Numbers("X,Y,WxH", "0,0,120x40", Area)
+SEEDS = WholeNumbers("A:B", "0:1000", _seed_range)
+WINDOW = WholeNumbers("X,Y,WxH", "0,0,120x40", Area)
 
 THEN = click.Option(
     ["--then"],

@@ -15,31 +15,31 @@ from fastgen.core.threads import stopped_by
 # Python lets a thread keep the GIL for 5 ms while another wants it, and a game's frame may want it many times.
 SWITCH_SECONDS = 0.0001
 
-Job = Callable[[], None]
+Chore = Callable[[], None]
 
 _working = threading.RLock()
 _exits = list[BaseException]()
 
 
-def in_background(method: Job) -> None:
+def in_background(method: Chore) -> None:
     """Call a bound `method` after those that came before, unless its object has been dropped. It must not raise."""
     _queue().put(WeakMethod(method))
 
 
 @cache
-def _queue() -> SimpleQueue[WeakMethod[Job]]:
-    queue = SimpleQueue[WeakMethod[Job]]()
+def _queue() -> SimpleQueue[WeakMethod[Chore]]:
+    queue = SimpleQueue[WeakMethod[Chore]]()
     threading.Thread(target=_serve, args=(queue,), name="fastgen-background", daemon=True).start()
     return queue
 
 
-def _serve(queue: SimpleQueue[WeakMethod[Job]]) -> None:
+def _serve(queue: SimpleQueue[WeakMethod[Chore]]) -> None:
     with stopped_by(_exits):
         while True:
             _run(queue.get()())
 
 
-def _run(job: Job | None) -> None:
+def _run(job: Chore | None) -> None:
     with _working:
         if job and not _exits:
             with _switching_often():

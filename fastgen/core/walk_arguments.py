@@ -8,10 +8,10 @@ from fastgen.core.geometry import CARDINAL, DIAGONAL, EIGHT, Area
 
 MAX_LENGTH = 2**31 - 2
 
-Steps = tuple[tuple[int, ...], ...]
+Directions = tuple[tuple[int, ...], ...]
 
 
-def walk_arguments(start: Any, length: int, directions: Any) -> tuple[int, int, int, Steps]:
+def walk_arguments(start: Any, length: int, directions: Any) -> tuple[int, int, int, Directions]:
     """Return the start's x and y, the length and the directions."""
     x, y = wholes("start", start, "(x, y)")
     length = whole("length", length, 0, MAX_LENGTH)

@@ -16,7 +16,7 @@ from fastgen.analysis.shapes import mesh
 from fastgen.formats.atomic import replacing
 from fastgen.formats.outgoing import Outgoing
 
-Floats = NDArray[np.float32]
+Vectors = NDArray[np.float32]
 
 _NORMALS = np.array([[0, 1, 0], [1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1]], np.float32)  # a top and four sides
 _TRIANGLES_AT_ONCE = 2**14  # So few stay in the cache.
@@ -46,7 +46,7 @@ def write(path: Path, stream: Outgoing, *, wall_height: float = 1.0) -> None:
         file.writelines(array.ravel().data for array in arrays)
 
 
-def _scene_of(vertices: Floats, normals: Floats, triangles: NDArray[np.int32]) -> dict[str, Any]:
+def _scene_of(vertices: Vectors, normals: Vectors, triangles: NDArray[np.int32]) -> dict[str, Any]:
     """The description of one mesh, whose arrays follow each other in this order."""
     views = []
     size = 0
@@ -71,7 +71,7 @@ def _scene_of(vertices: Floats, normals: Floats, triangles: NDArray[np.int32]) -
     }
 
 
-def _with_normals(vertices: Floats, triangles: NDArray[np.int32]) -> tuple[Floats, Floats, NDArray[np.int32]]:
+def _with_normals(vertices: Vectors, triangles: NDArray[np.int32]) -> tuple[Vectors, Vectors, NDArray[np.int32]]:
     """Return vertices, their normals, and triangles. A vertex has one normal, so it is copied for each way it faces."""
     ways = np.empty(len(triangles), np.uint8)
     for start in range(0, len(triangles), _TRIANGLES_AT_ONCE):
@@ -94,7 +94,7 @@ def _with_normals(vertices: Floats, triangles: NDArray[np.int32]) -> tuple[Float
     return np.concatenate(positions), normals, np.concatenate(corners)
 
 
-def _ways_faced(corners: Floats) -> NDArray[np.intp]:
+def _ways_faced(corners: Vectors) -> NDArray[np.intp]:
     """Each triangle's place in `_NORMALS`, from its first, second and third corners."""
     first, second, third = corners
     x, _, z = np.cross(second - first, third - first).T

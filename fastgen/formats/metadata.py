@@ -128,7 +128,7 @@ def unless_edited(
     """
     patch = patch_of(maps)
     is_batch = isinstance(maps, Batch)
-    has_same_cells = verified(record) | seal(maps.shape, checksum(maps.bits)) == record
+    has_same_cells = is_sealed(verified(record), maps.shape, checksum(maps.bits))
     if has_same_cells and record.get("layers", {}) == {name: checksum(bits) for name, bits in patch.layers.items()}:
         made = provenance_from(record, maps.shape)
         return from_patch(patch, made._replace(is_partial=True) if has_other_marks and made.recipe else made, is_batch)
@@ -186,6 +186,11 @@ def layer_names(record: dict[str, Any]) -> list[str]:
 def seal(shape: tuple[int, ...], crc32: int) -> dict[str, Any]:
     """The part of a record that shows whether it still describes the cells, which another program may have changed."""
     return {"shape": list(shape), "crc32": crc32}
+
+
+def is_sealed(record: dict[str, Any], shape: tuple[int, ...], crc32: int) -> bool:
+    """Whether the record was written for cells of this shape and checksum."""
+    return seal(shape, crc32).items() <= record.items()
 
 
 def checksum(bits: Bits, so_far: int = 0) -> int:

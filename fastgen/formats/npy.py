@@ -27,7 +27,7 @@ from fastgen.maps.provenance import Provenance
 _WORTH_SKIPPING = 2**14
 
 
-class _Layout(NamedTuple):
+class _ArrayLayout(NamedTuple):
     """Where an array's items lie among the bytes of an `.npy`."""
 
     shape: tuple[int, ...]
@@ -40,12 +40,12 @@ class _Layout(NamedTuple):
         """The bytes from the start of the first item to the end of the last."""
         return self.dtype.itemsize + sum((side - 1) * step for side, step in zip(self.shape, self.strides, strict=True))
 
-    def narrowed(self, axis: int, start: int, count: int) -> "_Layout":
+    def narrowed(self, axis: int, start: int, count: int) -> "_ArrayLayout":
         shape = list(self.shape)
         shape[axis] = count
         return self._replace(shape=tuple(shape), offset=self.offset + start * self.strides[axis])
 
-    def transposed(self) -> "_Layout":
+    def transposed(self) -> "_ArrayLayout":
         return self._replace(shape=self.shape[::-1], strides=self.strides[::-1])
 
 
@@ -79,7 +79,7 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     return wrap(maps.bits, maps.width, Provenance(seeds=seeds))
 
 
-def _read_cells(file: BinaryIO, layout: _Layout, window: Area | None) -> Map | Batch:
+def _read_cells(file: BinaryIO, layout: _ArrayLayout, window: Area | None) -> Map | Batch:
     """Read just the window, a piece at a time, so the file may be larger than memory."""
     area = _checked_window(layout.shape, window)
     part = layout.narrowed(-2, area.y, area.height).narrowed(-1, area.x, area.width)
@@ -96,7 +96,7 @@ def _read_cells(file: BinaryIO, layout: _Layout, window: Area | None) -> Map | B
     return wrap(bits, area.width)
 
 
-def _pieces(file: BinaryIO, part: _Layout, out: NDArray[Any]) -> Iterator[tuple[NDArray[Any], Cells]]:
+def _pieces(file: BinaryIO, part: _ArrayLayout, out: NDArray[Any]) -> Iterator[tuple[NDArray[Any], Cells]]:
     """Read `part` in pieces of whole rows, and yield each as a slice of `out` and the cells that belong there."""
     item = part._replace(shape=part.shape[1:], strides=part.strides[1:])
     if len(item.shape) == 2 and item.span > _WORTH_SKIPPING:
@@ -136,7 +136,7 @@ def array_in(data: bytes) -> NDArray[Any]:
     return np.ndarray(shape, dtype, data, offset, strides)
 
 
-def _layout_in(file: BinaryIO) -> _Layout:
+def _layout_in(file: BinaryIO) -> _ArrayLayout:
     is_first_version = npy_format.read_magic(file) == (1, 0)
     read_header = npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0
     shape, is_fortran, dtype = read_header(file)
@@ -147,7 +147,7 @@ def _layout_in(file: BinaryIO) -> _Layout:
     if math.prod(shape) * dtype.itemsize != end - start:
         raise ValueError(f"is cut short or damaged: its header claims {shape} of {dtype}, and it ends at byte {end:,}")
     faster_sides = (shape[:axis] if is_fortran else shape[axis + 1 :] for axis in range(len(shape)))
-    return _Layout(shape, dtype, start, tuple(dtype.itemsize * math.prod(sides) for sides in faster_sides))
+    return _ArrayLayout(shape, dtype, start, tuple(dtype.itemsize * math.prod(sides) for sides in faster_sides))
 
 
 def _record(path: Path) -> dict[str, Any] | None:

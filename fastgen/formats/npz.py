@@ -36,12 +36,12 @@ from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import DEFLATE_RATIO, cut
 from fastgen.maps import Batch, Map, from_patch
 from fastgen.maps.doors import link_indices, listed
+from fastgen.maps.given import FURTHEST
 from fastgen.maps.marks import DOORS, LINKS, NO_MARKS, ROOMS, Marks, names_in
 from fastgen.maps.patch import Patch, Planes, assembled_marks
 
 _NEEDED = ("bits", "width", "rooms", "room_starts", "metadata")
 _MOST_EXPANSION = {ZIP_STORED: 1, ZIP_DEFLATED: DEFLATE_RATIO}
-_FURTHEST = 2**53
 
 # Each kind of mark has two arrays: its rows, and where each map's rows start.
 _COLUMNS = {
@@ -209,6 +209,6 @@ def _rows(arrays: Mapping[str, NDArray[Any]], kind: str, lists: int) -> Ragged |
     ):
         row = ", ".join(_COLUMNS[kind])
         raise ValueError(f"{kind}s and {kind}_starts should be int64, and list ({row}) rows for each map")
-    if ((values < -_FURTHEST) | (values > _FURTHEST)).any() or (values[:, 2:] < 0).any():
+    if ((values < -FURTHEST) | (values > FURTHEST)).any() or (values[:, 2:] < 0).any():
         raise ValueError(f"{kind}s has a row whose place or size is out of range")
     return Ragged(values, starts)

@@ -63,7 +63,7 @@ _KNOWN_LAYERS = {
 _OTHER_LAYERS = "d9455f 1fb5a3 7a4fd0 f59e42 b5d334 8f2d56 f7a8c4 0b7a85"  # These are unlike all of the above.
 
 
-class Style(NamedTuple):
+class PictureOptions(NamedTuple):
     scale: int = 1
     colour: str | None = None
     marks: bool = False
@@ -166,7 +166,7 @@ def _layer_places(names: Sequence[str]) -> range:
     return _LAYERS[: len(names)]
 
 
-def draw(stream: Outgoing, style: Style) -> Any:
+def draw(stream: Outgoing, style: PictureOptions) -> Any:
     """A map, or a batch as a contact sheet in reading order."""
     count = stream.shape[0] if stream.is_batch else 1
     if not 0 < count <= MAX_SHEET:
@@ -190,7 +190,7 @@ def image_of(places: NDArray[np.uint8]) -> Any:
     return image
 
 
-def _picture(level: Map, style: Style) -> Any:
+def _picture(level: Map, style: PictureOptions) -> Any:
     from PIL import Image, ImageDraw
 
     size = level.width * style.scale, level.height * style.scale
@@ -220,7 +220,7 @@ def _paint_marks(painted: NDArray[np.uint8], level: Map) -> None:
         painted[door][~level.walls[door]] = DOOR  # A door may be partly walled up.
 
 
-def _sheet(batch: Batch, style: Style) -> Any:
+def _sheet(batch: Batch, style: PictureOptions) -> Any:
     gap = max(2 * style.scale, max(batch.width, batch.height) * style.scale // 40)
     across, down = batch.width * style.scale + gap, batch.height * style.scale + gap
     rows = min(max(round(math.sqrt(len(batch) * across / down / 1.5)), 1), len(batch))

@@ -20,7 +20,7 @@ from fastgen.core.packing import Bits, crop, from_bytes, pack, to_bytes, unpack
 from fastgen.core.threads import run_all
 from fastgen.formats import pictures, png_overview
 from fastgen.formats.atomic import replacing
-from fastgen.formats.metadata import checksum, describe, narrowed, provenance_from, seal, verified
+from fastgen.formats.metadata import checksum, describe, is_sealed, narrowed, provenance_from, seal, verified
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.png_chunks import SIGNATURE, Header, read_chunks, write_chunk
 from fastgen.formats.png_pixels import check_threshold, evident_threshold, read_greys
@@ -69,7 +69,7 @@ def write(
             png_overview.write(file, stream, shrink, _KEYWORD + text.encode(), shows_layers=colour == "layers")
         elif is_drawn:
             text = json.dumps(record | {"picture": "a contact sheet" if stream.is_batch else "an overlay"})
-            pictures.write_png(file, pictures.draw(stream, pictures.Style(scale, colour, marks)), text)
+            pictures.write_png(file, pictures.draw(stream, pictures.PictureOptions(scale, colour, marks)), text)
         else:
             _write_plain(file, stream, scale, record)
 
@@ -163,7 +163,7 @@ def _scale(record: dict[str, Any], header: Header) -> int | None:
 
 
 def _provenance(record: dict[str, Any], shape: tuple[int, ...], crc32: int) -> Provenance:
-    return provenance_from(record, shape) if seal(shape, crc32).items() <= record.items() else Provenance()
+    return provenance_from(record, shape) if is_sealed(record, shape, crc32) else Provenance()
 
 
 def _read_plain(scanlines: Iterable[bytes], header: Header, record: dict[str, Any], window: Area | None) -> Map:

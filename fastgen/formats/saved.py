@@ -22,12 +22,9 @@ class Saved:
     read: Callable[[Area | None], Map | Batch]
     _parts: Callable[[bool], Iterable[Map | Batch]]
 
-    def parts(self, with_marks: bool = True) -> Iterable[Map | Batch]:
-        """What `Outgoing` takes. Without marks, a store gives only the names of its places, and is faster."""
-        return self._parts(with_marks)
-
     def outgoing(self, with_marks: bool = True) -> Outgoing:
-        return Outgoing(self.shape, self.provenance, self.parts(with_marks))
+        """Without marks, a store gives only the names of its places, and is faster."""
+        return Outgoing(self.shape, self.provenance, self._parts(with_marks))
 
     @property
     def request(self) -> Request | None:

@@ -1,7 +1,6 @@
 """Digests of the data in a recipe that no file can hold, such as a sketch's cells or an array in a field."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
@@ -50,7 +49,7 @@ def _contents(value: Any) -> list[Any] | None:
     """The values that this one is made of, or None if it cannot be looked into."""
     if isinstance(value, list | tuple):
         return list(value)
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return list(value.items())
     if isinstance(value, Map):
         return [contents_digest(value)]

@@ -130,12 +130,12 @@ def _to_store(path: Path, request: Request, runner: Runner, options: dict[str, A
 
     record = describe(request.provenance)
     parts = request.recipe.parts
-    has_code = holds_code(parts)
+    is_resumable = bool(job) or not holds_code(parts)
     if "recipe" not in record:
-        # Code without a name gets a random one, which no other run shares.
-        record[CODE] = digest_of([job or secrets.token_hex(16), parts] if has_code else parts)
+        known = [job, parts] if holds_code(parts) else parts
+        record[CODE] = digest_of(known) if is_resumable else secrets.token_hex(16)  # No other run shares a random text.
         record["custom_recipe"] = _fingerprint(request, runner)
-    with drafting(path, request.shape, record, resumable=bool(job) or not has_code, **options) as draft:
+    with drafting(path, request.shape, record, resumable=is_resumable, **options) as draft:
         if draft:
             runner.complete(missing(draft), draft.walls.path)
 

@@ -14,7 +14,7 @@ from fastgen.core.ragged import Ragged
 from fastgen.maps.marks import ROOMS, Marks, Rows, touch
 from fastgen.maps.patch import Patch
 
-_FURTHEST = 2**53  # Files hold marks up to this far out.
+FURTHEST = 2**53  # Files hold marks up to this far out.
 
 
 def replaced(patch: Patch, rooms: Any, places: object, layers: object) -> Patch:
@@ -67,7 +67,7 @@ def as_rows(parameter: str, given: Any, form: str) -> Rows:
         raise bad_type(parameter, given, f"should be a list of {form}") from None
     if rows.size and (rows.dtype.kind not in "iu" or rows.shape[1:] != (columns,)):
         raise bad_type(parameter, given, f"should be a list of {form}, in whole numbers")
-    if rows.size and not -_FURTHEST <= rows.min() <= rows.max() <= _FURTHEST:
+    if rows.size and not -FURTHEST <= rows.min() <= rows.max() <= FURTHEST:
         raise bad_value(parameter, given, "should lie within ±2**53")
     return np.ascontiguousarray(rows, np.int64).reshape(-1, columns)
 

@@ -13,6 +13,12 @@ class Versions(NamedTuple):
     stages: dict[str, int]  # The names of the stages that are past version 1, with their versions.
 
 
+class VersionChange(NamedTuple):
+    name: str  # of a recipe or a stage
+    then: int
+    now: int
+
+
 class Provenance(NamedTuple):
     """What makes a Map or a Batch again.
 
@@ -42,12 +48,12 @@ class Provenance(NamedTuple):
         name, then, _ = self.changed_part()
         return f"version {then} of {recipe}" if recipe.startswith(name) else f"{recipe} with version {then} of {name}"
 
-    def changed_part(self) -> tuple[str, int, int]:
-        """For cells from another version: the recipe or stage that differs, its version then, and its version now."""
+    def changed_part(self) -> VersionChange:
+        """For cells from another version: the recipe or stage that differs."""
         assert self.other_version
         then = self.other_version
         now = self.recipe.versions
         if then.generator != now.generator:
-            return type(self.recipe.parts[0]).__name__, then.generator, now.generator
+            return VersionChange(type(self.recipe.parts[0]).__name__, then.generator, now.generator)
         name, _ = min(then.stages.items() ^ now.stages.items())
-        return name, then.stages.get(name, 1), now.stages.get(name, 1)
+        return VersionChange(name, then.stages.get(name, 1), now.stages.get(name, 1))

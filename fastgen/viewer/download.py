@@ -29,10 +29,9 @@ def download(query: Query) -> Download:
     level = scene.cells(focus)
     name = _file_name(level, None if focus == scene.world else focus, suffix)
     with tempfile.TemporaryDirectory() as folder:
+        # A designer's layers are left out, since they may need other files.
         alone = Outgoing.of(level)._replace(provenance=provenance_of(level)._replace(document=None))
-        table.write(
-            path := Path(folder, name), alone, {}
-        )  # A designer's layers are left out: they may need other files.
+        table.write(path := Path(folder, name), alone, {})
         files = [each for each in Path(folder).rglob("*") if each.is_file()]
         if files == [path]:
             return Download(name, path.read_bytes())

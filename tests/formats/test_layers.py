@@ -98,7 +98,7 @@ def interrupt(recipe, monkeypatch, stop_after):
     with monkeypatch.context() as stopping:
         written = written_chunks(stopping, stop_after)
         with pytest.raises(KeyboardInterrupt):
-            generate_to("a.zarr", recipe, seed=7, threads=1)
+            generate_to("a.zarr", recipe, seed=7, threads=1, job="same")
     return written
 
 
@@ -166,7 +166,7 @@ def test_other_programs_open_each_layer(packed):
 def test_a_job_resumes_wherever_it_stopped(stop_after, monkeypatch):
     before = interrupt(SPARSE, monkeypatch, stop_after)
     after = written_chunks(monkeypatch)
-    generate_to("a.zarr", SPARSE, threads=1)
+    generate_to("a.zarr", SPARSE, threads=1, job="same")
     assert cells(load("a.zarr")) == cells(SPARSE.generate(7))
     assert (None, (0, 0)) in set(before) - set(after)
 
@@ -177,18 +177,18 @@ def test_a_power_cut_costs_a_draft_no_layer(files, harm, monkeypatch):
     interrupt(SPARSE, monkeypatch, 8)
     (file,) = Path().glob(f"a.zarr.draft/*/fastgen_layers/{files}")
     harm(file)
-    generate_to("a.zarr", SPARSE)
+    generate_to("a.zarr", SPARSE, job="same")
     assert cells(load("a.zarr")) == cells(SPARSE.generate(7))
 
 
 @pytest.mark.parametrize("part", ["c/1/1", "c/0/2", "zarr.json", "."])
 def test_a_damaged_layer_is_an_error_until_the_job_is_run_again(part, monkeypatch):
-    generate_to("a.zarr", CAVE, seed=7)
+    generate_to("a.zarr", CAVE, seed=7, job="same")
     shutil.rmtree(WATER) if part == "." else (WATER / part).write_bytes(b"damaged")
     with pytest.raises(ValueError, match="run its job again"):
         load("a.zarr")
     written = written_chunks(monkeypatch)
-    generate_to("a.zarr", CAVE)
+    generate_to("a.zarr", CAVE, job="same")
     assert cells(load("a.zarr")) == cells(CAVE.generate(7))
     assert len({start for _, start in written}) == {"zarr.json": 0, ".": 9}.get(part, 1)
 

@@ -69,7 +69,7 @@ def written_tables(monkeypatch, stop_after=None):
 def interrupt(recipe, monkeypatch, stop_after):
     with monkeypatch.context() as stopping, pytest.raises(KeyboardInterrupt):  # noqa: PT012
         written_tables(stopping, stop_after)
-        generate_to("a.zarr", recipe, seed=7, threads=1)
+        generate_to("a.zarr", recipe, seed=7, threads=1, job="same")
 
 
 def as_version_3(folder):
@@ -153,7 +153,7 @@ def test_other_programs_find_every_array_in_the_group():
 def test_a_job_resumes_with_the_tables_that_it_has(recipe, stop_after, monkeypatch):
     interrupt(recipe, monkeypatch, stop_after)
     written = written_tables(monkeypatch)
-    generate_to("a.zarr", recipe, threads=1)
+    generate_to("a.zarr", recipe, threads=1, job="same")
     assert (listed(load("a.zarr")), len(written)) == (listed(recipe.generate(7)), 9 - stop_after)
 
 
@@ -197,7 +197,7 @@ def test_a_window_and_a_look_at_the_cells_need_no_other_table():
     generate_to("a.zarr", LIT, seed=7)
     (TABLE / "c/0/0").unlink()
     assert listed(load("a.zarr", window=(0, 0, 99, 99))) == listed(LIT.window(0, 0, 99, 99, seed=7))
-    assert {tuple(part.places) for part in open_saved(Path("a.zarr")).parts(with_marks=False)} == {("torch",)}
+    assert {tuple(part.places) for part in open_saved(Path("a.zarr")).outgoing(with_marks=False).parts} == {("torch",)}
 
 
 def test_an_edited_table_is_kept_and_the_recipe_dropped():
@@ -247,7 +247,7 @@ def test_a_draft_of_version_3_that_lacks_its_marks_starts_again(recipe, monkeypa
     interrupt(recipe, monkeypatch, 4)
     as_version_3(*Path("a.zarr.draft").iterdir())
     with pytest.warns(UserWarning, match="stored no rooms or places, so the job starts again"):
-        assert generate_to("a.zarr", recipe) == 7
+        assert generate_to("a.zarr", recipe, job="same") == 7
     assert listed(load("a.zarr")) == listed(recipe.generate(7))
 
 

@@ -11,11 +11,12 @@ import zarr
 from scipy import ndimage
 
 from fastgen import Cave, Map, RoomDungeon, Sketch, generate_to, load
+from fastgen.fields.algebra import Field
 from fastgen.formats.store.chunks import Chunks
 from fastgen.jobs.digests import digest_of, holds_code
 from fastgen.pipeline import Stage
 from fastgen.recipes import Generator
-from fastgen.stages import Local, Scatter, Zoom
+from fastgen.stages import Local, Paint, Scatter, Vaults, Zoom
 from tests.formats.test_store import chunks, drafted, interrupted
 from tests.pipeline.test_every_step import CASES
 from tests.support import ROOT, noise, run_python
@@ -98,13 +99,21 @@ def test_code_that_has_plainly_changed_is_refused_even_under_its_old_name():
         generate_to("a.zarr", Sketch(CORNER).then(Local(np.invert, reach=0)), seed=7, job="same")
 
 
+def test_a_users_field_within_our_stage_is_code_too():
+    class Own(Field):
+        pass
+
+    assert holds_code(Paint("moss", Own() < 0.5))
+
+
 def test_a_name_is_text():
     with pytest.raises(TypeError, match="job=3: should be a name"):
         generate_to("a.zarr", by_closure(False), job=3)
 
 
 def test_only_a_users_code_needs_a_name():
-    for part in (part for recipe in CASES for part in recipe.parts):
+    more = [Vaults("#$#", legend={"$": "gold"}), Sketch(RoomDungeon(60, 40).generate(1))]
+    for part in more + [part for recipe in CASES for part in recipe.parts]:
         assert holds_code(part) == (isinstance(part, Local) or type(part).__module__.startswith("tests."))
 
 

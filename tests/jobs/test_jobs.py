@@ -93,7 +93,7 @@ def test_tasks_in_flight_are_bounded(name, read):
     assert np.array_equal(read(name), Cave(3, 64).batch(range(100_000)))
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def cluster():
     with LocalCluster(
         host="127.0.0.1",

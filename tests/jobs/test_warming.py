@@ -6,14 +6,16 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import fastgen
+from fastgen.core.threads import thread_count
 from fastgen.jobs import warming
 from fastgen.kernels import cache
-from tests.examples import examples, run
+from tests.examples import examples
 from tests.kernels.processes import OBEYING_PERMISSIONS, flip_a_bit, make_read_only
 from tests.kernels.sources import decorated_with, reached_from
 from tests.support import ROOT, mistake, posix_only, run_python
@@ -38,13 +40,15 @@ def warmed(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def compile_log(tmp_path_factory, monkeypatch):
-    """The file in which new processes name what they compile."""
+def new_log(tmp_path_factory):
     (log := tmp_path_factory.mktemp("log") / "compiled.txt").touch()
-    monkeypatch.setenv("FASTGEN_COMPILE_LOG", str(log))
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/kernels/spy"), prepend=os.pathsep)
     return log
+
+
+def spying(log):
+    """The variables that make new processes name what they compile in the file `log`."""
+    folders = filter(None, [str(ROOT / "tests/kernels/spy"), os.environ.get("PYTHONPATH")])
+    return {"FASTGEN_COMPILE_LOG": str(log), "PYTHONPATH": os.pathsep.join(folders)}
 
 
 @pytest.fixture
@@ -64,31 +68,44 @@ def test_every_kernel_is_compiled(warmed):
     assert not missing, f"add a job that calls {sorted(missing)} to JOBS in jobs/warming.py"
 
 
-@pytest.mark.usefixtures("in_scratch_folder")
+@pytest.fixture(scope="module")
+def page_runs(request, warmed, tmp_path_factory):
+    """A future for each page whose test was selected. The pages run side by side, each in a folder of its own."""
+
+    def run(page, folder, log):
+        command = [sys.executable, ROOT / "tests/examples.py", page]
+        environment = os.environ | spying(log) | {"NUMBA_CACHE_DIR": str(warmed)}
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return log.read_text()
+
+    pages = [item.callspec.params["page"] for item in request.session.items if "page_runs" in item.fixturenames]
+    with ThreadPoolExecutor(min(thread_count(None), 4)) as pool:
+        yield {
+            page: pool.submit(run, page, tmp_path_factory.mktemp("page"), new_log(tmp_path_factory)) for page in pages
+        }
+        pool.shutdown(cancel_futures=True)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_docs_examples_run_and_compile_nothing(page, warmed, compile_log, monkeypatch):
-    if not (found := examples(page)):
+def test_the_docs_examples_run_and_compile_nothing(page, page_runs):
+    if not examples(page):
         pytest.skip("needs a GPU")
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(warmed))
-    for example in found:
-        run(*example)
-    assert compile_log.read_text() == "", "add a job with the same types to JOBS in jobs/warming.py"
+    assert page_runs[page].result() == "", "add a job with the same types to JOBS in jobs/warming.py"
 
 
-def test_a_script_with_no_main_guard_compiles_what_is_missing_and_runs_once(nearly_warm, compile_log, tmp_path):
-    (script := tmp_path / "script.py").write_text("import fastgen; print('once'); fastgen.warm(processes=2)")
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+def test_a_script_with_no_main_guard_compiles_what_is_missing_or_damaged_and_runs_once(warmed, tmp_path_factory):
+    missing, damaged = CHEAP_KERNELS
+    scratch, log = tmp_path_factory.mktemp("script"), new_log(tmp_path_factory)
+    folder = shutil.copytree(warmed, scratch / "cache", ignore=shutil.ignore_patterns(missing))
+    flip_a_bit(next(folder.glob(f"*/{damaged}/*.nbc")))
+    (script := scratch / "script.py").write_text("import fastgen; print('once'); fastgen.warm(processes=2)")
+    environment = os.environ | spying(log) | {"NUMBA_CACHE_DIR": str(folder)}
+    done = subprocess.run([sys.executable, script], env=environment, capture_output=True, text=True, check=True)
     assert done.stdout == "once\n"
     assert "2/2" in done.stderr
-    assert sorted(compile_log.read_text().splitlines()) == ["compiling corridor", "compiling count_walls"]
-    assert all(any(nearly_warm.glob(f"*/{kernel}/*.nbc")) for kernel in CHEAP_KERNELS)
-
-
-def test_a_damaged_kernel_is_compiled_again(warmed, compile_log, tmp_path):
-    folder = shutil.copytree(warmed, tmp_path / "cache")
-    flip_a_bit(next(folder.glob(f"*/{CHEAP_KERNELS[0]}/*.nbc")))
-    run_python("import fastgen; fastgen.warm()", NUMBA_CACHE_DIR=folder)
-    assert compile_log.read_text() == "compiling corridor\n"
+    assert sorted(log.read_text().splitlines()) == ["compiling corridor", "compiling count_walls"]
+    assert all(any(folder.glob(f"*/{kernel}/*.nbc")) for kernel in CHEAP_KERNELS)
 
 
 def test_the_cache_is_the_one_that_the_variables_name_now(nearly_warm, tmp_path):

@@ -60,8 +60,9 @@ def _refuse_loose_cells(lines: list[Line], rows: list[bytes]) -> None:
 def _unclear(cause: str, lines: list[Line]) -> ValueError:
     """An error that asks for the option `walls`, and suggests the likeliest symbol."""
     found = set("".join(line.text.strip(" \t") for line in lines))
-    likeliest = min(found, key=lambda symbol: ("#@1".find(symbol) % 4, symbol in " \t.,;", symbol))
-    return ask_for_walls(cause, found, likeliest)
+    usual_walls = [symbol for symbol in "#@1" if symbol in found]
+    likeliest_first = usual_walls or sorted(found - set(" \t.,;") or found)
+    return ask_for_walls(cause, found, likeliest_first[0])
 
 
 def _indent(line: Line) -> str:

@@ -47,7 +47,7 @@ def read_map(path: Path, notation: Notation, walls: Walls | None, skip_rows: int
     return notation.parse(lines, walls, skip_rows is not None)
 
 
-class _Layout(NamedTuple):
+class _RowLayout(NamedTuple):
     """What all the rows of a uniform file share."""
 
     width: int
@@ -102,20 +102,20 @@ def _uniform_map(file: BufferedReader, notation: Notation, skipped: int) -> Map 
     return None if file.read().strip(b"\r\n") else wrap(bits, layout.width)
 
 
-def _layout_of(first_line: bytes, notation: Notation) -> _Layout | None:
+def _layout_of(first_line: bytes, notation: Notation) -> _RowLayout | None:
     line = first_line.decode("ascii", "replace")
     cells = line.rstrip(notation.separators + "\r\n")
     separator = cells[1:2] if notation.separators else ""
     if not (cells and line.endswith("\n") and separator in notation.separators):
         return None
     for walls, floors in notation.alphabets.items():
-        layout = _Layout(len(cells[:: 1 + len(separator)]), walls, floors, separator, line[len(cells) :])
+        layout = _RowLayout(len(cells[:: 1 + len(separator)]), walls, floors, separator, line[len(cells) :])
         if cells[0] in walls + floors and layout.length == len(line):
             return layout
     return None
 
 
-def _pack_into(out: Bits, lines: NDArray[np.uint8], layout: _Layout, rows: dict[str, NDArray[Any]]) -> bool:
+def _pack_into(out: Bits, lines: NDArray[np.uint8], layout: _RowLayout, rows: dict[str, NDArray[Any]]) -> bool:
     """Pack these lines into `out`, or return False if one strays from the layout.
 
     `rows` holds a whole row of each symbol, to compare the lines with.

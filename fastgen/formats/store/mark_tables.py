@@ -34,17 +34,17 @@ _PLACES = "places/"
 _BLOSC = {"cname": "zstd", "clevel": 1}
 
 
-class Table(NamedTuple):
+class MarkTable(NamedTuple):
     kinds: list[Kind | str]  # The column `kind` counts along these.
     columns: Rows
 
-    def where(self, kept: NDArray[np.bool_]) -> "Table":
+    def where(self, kept: NDArray[np.bool_]) -> "MarkTable":
         return self if kept.all() else self._replace(columns=self.columns.compress(kept, axis=1))
 
-    def of(self, maps: range) -> "Table":
+    def of(self, maps: range) -> "MarkTable":
         return self.where((self.columns[_MAP] >= maps.start) & (self.columns[_MAP] < maps.stop))
 
-    def touching(self, area: Area) -> "Table":
+    def touching(self, area: Area) -> "MarkTable":
         """The rows that `Marks.touching` would keep."""
         is_kept = touch(self.columns[_X:].T, area)
         if LINKS in self.kinds:
@@ -77,7 +77,7 @@ class MarkTables(NamedTuple):
             self._write_table(start, own)
 
     def write_blank(self, start: Corner) -> None:
-        self._write_table(start, Table([], _NO_ROWS))
+        self._write_table(start, MarkTable([], _NO_ROWS))
 
     def has(self, corner: Corner, shape: tuple[int, ...]) -> bool:
         """Whether the tables for these cells are written and sound."""
@@ -124,7 +124,7 @@ class MarkTables(NamedTuple):
     def _numbers(self, maps: slice) -> range:
         return range(math.prod(self.walls.shape[:-2]))[maps]
 
-    def _shared_out(self, table: Table, starts: list[Corner]) -> Iterator[tuple[Corner, Table]]:
+    def _shared_out(self, table: MarkTable, starts: list[Corner]) -> Iterator[tuple[Corner, MarkTable]]:
         """Give each chunk its rows. They are narrowed to a band first, so that few chunks look at each."""
         if len(starts) == 1:
             yield starts[0], table
@@ -136,7 +136,7 @@ class MarkTables(NamedTuple):
             for start in in_band:
                 yield start, band.touching(Area(start[-1], top, width, height))
 
-    def _write_table(self, start: Corner, table: Table) -> None:
+    def _write_table(self, start: Corner, table: MarkTable) -> None:
         codecs = import_extra("numcodecs", "zarr")
         if rows := table.columns.shape[1]:
             data = codecs.Blosc(**_BLOSC, shuffle=codecs.Blosc.SHUFFLE).encode(table.columns)
@@ -145,17 +145,17 @@ class MarkTables(NamedTuple):
         declaration = json.dumps(_layout(rows) | {"attributes": attributes})
         write_within(self.walls.store, self._folder(start) / "zarr.json", declaration.encode())
 
-    def _read_table(self, start: Corner) -> Table:
+    def _read_table(self, start: Corner) -> MarkTable:
         codecs = import_extra("numcodecs", "zarr")
         kinds, rows, is_as_we_write = self._declared(start)
         if not rows:
-            return Table(kinds, _NO_ROWS)
+            return MarkTable(kinds, _NO_ROWS)
         try:
             data = self.file(start).read_bytes()  # Zarr itself would read a missing chunk as the fill value.
             if is_as_we_write:
                 values = codecs.Blosc().decode(codecs.CRC32C(location="end").decode(data))
-                return Table(kinds, np.frombuffer(values, np.int64).reshape(len(_COLUMNS), rows))
-            return Table(kinds, import_extra("zarr", "zarr").open_array(self._folder(start), mode="r")[:].T)
+                return MarkTable(kinds, np.frombuffer(values, np.int64).reshape(len(_COLUMNS), rows))
+            return MarkTable(kinds, import_extra("zarr", "zarr").open_array(self._folder(start), mode="r")[:].T)
         except (FileNotFoundError, ValueError, RuntimeError):
             raise self._damaged(start) from None
 
@@ -173,7 +173,7 @@ class MarkTables(NamedTuple):
         return ValueError(f"the table {folder} is missing or damaged; run its job again to mend it")
 
 
-def _table_of(maps: Map | Batch, corner: Corner, is_whole: bool) -> Table:
+def _table_of(maps: Map | Batch, corner: Corner, is_whole: bool) -> MarkTable:
     """The marks of `maps`, which lie at `corner` of the store. The order in which they were made does not show."""
     first, top, left = (0, *corner)[-3:]
     shift = np.array([[left], [top]])
@@ -193,10 +193,10 @@ def _table_of(maps: Map | Batch, corner: Corner, is_whole: bool) -> Table:
             own[_WIDTH:] = 1
         else:
             own[_WIDTH:] = rows.values.T[2:] + shift if kind is LINKS else rows.values.T[2:]
-    return Table(list(kinds), columns)
+    return MarkTable(list(kinds), columns)
 
 
-def _marks_in(tables: list[Table], maps: range) -> Marks:
+def _marks_in(tables: list[MarkTable], maps: range) -> Marks:
     """Join the tables of some chunks. A kind whose rows have indices gets its order back."""
     kinds: dict[Kind | str, Ragged] = {}
     unsorted = set[Kind | str]()

@@ -13,7 +13,7 @@ from fastgen.formats.tiled.document import WITHOUT_FLIPS, Document, Gids, Origin
 from fastgen.formats.tiled.our_tiles import FLOOR_TILE, our_tiles
 from fastgen.formats.tiled.record import TERRAIN
 from fastgen.formats.tiled.surroundings import Surroundings
-from fastgen.formats.tiled.terrain import Terrain
+from fastgen.formats.tiled.terrain import TerrainTiles
 from fastgen.formats.tiled.terrain_sets import DIRECTIONS, Choice, chosen, terrain_sets, with_figure
 from fastgen.formats.tiled.tile_layers import TileLayers, distinct, listed
 from fastgen.formats.tiled.tilesets import Tileset
@@ -65,12 +65,12 @@ class Reading(NamedTuple):
     layers: list[int]  # These are indices into its `cell_layers`. New walls go on the first.
     bounds: Area  # in tiles
     origin: Origin
-    look: WallTiles | Terrain
+    look: WallTiles | TerrainTiles
 
     @property
     def is_ours(self) -> bool:
         """Whether fastgen drew the map."""
-        return isinstance(self.look, Terrain) or bool(self.look.our_first)
+        return isinstance(self.look, TerrainTiles) or bool(self.look.our_first)
 
 
 def cells_in(
@@ -79,7 +79,7 @@ def cells_in(
     """Find a document's cells, and say how they were read. `record` is empty for a map that fastgen did not make."""
     tiles = TileLayers(document, folder)
     numbers = tiles.named(layer) if layer is not None else tiles.all() if walls is not None else tiles.likely()
-    look: WallTiles | Terrain
+    look: WallTiles | TerrainTiles
     if walls is None and record.get(TERRAIN) and len(numbers) == 1 and (layer is None or numbers == tiles.likely()):
         level, look = _by_terrain(tiles, numbers[0], record)
     elif walls is None and len(numbers) == 1 and (ours := _untouched(tiles, numbers[0])):
@@ -92,11 +92,12 @@ def cells_in(
             picked = evident_walls(tiles, numbers, used) if layer is None else filled_cells(tiles, numbers[0])
         level, numbers, look = _by_tiles(tiles, numbers, picked)
     _, x, y = tiles.layers[numbers[0]]
-    half = 0.5 if isinstance(look, Terrain) and look.is_corner_set else 0.0  # Such tiles lie on the cells' corners.
+    # The tiles of a corner set lie on the cells' corners.
+    half = 0.5 if isinstance(look, TerrainTiles) and look.is_corner_set else 0.0
     if tiles.bounds.x or tiles.bounds.y or half:
         across, down = on_screen(document, tiles.bounds.x + half, tiles.bounds.y + half)
         x, y = x + across, y + down
-    return level, Reading(numbers, tiles.bounds, (x, y), look)
+    return level, Reading(numbers, tiles.bounds, Origin(x, y), look)
 
 
 def _untouched(tiles: TileLayers, number: int) -> tuple[Map, WallTiles] | None:
@@ -110,12 +111,12 @@ def _untouched(tiles: TileLayers, number: int) -> tuple[Map, WallTiles] | None:
     return Map(gids < floor), WallTiles([*range(tileset.first, floor)], tileset.first)
 
 
-def _by_terrain(tiles: TileLayers, number: int, record: Document) -> tuple[Map, Terrain]:
+def _by_terrain(tiles: TileLayers, number: int, record: Document) -> tuple[Map, TerrainTiles]:
     """The cells of a layer that fastgen drew with someone's terrain set."""
     drawn_with = [*dict.fromkeys(map(tiles.sets.of, tiles.used(number)))] or tiles.sets.all
     if not (tileset := next((each for each in drawn_with if terrain_sets(each.contents)), None)):
         raise tiles.unclear("was drawn with a terrain set, which is gone")
-    terrain = Terrain(tileset.contents, _recorded_choice(tiles, tileset, record), tileset.first)
+    terrain = TerrainTiles(tileset.contents, _recorded_choice(tiles, tileset, record), tileset.first)
     gids = tiles.gids(number)[:-1, :-1] if terrain.is_corner_set else tiles.gids(number)
     verdicts = {gid: terrain.is_wall(gid) for gid in distinct(gids)}
     for gid in [gid for gid, verdict in verdicts.items() if verdict is None]:

@@ -11,13 +11,13 @@ from fastgen.formats.metadata import MARKS_CHECKSUM, place_names
 from fastgen.formats.tiled.document import WITHOUT_FLIPS, Document, Gids, cell_layers, label
 from fastgen.formats.tiled.fresh import Art, mask_gids, outline_of
 from fastgen.formats.tiled.layer_data import gids_in, put_gids
-from fastgen.formats.tiled.loading import Source
+from fastgen.formats.tiled.loading import LoadedFile
 from fastgen.formats.tiled.mark_changes import put_marks
 from fastgen.formats.tiled.masks import put_masks
 from fastgen.formats.tiled.objects import ends_of, marks_checksum
 from fastgen.formats.tiled.our_tiles import OUR_TYPES, SHEET, our_tileset
 from fastgen.formats.tiled.record import PLACE_CLASSES, others_properties
-from fastgen.formats.tiled.terrain import Terrain
+from fastgen.formats.tiled.terrain import TerrainTiles
 from fastgen.maps import Map, from_patch, patch_of, wrap
 from fastgen.maps.marks import DOORS, LINKS, Marks, no_rows
 
@@ -26,7 +26,7 @@ _IMPLIED = {"compressionlevel": -1, "draworder": "topdown", "properties": []}
 _ITEMS = {"layers": "layer", "objects": "object", "tilesets": "tileset", "properties": "property", "tiles": "tile"}
 
 
-def designers_work(source: Source, level: Map) -> str | None:
+def designers_work(source: LoadedFile, level: Map) -> str | None:
     """Name one thing in the file that is not fastgen's own, and so must be kept when `level` is saved."""
     if not source.record:
         return f"the layer {label(source.document['layers'][0])}"
@@ -52,7 +52,7 @@ def designers_work(source: Source, level: Map) -> str | None:
     return None
 
 
-def _as_written(source: Source) -> Map:
+def _as_written(source: LoadedFile) -> Map:
     """The loaded map, without doors and links if the file has none, as in format version 1."""
     if source.objects.has_ways or not source.objects.rooms.objects:
         return source.level
@@ -72,9 +72,9 @@ def _has_designers_marks(record: Document, before: Map, after: Map) -> bool:
     return after.shape == before.shape and (has_lost_places or len(after.doors) < len(before.doors))
 
 
-def _art_of(source: Source) -> Art:
+def _art_of(source: LoadedFile) -> Art:
     entry: Document = next(iter(source.document["tilesets"]), {})
-    if isinstance(source.reading.look, Terrain):
+    if isinstance(source.reading.look, TerrainTiles):
         return Art(entry, source.reading.look)
     ours = our_tileset(source.document["tilewidth"], SHEET)
     if not any(tile.get("properties") for tile in entry.get("tiles", [])):  # as in format version 1
@@ -99,7 +99,7 @@ def _differences(theirs: Document, ours: Document, name: str) -> Iterator[str]:
                 yield from _differences(one, other, item) if alike else [item if one else f"the removal of {item}"]
 
 
-def changed(source: Source, level: Map, place_classes: bool) -> tuple[Document, Document]:
+def changed(source: LoadedFile, level: Map, place_classes: bool) -> tuple[Document, Document]:
     """Return a copy of the document that holds `level` and differs in nothing else, and more fields for its record."""
     document, objects = copy.deepcopy((source.document, source.objects))
     if level != source.level:
@@ -108,25 +108,25 @@ def changed(source: Source, level: Map, place_classes: bool) -> tuple[Document, 
     return document, put_marks(document, objects, source, level, place_classes)
 
 
-def _redraw(document: Document, source: Source, level: Map) -> None:
+def _redraw(document: Document, source: LoadedFile, level: Map) -> None:
     """Draw the changed cells. A wall that is gone leaves every layer that was read, and a new one joins the first."""
     numbers, bounds, _, look = source.reading
     added = level.bits & ~source.level.bits
     for number in numbers:
         layer = cell_layers(document)[number].layer
         gids = gids_in(layer, bounds)
-        before = source.level if isinstance(look, Terrain) else look.walls(gids)
+        before = source.level if isinstance(look, TerrainTiles) else look.walls(gids)
         walls = before.bits & level.bits
         if number == numbers[0]:
             walls |= added
         after = wrap(walls, level.width)
         redrawn = look.redrawn(gids, before, after, source.surroundings)
-        if isinstance(look, Terrain):
+        if isinstance(look, TerrainTiles):
             _check_numbered(document, look, redrawn[redrawn != gids])
         put_gids(layer, bounds, redrawn)
 
 
-def _check_numbered(document: Document, terrain: Terrain, new_gids: Gids) -> None:
+def _check_numbered(document: Document, terrain: TerrainTiles, new_gids: Gids) -> None:
     """Refuse tiles that a tileset's file has gained, if the map gives their gids to its next tileset."""
     later = [each["firstgid"] for each in document["tilesets"] if each["firstgid"] > terrain.first]
     if later and (new_gids & np.uint32(WITHOUT_FLIPS) >= min(later)).any():

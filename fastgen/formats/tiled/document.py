@@ -12,7 +12,6 @@ from fastgen.core.checks import MAX_SIDE, brief, whole
 
 Document = dict[str, Any]
 Gids = NDArray[np.unsignedinteger]
-Origin = tuple[float, float]  # how many pixels the first cell lies from the map's tile (0, 0), on the screen
 
 NAME = "fastgen"  # of the tileset, and of the property that holds the record
 CELLS_LAYER = "cells"
@@ -21,6 +20,13 @@ MASK_PROPERTY = "fastgen_layer"  # It is true for a tile layer that is one of `M
 LINK = "link"  # A room's properties link1, link2 and so on refer to other rooms.
 WITHOUT_FLIPS = 2**28 - 1  # Above these bits, a gid says how its tile is flipped.
 SHOWN = {"x": 0, "y": 0, "opacity": 1, "visible": True}  # a layer's fields that only JSON spells out
+
+
+class Origin(NamedTuple):
+    """How many pixels the first cell lies from the map's tile (0, 0), on the screen."""
+
+    x: float
+    y: float
 
 
 class Syntax(Protocol):
@@ -80,7 +86,7 @@ def cell_layers(document: Document) -> list[Placed]:
 
 def placed_objects(document: Document, origin: Origin) -> Iterator[tuple[Document, complex]]:
     """Each object, and what to add to its position to measure that from the first cell. A position is `x + yj`."""
-    for layer, x, y in placed_layers(document, -origin[0], -origin[1]):
+    for layer, x, y in placed_layers(document, -origin.x, -origin.y):
         yield from zip(layer.get("objects", []), itertools.repeat(along_grid(document, x, y)))
 
 

@@ -21,7 +21,7 @@ from fastgen.formats.tiled.objects import Run, objects_of
 from fastgen.formats.tiled.our_tiles import our_tiles
 from fastgen.formats.tiled.paths import folder_of, move_paths, relative
 from fastgen.formats.tiled.surroundings import Surroundings
-from fastgen.formats.tiled.terrain import Terrain
+from fastgen.formats.tiled.terrain import TerrainTiles
 from fastgen.formats.tiled.terrain_sets import chosen, pictured_figure, terrain_sets, with_figure
 from fastgen.formats.tiled.tilesets import parsed_once
 from fastgen.maps import Map
@@ -31,7 +31,7 @@ class Art(NamedTuple):
     """What a map is drawn with."""
 
     entry: Document  # its entry among the map's tilesets
-    terrain: Terrain | None = None  # It is None if the tiles are fastgen's.
+    terrain: TerrainTiles | None = None  # It is None if the tiles are fastgen's.
 
     def drawn(self, level: Map, surroundings: Surroundings, must_fit: bool = True) -> Gids:
         if self.terrain:
@@ -106,7 +106,7 @@ def _art(data: bytes, path: Path, wall: str | None, floor: str | None, folder: P
     choice = with_figure(chosen(tileset, wall, floor), preferred="floor" if floor and not wall else "wall")
     choice = choice._replace(figure=pictured_figure(choice, tileset, path.parent) or choice.figure)
     entry = embedded_copy(tileset, path.parent, folder) if embedded else {"source": relative(path, folder)}
-    return Art({"firstgid": 1} | entry, Terrain(tileset, choice))
+    return Art({"firstgid": 1} | entry, TerrainTiles(tileset, choice))
 
 
 def embedded_copy(tileset: Document, origin: Path, folder: Path) -> Document:

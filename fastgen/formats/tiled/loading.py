@@ -24,7 +24,7 @@ from fastgen.maps import Batch, Map, from_patch, patch_of, provenance_of
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class LoadedFile:
     """The file that a map was loaded from. It never changes."""
 
     document: Document
@@ -69,7 +69,7 @@ def read(path: Path, window: Area | None, *, layer: str | None = None, walls: Wa
     has_other_marks = record.get(MARKS_CHECKSUM) != marks_checksum(level)
     made = provenance_of(unless_edited(level, record, has_other_marks=has_other_marks) if record else level)
     surroundings = _surroundings(record, level)
-    source = Source(document, record, level, reading, objects, surroundings, folder, was_xml=syntax is as_xml)
+    source = LoadedFile(document, record, level, reading, objects, surroundings, folder, was_xml=syntax is as_xml)
     return cut(from_patch(patch, made._replace(document=source)), window)
 
 

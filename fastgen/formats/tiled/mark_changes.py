@@ -20,18 +20,20 @@ from fastgen.formats.tiled.document import (
 )
 from fastgen.formats.tiled.fresh import places_layer
 from fastgen.formats.tiled.importers import add_importers_properties
-from fastgen.formats.tiled.loading import Source
+from fastgen.formats.tiled.loading import LoadedFile
 from fastgen.formats.tiled.marks import NOTHING_FOUND, MarkObjects, is_link
-from fastgen.formats.tiled.objects import ENDS, Group, Rows, ends_of, numbered, place_groups, place_kind, rectangles
+from fastgen.formats.tiled.objects import ENDS, Group, ends_of, numbered, place_groups, place_kind, rectangles
 from fastgen.formats.tiled.own_marks import ends_record, has_other_cells, own_ways, ways_record, ways_with_ids
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS, PLACE_CLASSES
 from fastgen.maps import Map
-from fastgen.maps.marks import touch
+from fastgen.maps.marks import Rows, touch
 
 _Row = tuple[int, ...]
 
 
-def put_marks(document: Document, objects: MarkObjects, source: Source, level: Map, place_classes: bool) -> Document:
+def put_marks(
+    document: Document, objects: MarkObjects, source: LoadedFile, level: Map, place_classes: bool
+) -> Document:
     """Give `document`, a copy of the source's, the marks of `level`. Returns more fields for the record.
 
     `objects` are the copy's own objects for marks.
@@ -61,7 +63,7 @@ def put_marks(document: Document, objects: MarkObjects, source: Source, level: M
 class _Editor:
     """Adds, moves and removes a document's objects. Positions are given in cells."""
 
-    def __init__(self, document: Document, source: Source) -> None:
+    def __init__(self, document: Document, source: LoadedFile) -> None:
         self.units = object_units(document)
         self._document = document
         self._origin = source.reading.origin

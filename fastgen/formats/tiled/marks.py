@@ -24,11 +24,11 @@ from fastgen.formats.tiled.document import (
     placed_objects,
     type_of,
 )
-from fastgen.formats.tiled.objects import ENDS, Rows, shown_names
+from fastgen.formats.tiled.objects import ENDS, shown_names
 from fastgen.formats.tiled.paths import located
 from fastgen.formats.tiled.tilesets import opened
 from fastgen.maps import Map
-from fastgen.maps.marks import touch
+from fastgen.maps.marks import Rows, touch
 
 _Opener = Callable[[Path], Document]
 

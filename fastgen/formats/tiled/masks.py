@@ -83,7 +83,7 @@ def _cells_under(placed: Placed, document: Document, reading: Reading) -> Area:
 def _offset_on_cells(document: Document, reading: Reading) -> tuple[float, float]:
     """The offset of a layer whose tiles lie exactly on the cells."""
     across, down = on_screen(document, reading.bounds.x, reading.bounds.y)
-    return reading.origin[0] - across, reading.origin[1] - down
+    return reading.origin.x - across, reading.origin.y - down
 
 
 def empty_masks(document: Document, names: list[str], first_id: int) -> list[Document]:

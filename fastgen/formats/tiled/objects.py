@@ -9,9 +9,10 @@ import json
 import secrets
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from zlib_ng import zlib_ng
 
 from fastgen.analysis.metrics import endpoints, has_floor
@@ -20,14 +21,19 @@ from fastgen.formats.tiled.as_xml import NOT_XML
 from fastgen.formats.tiled.document import LINK, Document, Syntax
 from fastgen.formats.tiled.importers import add_importers_properties
 from fastgen.maps import Map
-from fastgen.maps.marks import EXIT, START
-
-Rows = NDArray[np.int64]
-Group = tuple[str, str, Rows]  # a type, a name and pixels
+from fastgen.maps.marks import EXIT, START, Rows
 
 ENDS = (START, EXIT)  # These places have objects of their own type.
 
 _HOLE = 2**61 + secrets.randbits(60)  # a number that no map has, to stand in for something else
+
+
+class Group(NamedTuple):
+    """Objects of one type and name that have no ids yet."""
+
+    kind: str
+    name: str
+    pixels: Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,13 +149,14 @@ def shown_names(names: Collection[str]) -> dict[str, str]:
 
 
 def rectangles(kind: str, rows: ArrayLike, units: Sequence[int]) -> Group:
-    return kind, "", np.asarray(rows, np.int64).reshape(-1, 4) * np.tile(units, 2)
+    return Group(kind, "", np.asarray(rows, np.int64).reshape(-1, 4) * np.tile(units, 2))
 
 
 def place_groups(places: Mapping[str, ArrayLike], units: Sequence[int], place_classes: bool) -> list[Group]:
     shown = shown_names(places)
     return [
-        (place_kind(shown[name], place_classes), shown[name], _centres(cells, units)) for name, cells in places.items()
+        Group(place_kind(shown[name], place_classes), shown[name], _centres(cells, units))
+        for name, cells in places.items()
     ]
 
 

@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 from fastgen.core.checks import bad_value, wholes
 from fastgen.core.geometry import Point
 from fastgen.core.ragged import Ragged
-from fastgen.formats.metadata import checksum, seal
+from fastgen.formats.metadata import checksum, is_sealed
 from fastgen.formats.tiled.document import Document, id_of, type_of
 from fastgen.formats.tiled.importers import importers_properties
 from fastgen.formats.tiled.marks import Found, MarkObjects, open_doors
-from fastgen.formats.tiled.objects import ENDS, Rows, ends_of, first_room_id
+from fastgen.formats.tiled.objects import ENDS, ends_of, first_room_id
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS
 from fastgen.maps import Map, wrap
 from fastgen.maps.doors import listed
-from fastgen.maps.marks import NO_MARKS, Marks
+from fastgen.maps.marks import NO_MARKS, Marks, Rows
 
 # A fingerprint is the upper half of a row's 64-bit dot product with these. Saved files depend on them.
 _FACTORS = np.array(
@@ -55,7 +55,7 @@ def marks_of(objects: MarkObjects, record: Document, cells: Map) -> Marks:
 
 def has_other_cells(record: Document, cells: Map) -> bool:
     """Whether the cells have changed since fastgen saved them."""
-    return bool(record) and record | seal(cells.shape, checksum(cells.bits)) != record
+    return bool(record) and not is_sealed(record, cells.shape, checksum(cells.bits))
 
 
 def without_chosen_ends(objects: MarkObjects, record: Document, cells: Map, names: list[str]) -> MarkObjects:

@@ -17,7 +17,7 @@ from fastgen.formats.tiled.colour_tiles import colour_sheet, on_colour_sheet
 from fastgen.formats.tiled.document import Document, Syntax, is_map, tile_layers
 from fastgen.formats.tiled.fresh import Art, embedded_copy, mask_gids, outline_of, users_art
 from fastgen.formats.tiled.layer_data import decompress, encoded, state_extent
-from fastgen.formats.tiled.loading import Source, syntax_of
+from fastgen.formats.tiled.loading import LoadedFile, syntax_of
 from fastgen.formats.tiled.objects import ends_of, marks_checksum, spelled
 from fastgen.formats.tiled.our_tiles import SHEET, Sheet, our_sheet, our_tileset
 from fastgen.formats.tiled.own_marks import ends_record, fresh_ways_record
@@ -32,7 +32,7 @@ from fastgen.formats.tiled.record import (
     with_record,
 )
 from fastgen.formats.tiled.surroundings import ALONE, Surroundings
-from fastgen.formats.tiled.terrain import Terrain
+from fastgen.formats.tiled.terrain import TerrainTiles
 from fastgen.formats.tiled.upgrading import upgraded
 from fastgen.maps import Map
 
@@ -86,12 +86,12 @@ def _refuse_other_json(path: Path) -> None:
 
 
 def _fresh(
-    source: Source | None, level: Map, folder: Path, art: Art | None, syntax: Syntax, place_classes: bool
+    source: LoadedFile | None, level: Map, folder: Path, art: Art | None, syntax: Syntax, place_classes: bool
 ) -> tuple[Document, list[Sheet]]:
     """A new document. From a `source` without a designer's work, it takes the tiles and the encoding."""
     origin = source.folder if source else folder
     sheets = []
-    if not art and source and isinstance(source.reading.look, Terrain):
+    if not art and source and isinstance(source.reading.look, TerrainTiles):
         art = _moved_art(source, source.reading.look, folder, syntax)
     if not art:
         sheet = our_sheet(origin, folder)
@@ -124,7 +124,7 @@ def _fresh(
     return document, sheets
 
 
-def _moved_art(source: Source, terrain: Terrain, folder: Path, syntax: Syntax) -> Art:
+def _moved_art(source: LoadedFile, terrain: TerrainTiles, folder: Path, syntax: Syntax) -> Art:
     """The user's tileset that `source` is drawn with, for a map in `folder`."""
     entry = copy.deepcopy(source.document["tilesets"][0])
     if "source" in entry and _leaves_xml(source, syntax):
@@ -134,13 +134,13 @@ def _moved_art(source: Source, terrain: Terrain, folder: Path, syntax: Syntax) -
     return Art(entry, terrain)
 
 
-def _leaves_xml(source: Source, syntax: Syntax) -> bool:
+def _leaves_xml(source: LoadedFile, syntax: Syntax) -> bool:
     """Whether a map goes from XML to JSON. It is then made fit for Phaser, which skips a compressed layer."""
     return source.was_xml and syntax is as_json
 
 
 def _kept(
-    source: Source, level: Map, folder: Path, work: str, syntax: Syntax, place_classes: bool
+    source: LoadedFile, level: Map, folder: Path, work: str, syntax: Syntax, place_classes: bool
 ) -> tuple[Document, list[Sheet]]:
     """The designer's document, with all that `level` holds."""
     if level.shape != source.level.shape:

@@ -34,7 +34,7 @@ _NO_TILE = {0: 1.0}  # These are the odds of a shape whose cells are left empty.
 _LOT_BITS = 10  # A cell draws one of 1,024 lots, which the tiles of its shape share by their probabilities.
 
 
-class Terrain:
+class TerrainTiles:
     """A terrain set that draws cells and reads them back. `first` is the gid of the tileset's first tile."""
 
     def __init__(self, tileset: Document, choice: Choice, first: int = 1) -> None:

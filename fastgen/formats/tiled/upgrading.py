@@ -16,7 +16,7 @@ from fastgen.formats.tiled.colour_tiles import COLOURS, colour_tileset
 from fastgen.formats.tiled.document import PLACES_LAYER, WITHOUT_FLIPS, Document, is_mask, placed_layers, tile_layers
 from fastgen.formats.tiled.importers import add_importers_properties
 from fastgen.formats.tiled.layer_data import gids_in, put_gids
-from fastgen.formats.tiled.loading import Source
+from fastgen.formats.tiled.loading import LoadedFile
 from fastgen.formats.tiled.marks import MarkObjects
 from fastgen.formats.tiled.masks import first_colour_gid, gids_in_use
 from fastgen.formats.tiled.paths import located
@@ -26,7 +26,7 @@ _WHITE_TILESET = "fastgen-layers"
 _TILE_FOR_TINT = {"#" + bytes(colour).hex(): tile for tile, colour in enumerate(COLOURS)}
 
 
-def upgraded(source: Source) -> Source:
+def upgraded(source: LoadedFile) -> LoadedFile:
     has_old_objects = bool(source.record) and source.record["format_version"] < _FIRST_FOR_IMPORTERS
     white = _white_tileset(source.document, source.folder)  # A map without a record may have it too.
     if not (has_old_objects or white):
