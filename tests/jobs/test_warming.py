@@ -95,7 +95,7 @@ def test_the_docs_examples_run_and_compile_nothing(page, page_runs):
 
 
 def test_a_script_with_no_main_guard_compiles_what_is_missing_or_damaged_and_runs_once(warmed, tmp_path_factory):
-    missing, damaged = CHEAP_KERNELS
+    damaged, missing = CHEAP_KERNELS
     scratch, log = tmp_path_factory.mktemp("script"), new_log(tmp_path_factory)
     folder = shutil.copytree(warmed, scratch / "cache", ignore=shutil.ignore_patterns(missing))
     flip_a_bit(next(folder.glob(f"*/{damaged}/*.nbc")))

@@ -137,13 +137,13 @@ def test_a_store_of_a_users_function_is_finished_only_by_that_function(monkeypat
 
     recipe = Cave(384, 384).then(Local(flaky, reach=2))
     with pytest.raises(KeyboardInterrupt):
-        generate_to("a.zarr", recipe, seed=7, threads=1)
+        generate_to("a.zarr", recipe, seed=7, threads=1, job="flaky")
     with pytest.raises(ValueError, match="another job"):
         generate_to("a.zarr", Cave(384, 384).then(Local(ndimage.binary_closing, reach=2)), seed=7)
     calls, most = [], 99
     with ThreadPoolExecutor(2) as pool:
-        generate_to("a.zarr", recipe, seed=7, executor=pool)
-    assert len(calls) == 1 + 9  # Its closure has changed, so no chunk is kept.
+        generate_to("a.zarr", recipe, seed=7, executor=pool, job="flaky")
+    assert len(calls) == 1 + 6  # One call tells the job from others, and three of the nine chunks are kept.
     assert load("a.zarr") == recipe.generate(7)
 
 
