@@ -1,7 +1,7 @@
 """fastgen beside itself: what a feature costs, what a thread gains, and how time grows with area."""
 
 import itertools
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,8 @@ from benchmarks.peers.caves import peer_noise
 from benchmarks.peers.paths import queue_distances
 
 VAULT = "#########/#.......#/#.#.#.#.#/#.......#/####.####"
+HUT = "#####/#$.$#/##.##"
+KEEP = "/".join(["#" * 40] * 30)  # It fits in a dungeon of 80x50, but not between the rooms.
 SHRINE = "?##.##/##...##/...A.../##...##/?##.##"
 
 
@@ -190,9 +192,48 @@ def spaced_vaults(spacing):
 @race("10,000 room dungeons 80x50, each with a vault", "the dungeons alone")
 def vault_in_each():
     dungeon = fastgen.RoomDungeon(80, 50)
-    recipe = dungeon.then(fastgen.stages.Vaults("#####/#$.$#/##.##", legend={"$": "gold"}))
+    recipe = dungeon.then(fastgen.stages.Vaults(HUT, legend={"$": "gold"}))
     ours, peer = (partial(each.batch, range(10_000), threads=1) for each in (recipe, dungeon))
     return Race(ours, [peer], lambda made: np.all(made.layers["vault"].sum(axis=(1, 2)) == 15))
+
+
+@race("1,000 room dungeons 80x50, with a second vault picture that has no site", "the first picture alone")
+def picture_without_a_site():
+    recipes = (fastgen.RoomDungeon(80, 50).then(fastgen.stages.Vaults(each)) for each in ([HUT, KEEP], HUT))
+    ours, peer = (partial(recipe.batch, range(1000), threads=1) for recipe in recipes)
+    return Race(ours, [peer], lambda made: np.all(made.layers["vault"].sum(axis=(1, 2)) == 15))
+
+
+@race("400 chained calls of `then`", "ten chains of 40")
+def long_chain():
+    def chain(length):
+        return reduce(lambda recipe, _: recipe.then(fastgen.stages.Smooth(1)), range(length), fastgen.Cave(32, 32))
+
+    at_once = fastgen.Cave(32, 32).then(*[fastgen.stages.Smooth(1)] * 400)
+    return Race(partial(chain, 400), [partial(chain, 40)], lambda made: made == at_once, scale=10)
+
+
+@race("cave 80x50 with 100 `Pick` stages", "ten with 10")
+def many_picks():
+    def picking(count):
+        return generating(fastgen.Cave(80, 50).then(*(fastgen.stages.Pick(f"place{n}") for n in range(count))))
+
+    def are_all_different(made):
+        return len(np.unique(np.concatenate([*made.places.values()]), axis=0)) == 100
+
+    return Race(picking(100), [picking(10)], are_all_different, scale=10)
+
+
+@race("window 64x64 with 16 `Scatter` stages", "16 with one")
+def many_scatters():
+    def scattering(count):
+        stages = (fastgen.stages.Scatter(f"place{n}", spacing=12) for n in range(count))
+        return partial(fastgen.EndlessCave().then(*stages).window, 0, 0, 64, 64, seed=7, threads=1)
+
+    def has_each_kind(made):
+        return len(made.places) == 16 and all(len(cells) for cells in made.places.values())
+
+    return Race(scattering(16), [scattering(1)], has_each_kind, scale=16)
 
 
 @race("room dungeon 4096x4096, with its marks read", "the cells alone", marks=["rooms", "links"])

@@ -11,6 +11,8 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE, ONES, Word, low_bits
 from fastgen.kernels.jit import helper, inlined
 
+NOTHING = np.uint64(0)
+
 
 @intrinsic  # type: ignore[untyped-decorator]
 def count_ones(context: Any, word: Any) -> Any:
@@ -36,7 +38,7 @@ def last_one(word: Word) -> int:
 
 @inlined
 def has_cell(words: Bits, cell: int) -> bool:
-    """Whether a bit is set, in words that number their cells straight through."""
+    """Whether a bit is set, in a flat array whose first word has cells 0 to 63, its second 64 to 127, and so on."""
     return words[np.uint64(cell >> 6)] >> np.uint64(cell & 63) & ONE != 0
 
 
@@ -49,6 +51,12 @@ def is_set(bits: Bits, x: int, y: int) -> bool:
 @inlined
 def dig_cell(bits: Bits, x: int, y: int) -> None:
     bits[np.uint64(y), np.uint64(x >> 6)] &= ~(ONE << np.uint64(x & 63))
+
+
+@inlined
+def sideways(before: Word, here: Word, after: Word) -> Word:
+    """The cells of a word that lie left or right of a set one, given the words on either side too."""
+    return here << ONE | before >> np.uint64(63) | here >> ONE | after << np.uint64(63)
 
 
 @inlined

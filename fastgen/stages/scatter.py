@@ -69,11 +69,13 @@ class Scatter(Stage):
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         places = np.zeros(patch.bits.shape, np.uint64)
-        setup = self.spacing, self.clearance, self._block_side, zlib.crc32(self.name.encode())
         walls = read_only(np.ascontiguousarray(patch.bits))
         where = Floor if self.where is None else self.where
         allowed = read_only(np.ascontiguousarray(where.bits(context, patch.area)))
-        kernels.placing.scatter.scatter(places, walls, allowed, (*patch.area,), context.keys, setup)
+        name = zlib.crc32(self.name.encode())
+        kernels.placing.scatter.scatter(
+            places, walls, allowed, (*patch.area,), context.keys, self.spacing, self.clearance, self._block_side, name
+        )
         return with_places(patch, self.name, crop(places, wanted.relative_to(patch.area)), wanted)
 
     def demands(self, backend: str) -> Demands:

@@ -124,7 +124,7 @@ class Stamp(Stage):
             rooms = patch.marks.kinds.get(ROOMS) or no_rows(ROOMS, len(locked))
             listed = read_only(np.ascontiguousarray(rooms.values)), rooms.starts
             choose = kernels.placing.stamping.choose_corners
-            if (failed := choose(corners, ~locked, listed, context.world.width, self._size, context.keys)) >= 0:
+            if (failed := choose(corners, ~locked, *listed, context.world.width, self._size, context.keys)) >= 0:
                 width, height = self._size
                 problem = f"earlier locked cells leave no room for a {width}x{height} stamp"
                 raise ValueError(f"{context.naming(failed)}{problem}: let large stamps come first, or enlarge the map")

@@ -19,7 +19,7 @@ from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import Room, places_in
 from fastgen.kernels.bit_logic import ONES
-from fastgen.kernels.placing.stencils import Stencils, stencils_of, turns_of
+from fastgen.kernels.placing.stencils import HEIGHT, WIDTH, WORDS, Stencils, VaultBlocks, stencils_of, turns_of
 from fastgen.maps.given import layer_name, place_name
 from fastgen.maps.marks import ROOMS, Marks, Rows
 from fastgen.maps.patch import LOCKS, Patch
@@ -152,14 +152,25 @@ class Vaults(Stage):
     def _place(self, planes: tuple[Bits, Bits, Bits, Bits, Bits], area: Area, wanted: Area, context: Context) -> Rows:
         """Draw the vaults, and list the map, the stencil and the corner of each."""
         count = 0 if self.spacing else self.count or 1
-        pitch = self._grid[0]
+        pitch = self._blocks.block_side
         most = count or (area.width // pitch + 4) * (area.height // pitch + 4)
         sites = np.empty((len(context.seeds) * most, 4), np.int64)
-        pictures = *self._stencils, self._turns, self._margin
-        look = look_after(context.earlier)
-        ground = (*area,), (*context.world.grown(-1),), (min(look.girth, 2 * _MARGIN), look.wanders), look.pitch
-        place = kernels.placing.vaults.place_vaults
-        total = place(sites, planes, context.keys, pictures, ground, count, self._grid, (*wanted,))
+        girth, wanders, lattice = look_after(context.earlier)
+        vaults = kernels.placing.vaults
+        siting = vaults.Siting(
+            *self._stencils,
+            self._turns,
+            self._margin,
+            (*area,),
+            (*context.world.grown(-1),),
+            min(girth, 2 * _MARGIN),
+            wanders,
+            lattice,
+            work=np.empty(self._work_shape, np.uint64),
+            blocked=np.empty(planes[0][0].size, np.uint64),
+            choices=np.empty(len(self._symbols), np.int64),
+        )
+        total = vaults.place_vaults(sites, planes, context.keys, (*siting,), count, (*self._blocks,), (*wanted,))
         if count and total < len(sites):
             failed, found = divmod(total, count)
             raise ValueError(f"{context.naming(failed)}{self._shortage(found, count, context)}")
@@ -203,23 +214,29 @@ class Vaults(Stage):
         return min(max((self.spacing - self._longest_side) // 2, _LEAST_MARGIN), _MARGIN)
 
     @cached_property
-    def _grid(self) -> tuple[int, int, int, int]:
-        """The kernel's `Grid`. Vaults lie further apart than they were asked to if their frames would meet."""
+    def _blocks(self) -> VaultBlocks:
+        """Vaults lie further apart than they were asked to if their frames would meet."""
         spacing = max(self.spacing or 0, self._longest_side + 2 * self._margin)
         play = spacing // 3
-        return spacing + play, play, min(play, _SEARCHED_SIDE), self._longest_side // 2 + self._margin
+        return VaultBlocks(spacing + play, play, min(play, _SEARCHED_SIDE), self._longest_side // 2 + self._margin)
 
     @property
     def _sway(self) -> int:
         """How far off a cell can bear on whether another is drawn or dug."""
-        _, _, side, reach = self._grid
-        return side + 2 * reach
+        return self._blocks.searched_side + 2 * self._blocks.reach
 
     @cached_property
     def _stencils(self) -> Stencils:
         not_floor = [AS_IT_IS, *self.walls]
         pictures = [(symbols != AS_IT_IS, ~np.isin(symbols, not_floor)) for symbols in self._symbols]
         return stencils_of(pictures, self._turns, self._margin)
+
+    @cached_property
+    def _work_shape(self) -> tuple[int, int]:
+        """The number of boards that digging needs, with one for each step of the longest tunnel, and their size."""
+        shapes = self._stencils.shapes
+        longest_way = (shapes[:, WIDTH] + shapes[:, HEIGHT]).max() + 2 * self._margin
+        return int(kernels.placing.approaches.WAVES + longest_way), int(shapes[:, WORDS].max())
 
     @cached_property
     def _offsets(self) -> dict[str, Ragged]:

@@ -1,6 +1,8 @@
 """Where vaults go and what they dig, checked against scipy."""
 
+import gc
 import itertools
+import weakref
 from collections import Counter
 
 import numpy as np
@@ -9,7 +11,7 @@ from scipy import ndimage
 from scipy.spatial.distance import pdist
 
 from fastgen import Cave, CorridorDungeon, EndlessCave, EndlessRooms, Maze, RoomDungeon, Sketch, WalkDungeon
-from fastgen.fields import Clouds, Floor, Near, Wall, X
+from fastgen.fields import Clouds, Floor, Near, Wall, X, Y
 from fastgen.stages import Connect, Paint, Scatter, Smooth, Stamp, Vaults, Zoom
 from tests.recipes.test_catalogue import digest, entries
 from tests.support import held, regions
@@ -257,3 +259,31 @@ def test_an_endless_world_says_what_to_change():
 @pytest.mark.parametrize("entry", entries("vaults.jsonl"), ids=lambda entry: entry["fields"]["recipe"])
 def test_the_map_is_unchanged(entry):
     assert digest(entry) == entry["sha256"]
+
+
+@pytest.mark.parametrize(("width", "height"), [(3, 70), (70, 3), (5, 5)])
+@pytest.mark.parametrize("corner", [1, 61, 64, 129])
+def test_a_site_is_found_if_it_is_just_large_enough(width, height, corner):
+    where = (X >= corner) & (X < corner + width) & (Y >= corner) & (Y < corner + height)
+    rock = Sketch(np.ones((200, 200), bool))
+    picture = "/".join(["#" * height] * width)
+    assert rock.then(Vaults(picture, where=where)).generate(7).layers["vault"].sum() == width * height
+    with pytest.raises(ValueError, match="found no site"):
+        rock.then(Vaults(picture, where=where & (X > corner))).generate(7)
+
+
+def test_a_long_search_can_be_stopped_and_keeps_no_memory(monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def place(self, planes, *rest, usual=Vaults._place):
+        seen.append(weakref.ref(planes[0]))
+        return usual(self, planes, *rest)
+
+    seen = []
+    monkeypatch.setattr(Vaults, "_place", place)
+    monkeypatch.setattr("fastgen.core.threads.stop_if_failed", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        Sketch(np.ones((200, 200), bool)).then(Vaults(HUT)).generate(7)  # No floor is near, so it tries every site.
+    gc.collect()
+    assert seen[0]() is None

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fastgen.kernels.lazy import submodule
 
 if TYPE_CHECKING:
+    from fastgen.kernels.placing import approaches as approaches
     from fastgen.kernels.placing import doorways as doorways
     from fastgen.kernels.placing import picking as picking
     from fastgen.kernels.placing import scatter as scatter

@@ -4,59 +4,63 @@ Floor that was joined within the frame is joined within it afterwards. So the wh
 cell beyond the frame need be seen. A site where that cannot be done is refused.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import has_cell
+from fastgen.kernels.bitwise import NOTHING, has_cell, sideways
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.placing.boards import (
-    NOTHING,
     above_or_below,
     add_cell,
     around,
     beside,
     clear,
     first_shared,
-    flood,
     flood_from,
     overlaps,
-    sideways,
 )
 from fastgen.kernels.placing.stencils import BODY, DRAWN, ENTRANCES, FLOOR, OPEN, RIM
+from fastgen.kernels.regions.flooding import UNTIL_FULL, flood_board
 
-# The boards of `work`. The caller fills in the first four, and reads the fifth.
+# `work` is a stack of boards, with these rows. The caller fills in the first four, and reads `DUG`.
 OLD_FLOOR = 0
 ROOMS = 1
 KEPT = 2  # These are the locked cells and the places. No way leads over them, and no tunnel comes next to them.
 DIGGABLE = 3
 DUG = 4
-_PASSABLE = 5
+_PASSABLE = 5  # These can be walked on without digging.
 _ACROSS = 6  # A tunnel may enter and leave these cells along x.
 _DOWN = 7  # The same holds here along y. So a tunnel can go straight through a room's wall, but never along it.
-_WAITING = 8  # These cells have yet to be seen to.
-_GOAL = 9
-_JOINED = 10
-_PATH = 11
-_SIDES = 12
+_WAITING = 8  # These are the vault's cells, or its entrances, that have not been dealt with yet.
+_GOAL = 9  # A tunnel may end at any of these.
+_JOINED = 10  # It may start from any of these.
+_PATH = 11  # This is its middle line.
+_SIDES = 12  # These cells give it its width.
 WAVES = 13  # From here on, each board has the cells within one more step of where a tunnel starts.
-
-Look = tuple[int, bool]  # Tunnels are about so wide, and they wander or not.
-Style = tuple[int, Look, Word]  # This has the stride, the look and a random key.
 
 _WIDEST_DOOR = 5  # A longer entrance is an open side, and its tunnel need not be as wide.
 
 
+class Digging(NamedTuple):
+    stride: int  # A row of a board has this many words.
+    girth: int  # Tunnels are about this wide.
+    wanders: bool
+    key: Word
+
+
 @helper
-def dig_approaches(work: Bits, stencil: Bits, style: Style, longest_detour: int, longest_approach: int) -> bool:
+def dig_approaches(work: Bits, stencil: Bits, digging: Digging, longest_detour: int, longest_approach: int) -> bool:
     """Work out `DUG`, and return whether the site will do. The limits are in steps, for each tunnel."""
-    _survey(work, stencil, style[0])
+    _survey(work, stencil, digging.stride)
     return (
-        _join_cut_ways(work, stencil, style, longest_detour)
-        and _join_entrances(work, stencil, style, longest_approach)
-        and _join_holes(work, stencil, style)
+        _join_cut_ways(work, stencil, digging, longest_detour)
+        and _join_entrances(work, stencil, digging, longest_approach)
+        and _join_holes(work, stencil, digging)
     )
 
 
@@ -80,15 +84,14 @@ def _survey(work: Bits, stencil: Bits, stride: int) -> None:
 
 
 @helper
-def _join_cut_ways(work: Bits, stencil: Bits, style: Style, longest: int) -> bool:
+def _join_cut_ways(work: Bits, stencil: Bits, digging: Digging, longest: int) -> bool:
     """Rejoin the floor that the vault has split. Ways lead round it, not through, since a game may lock its doors."""
-    stride = style[0]
     waiting = work[_WAITING]
     goal = work[_GOAL]
     copy_row(waiting, stencil[BODY])
     while overlaps(waiting, work[OLD_FLOOR]):
         cell = first_shared(waiting, work[OLD_FLOOR])
-        flood_from(goal, cell, work[OLD_FLOOR], stride)
+        flood_from(goal, cell, work[OLD_FLOOR], digging.stride)
         for word in range(len(goal)):
             waiting[word] &= ~goal[word]
             goal[word] &= ~stencil[BODY, word]
@@ -96,30 +99,30 @@ def _join_cut_ways(work: Bits, stencil: Bits, style: Style, longest: int) -> boo
         if cell >= 0:
             clear(work[_JOINED])
             add_cell(work[_JOINED], cell)
-            if not _join_all(work, stencil, style, longest):
+            if not _join_all(work, stencil, digging, longest):
                 return False
     return True
 
 
 @helper
-def _join_entrances(work: Bits, stencil: Bits, style: Style, longest: int) -> bool:
+def _join_entrances(work: Bits, stencil: Bits, digging: Digging, longest: int) -> bool:
     """Dig from each entrance to the nearest floor outside the vault."""
     waiting = work[_WAITING]
     joined = work[_JOINED]
     copy_row(waiting, stencil[ENTRANCES])
     while overlaps(waiting, waiting):
         cell = first_shared(waiting, waiting)
-        flood_from(joined, cell, stencil[RIM], style[0])
+        flood_from(joined, cell, stencil[RIM], digging.stride)
         for word in range(len(waiting)):
             waiting[word] &= ~joined[word]
             work[_GOAL, word] = work[_PASSABLE, word] & ~stencil[BODY, word]
-        if not _tunnel(work, stencil, style, longest):
+        if not _tunnel(work, stencil, digging, longest):
             return False
     return True
 
 
 @helper
-def _join_holes(work: Bits, stencil: Bits, style: Style) -> bool:
+def _join_holes(work: Bits, stencil: Bits, digging: Digging) -> bool:
     """Where the map shows through a hole in the picture, it must neither block the vault nor leave floor cut off."""
     any_holes = NOTHING
     for word in range(work.shape[1]):
@@ -130,27 +133,27 @@ def _join_holes(work: Bits, stencil: Bits, style: Style) -> bool:
         work[_PASSABLE, word] = work[_GOAL, word] = floor
         work[_ACROSS, word] = work[_DOWN, word] = stencil[OPEN, word]
         work[_JOINED, word] = stencil[ENTRANCES, word]
-    return not any_holes or _join_all(work, stencil, style, len(work))
+    return not any_holes or _join_all(work, stencil, digging, len(work))
 
 
 @helper
-def _join_all(work: Bits, stencil: Bits, style: Style, longest: int) -> bool:
+def _join_all(work: Bits, stencil: Bits, digging: Digging, longest: int) -> bool:
     """Dig until every cell of the goal can be reached from the joined ones."""
     goal = work[_GOAL]
     while True:
-        flood(work[_JOINED], work[_PASSABLE], style[0])
+        flood_board(work[_JOINED], work[_PASSABLE], digging.stride, UNTIL_FULL)
         for word in range(len(goal)):
             goal[word] &= ~work[_JOINED, word]
         if not overlaps(goal, goal):
             return True
-        if not _tunnel(work, stencil, style, longest):
+        if not _tunnel(work, stencil, digging, longest):
             return False
 
 
 @helper
-def _tunnel(work: Bits, stencil: Bits, style: Style, longest: int) -> bool:
+def _tunnel(work: Bits, stencil: Bits, digging: Digging, longest: int) -> bool:
     """Dig a shortest way from the joined cells to any of the goal's, if it takes no more than `longest` steps."""
-    stride = style[0]
+    stride = digging.stride
     across = work[_ACROSS]
     down = work[_DOWN]
     copy_row(work[WAVES], work[_JOINED])
@@ -169,7 +172,7 @@ def _tunnel(work: Bits, stencil: Bits, style: Style, longest: int) -> bool:
         end = first_shared(wave, work[_GOAL])
         if end >= 0:
             if steps > 1:
-                _dig_back(work, stencil, style, end, steps)
+                _dig_back(work, stencil, digging, end, steps)
             return True
         if not fresh:
             break
@@ -177,9 +180,9 @@ def _tunnel(work: Bits, stencil: Bits, style: Style, longest: int) -> bool:
 
 
 @helper
-def _dig_back(work: Bits, stencil: Bits, style: Style, end: int, steps: int) -> None:
-    """Follow the waves back from `end`. In a cave the way wanders, and elsewhere it turns only when it must."""
-    stride, (girth, wanders), key = style
+def _dig_back(work: Bits, stencil: Bits, digging: Digging, end: int, steps: int) -> None:
+    """Dig from `end` back to the start, one wave at a time. Unless the way wanders, it turns only when it must."""
+    stride, girth, wanders, key = digging
     path = work[_PATH]
     sides = work[_SIDES]
     clear(path)
@@ -205,7 +208,7 @@ def _dig_back(work: Bits, stencil: Bits, style: Style, end: int, steps: int) -> 
         sides[word] &= work[DIGGABLE, word] & ~work[_PASSABLE, word]
         if not crossed_walls:  # A tunnel that only passes a room leaves its wall whole.
             sides[word] &= work[_ACROSS, word] & work[_DOWN, word]
-    flood(path, sides, stride)  # Whatever lies beyond a cell that must stay is left out.
+    flood_board(path, sides, stride, UNTIL_FULL)  # A side cell is dug only if it joins the path.
     for word in range(len(path)):
         work[DUG, word] |= path[word]
         work[_PASSABLE, word] |= path[word]

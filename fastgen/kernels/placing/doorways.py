@@ -12,7 +12,7 @@ import numpy as np
 from fastgen.core.geometry import CARDINAL, Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, Table, copy_row, with_room
-from fastgen.kernels.bitwise import count_ones, dig, dig_cell, is_set, span
+from fastgen.kernels.bitwise import count_floor, dig, dig_cell, is_set, span
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.union_find import counting, join, root
 
@@ -28,7 +28,7 @@ class _Wave(NamedTuple):
 
 @kernel
 def find_ways(maps: Bits, width: int, rooms: Table, starts: Table, found: Table) -> tuple[Table, Table]:
-    """The doors and the links of all maps, with repeats. The two rows of `found` get where each map's rows start."""
+    """The doors and the links of all maps, with repeats. `found` gets the index of each map's first door and link."""
     doors = np.empty((0, 4), np.int64)
     links = np.empty((0, 2), np.int64)
     owners = np.empty((maps.shape[1], width), np.int32)
@@ -158,11 +158,7 @@ def _find_outside(outside: Bits, walls: Bits, width: int, rooms: Table) -> int:
         outside[y, -1] &= span(walls.shape[1] - 1, 0, width)
     for room in range(len(rooms)):
         dig(outside, rooms[room, 0], rooms[room, 1], rooms[room, 2], rooms[room, 3])
-    floor = 0
-    for y in range(len(walls)):
-        for word in range(walls.shape[1]):
-            floor += count_ones(outside[y, word])
-    return floor
+    return width * len(walls) - count_floor(outside, width)  # That counts the clear bits.
 
 
 @inlined
@@ -191,7 +187,7 @@ def _rooms_that_meet(openings: Table, meetings: Ints, meeting: int) -> tuple[int
 @allocating
 def _list_doors(doors: Table, openings: Table, meetings: Ints) -> int:
     """List the openings from which a meeting of two different rooms can be reached, and count them."""
-    linking = len(openings)  # This further node is joined to each such meeting.
+    linking = len(openings)  # This extra node is joined to every opening that meets another room.
     parents = counting(linking + 1)
     for meeting in range(len(meetings)):
         if meetings[meeting, 1] >= 0:

@@ -18,9 +18,9 @@ Scores = NDArray[np.float64]
 
 @kernel
 def take_best(chosen: Bits, free: Bits, scores: Scores, count: int) -> None:
-    """Choose the cells that are surely among the `count` best, and leave free just those that tie for the rest.
+    """Choose the cells that beat the `count`-th best score, and leave free only those that equal it.
 
-    A cell whose score is not finite is neither.
+    A cell whose score is not finite is neither chosen nor left free.
     """
     heap = np.empty(count)
     for index in range(len(free)):
@@ -42,7 +42,7 @@ def take_best(chosen: Bits, free: Bits, scores: Scores, count: int) -> None:
 @kernel
 def draw(chosen: Bits, free: Bits, count: int, keys: Keys, name: int) -> None:
     """Add free cells until each map has `count` or runs out. By Floyd's method, every set of them is as likely."""
-    before = np.empty(free.shape[1] * free.shape[2], np.int64)  # So many free cells come before each word.
+    before = np.empty(free.shape[1] * free.shape[2], np.int64)  # This counts the free cells before each word.
     for index in range(len(free)):
         cells = free[index].reshape(-1)
         taken = chosen[index].reshape(-1)
@@ -100,14 +100,7 @@ def _replace_lowest(heap: Scores, score: float) -> None:
 @helper
 def _nth_cell(cells: Bits, before: Table, number: int) -> tuple[int, Word]:
     """Find the set bit that has `number` others before it. Returns its word's index, and a word with only that bit."""
-    word = 0
-    beyond = len(cells)
-    while word + 1 < beyond:
-        middle = (word + beyond) // 2
-        if before[middle] <= number:
-            word = middle
-        else:
-            beyond = middle
+    word = np.searchsorted(before, number, side="right") - 1
     rest = cells[word]
     for _ in range(number - before[word]):
         rest &= rest - ONE

@@ -1,8 +1,9 @@
 """Places that keep their distance, chosen block by block.
 
-A bit is set for each cell that is still free, and each place clears a disc. Blocks are at least `spacing` wide, and
-take turns by whether their column and row are odd, so those of one turn cannot affect each other. A first round tries
-cells at random, like darts. That gives most of the places, and hides the blocks. A second round fills every gap left.
+`free` has a bit for each cell that may still get a place, and each place clears the disc of cells that are too near it.
+Blocks take turns, by whether their column and row are odd. They are at least `spacing` wide, so two blocks of one turn
+cannot affect each other. A first round of turns tries cells at random, like darts. That gives most of the places, and
+keeps the blocks' edges from showing. A second round fills every gap that is left.
 """
 
 import numpy as np
@@ -10,14 +11,12 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
-from fastgen.kernels.arrays import Table
+from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import first_one, span
+from fastgen.kernels.bitwise import dig, first_one, span
+from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.hashing import SCATTER, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
-
-# This has the spacing, the clearance, the side of a block (a multiple of 64), and a hash of the places' name.
-Setup = tuple[int, int, int, int]
 
 # Each turn says whether it takes the odd columns of blocks, and whether the odd rows. A place affects the neighbouring
 # blocks in later turns, and through them others. The columns switch four times in this order and the rows twice, so its
@@ -26,20 +25,30 @@ _TURNS = ((0, 0), (1, 0), (1, 1), (0, 1), (0, 1), (1, 1), (1, 0), (0, 0))
 
 
 @kernel
-def scatter(places: Bits, maps: Bits, allowed: Bits, area: Rectangle, keys: Keys, setup: Setup) -> None:
-    """Set a bit of `places`, which starts empty, for each place. Only `allowed` floor within `area` gets one."""
+def scatter(
+    places: Bits,
+    maps: Bits,
+    allowed: Bits,
+    area: Rectangle,
+    keys: Keys,
+    spacing: int,
+    clearance: int,
+    side: int,
+    name: int,
+) -> None:
+    """Set a bit of `places`, which starts empty, for each place. Only `allowed` floor within `area` gets one.
+
+    `side` is that of a block, and a multiple of 64. `name` is a hash of what the places are called.
+    """
     left, top, width, height = area
-    spacing, clearance, side, name = setup
     free = np.empty(maps.shape[1:], np.uint64)
-    spare = np.empty(maps.shape[1:], np.uint64)
     words = np.empty((min(side * side // 64, free.size), 2), np.int64)
     # `disc[dy]` is how far the disc reaches to each side, `dy` rows from its middle.
     disc = np.empty(min(spacing, height), np.int64)
     for dy in range(len(disc)):
         disc[dy] = np.sqrt(spacing * spacing - dy * dy - 1)
     for index in range(len(maps)):
-        _find_room(free, spare, maps[index], width, clearance)
-        _keep_only(free, allowed[index])
+        _find_free(free, maps[index], allowed[index], width, clearance)
         key = hash_at(stage_key(keys[index], SCATTER), name)
         for turn, (odd_column, odd_row) in enumerate(_TURNS):
             for row in range(top // side + (top // side + odd_row) % 2, (top + height - 1) // side + 1, 2):
@@ -67,40 +76,19 @@ def list_places(cells: Table, places: Bits, left: int, top: int) -> None:
 
 
 @helper
-def _find_room(free: Bits, spare: Bits, walls: Bits, width: int, clearance: int) -> None:
-    """Set a bit of `free` for each cell that has `clearance` cells of floor on all sides.
-
-    A cell is the middle of a large square of floor if it and the cells `step` away are the middles of smaller ones. So
-    each round can triple the square's side.
-    """
-    height, words = free.shape
-    for y in range(height):
-        for word in range(words):
-            free[y, word] = ~walls[y, word]
-        free[y, -1] &= span(words - 1, 0, width)
-    reach = 0
-    nothing = np.uint64(0)
-    while reach < clearance:
-        step = min(2 * reach + 1, clearance - reach, 63)
-        near, far = np.uint64(step), np.uint64(64 - step)
-        for y in range(height):
-            for word in range(words):
-                before = free[y, word - 1] if word else nothing
-                here = free[y, word]
-                after = free[y, word + 1] if word + 1 < words else nothing
-                spare[y, word] = here & (here << near | before >> far) & (here >> near | after << far)
-        for y in range(height):
-            is_inside = step <= y < height - step
-            for word in range(words):
-                free[y, word] = spare[y - step, word] & spare[y, word] & spare[y + step, word] if is_inside else nothing
-        reach += step
-
-
-@helper
-def _keep_only(free: Bits, allowed: Bits) -> None:
+def _find_free(free: Bits, walls: Bits, allowed: Bits, width: int, clearance: int) -> None:
+    """Make `free` the allowed cells that have `clearance` cells of floor on all sides, within the map."""
+    copy_row(free.reshape(-1), walls.reshape(-1))
+    dilate(free, clearance, clearance, clearance, clearance)
     for y in range(len(free)):
         for word in range(free.shape[1]):
-            free[y, word] &= allowed[y, word]
+            free[y, word] = ~free[y, word] & allowed[y, word]
+    # Beyond the map's edge there is no floor.
+    height = len(free)
+    dig(free, 0, 0, width, clearance)
+    dig(free, 0, height - clearance, width, clearance)
+    dig(free, 0, 0, clearance, height)
+    dig(free, width - clearance, 0, clearance + 64, height)
 
 
 @helper

@@ -17,14 +17,13 @@ _GUESSES = 32
 
 @kernel
 def choose_corners(
-    corners: Table, unlocked: Bits, listed: tuple[Table, Table], width: int, size: tuple[int, int], keys: Keys
+    corners: Table, unlocked: Bits, rooms: Table, starts: Table, width: int, size: tuple[int, int], keys: Keys
 ) -> int:
     """Choose where each map's picture goes: inside its ring of wall, and on no locked cell.
 
-    Returns the first map that has no such place, or -1. `listed` has all the rooms, and the index of each map's first.
-    A picture keeps off those rooms and their walls if it can.
+    Returns the first map that has no such place, or -1. `starts` has the index of each map's first row of `rooms`.
+    A picture keeps off the rooms and their walls if it can.
     """
-    rooms, starts = listed
     for index in range(len(keys)):
         key = stage_key(keys[index], STAMP)
         x = y = -1

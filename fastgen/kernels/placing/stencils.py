@@ -1,4 +1,4 @@
-"""A vault's pictures as bits, in every turn, ready for the kernels. This needs only numpy.
+"""A vault's pictures as bits, in every turn, and the blocks that space vaults out. This needs only numpy.
 
 A frame is a picture's box and a margin round it. A board has a bit for each cell of a frame, row after row in one flat
 array. Each row ends in at least one spare bit, and there is a spare row above and below, so every cell has neighbours.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fastgen.core.geometry import CARDINAL, EIGHT
 from fastgen.core.packing import Bits, Cells, pack
 
-# A stencil is these boards.
+# A stencil is one turn of one picture, held as these boards.
 DRAWN = 0  # The picture draws these cells.
 FLOOR = 1  # It draws these as floor.
 BODY = 2  # These are the drawn cells, and the undrawn holes that they enclose.
@@ -23,12 +23,24 @@ OPEN = 5  # This is the part of the body that is neither drawn wall nor a closed
 OWNED = 6  # These are the drawn cells and the closed pockets. They are locked, and join the layer.
 BOARDS = 7
 
+# These are the columns of `shapes`. `START` is the index of the stencil's first word, and `WORDS` the size of a board.
+WIDTH, HEIGHT, START, WORDS, HAS_ENTRANCE = range(5)
+
 
 class Stencils(NamedTuple):
     """The turns of the first picture, then those of the second, and so on."""
 
     boards: Bits  # These are all the boards of all the stencils, end to end.
-    shapes: NDArray[np.int64]  # Each row has a stencil's width and height, where it starts, and the words of a board.
+    shapes: NDArray[np.int64]  # It has a row for each stencil.
+
+
+class VaultBlocks(NamedTuple):
+    """With a spacing, the world is cut into square blocks, and each gets at most one vault."""
+
+    block_side: int
+    site_side: int  # A vault's middle lies in a square of this side, in its block's corner.
+    searched_side: int  # Only a part of that square is searched, which bounds the halo.
+    reach: int  # A frame reaches this far from its middle.
 
 
 def turns_of(cells: NDArray[np.generic], count: int) -> list[NDArray[np.generic]]:
@@ -47,7 +59,7 @@ def stencils_of(pictures: Sequence[tuple[Cells, Cells]], turns: int, margin: int
             frame = np.zeros((BOARDS, height + 2 * margin + 2, width + 2 * margin + 1), np.bool_)
             frame[:, margin + 1 : margin + 1 + height, margin : margin + width] = parts
             boards.append(pack(frame).ravel())
-            shapes.append((width, height, start, len(boards[-1]) // BOARDS))
+            shapes.append((width, height, start, len(boards[-1]) // BOARDS, parts[ENTRANCES].any()))
             start += len(boards[-1])
     return Stencils(np.concatenate(boards), np.array(shapes, np.int64))
 

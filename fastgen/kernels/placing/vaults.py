@@ -1,6 +1,7 @@
 """Finding sites for vaults, and drawing them there."""
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,66 +10,74 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import ONE, ONES, Word, low_bits, select
-from fastgen.kernels.bitwise import has_floor, span
+from fastgen.kernels.bitwise import NOTHING, has_floor, span
+from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.hashing import VAULTS, hash_at, stage_key
-from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.placing.approaches import DIGGABLE, DUG, KEPT, OLD_FLOOR, ROOMS, WAVES, Look, dig_approaches
-from fastgen.kernels.placing.boards import NOTHING, clear, overlaps
-from fastgen.kernels.placing.stencils import BOARDS, DRAWN, ENTRANCES, FLOOR, OWNED
+from fastgen.kernels.jit import helper, inlined
+from fastgen.kernels.placing import stencils
+from fastgen.kernels.placing.approaches import DIGGABLE, DUG, KEPT, OLD_FLOOR, ROOMS, Digging, dig_approaches
+from fastgen.kernels.placing.boards import clear
+from fastgen.kernels.placing.stencils import DRAWN, FLOOR, HEIGHT, OWNED, WIDTH, VaultBlocks
+from fastgen.kernels.stopping import stop_if_failed, stoppable_kernel
 
-# These are the walls, where vaults may lie, the rooms, the locks and places, and the cells of the new vaults.
-Planes = tuple[Bits, Bits, Bits, Bits, Bits]
-# This has the stencils' boards and shapes, the number of turns of each picture, and the margin of a frame.
-Pictures = tuple[Bits, Table, int, int]
-# This has the area that is held, all that is inside the ring, how tunnels look, and the pitch of a maze's lattice or 0.
-Ground = tuple[Rectangle, Rectangle, Look, int]
-# This has the side of a block, of the square in it where a vault's middle may lie, and of the part of that square which
-# is searched. Last comes how far a frame reaches from its middle.
-Grid = tuple[int, int, int, int]
-
-# A search is choosy at first. It then takes only a site that cuts no way, and whose entrances are close to the floor.
-# In a maze, it takes only one that keeps to the lattice.
+# A search first takes only a site that cuts no way and whose entrances are near the floor, or in a maze one on the
+# lattice. After this many refusals it starts again, and takes any site that can be dug.
 _CHOOSY_TRIALS = 24
 _SHORT_APPROACH = 5
 _TRIALS_IN_A_BLOCK = 24
 _TRIALS_IN_A_MAP = 2**16
 
-# These are the outcomes at a site. The last is found too quickly to count as a trial.
-_DRAWN, _REFUSED, _FAR_FROM_FLOOR = range(3)
+_SITES_IN_A_BULK_TEST = 512  # Testing this many sites at once, by `_fits_anywhere`, costs about as much as one alone.
+
+# A search looks for Ctrl-C once in this many sites, and once in this many trials. As primes, they favour no turn.
+_SITES_BETWEEN_CHECKS = 65_521
+_TRIALS_BETWEEN_CHECKS = 509
 
 
-@kernel
-def place_vaults(
-    sites: Table,
-    planes: Planes,
-    keys: Keys,
-    pictures: Pictures,
-    ground: Ground,
-    count: int,
-    grid: Grid,
-    wanted: Rectangle,
-) -> int:
-    """Draw `count` vaults on each map, or if that is 0, one in each block of the `grid` that can reach `wanted`.
+class Ground(NamedTuple):
+    """The planes of one map, or of a batch."""
 
-    Each gets a row of `sites`: its map, its stencil, and the x and y of its corner. Returns how many there are.
-    It stops at the first map that has too few.
+    walls: Bits
+    allowed: Bits
+    rooms: Bits
+    kept: Bits  # These are the locked cells and the places.
+    drawn: Bits  # These are the cells of the new vaults.
+
+
+class Siting(NamedTuple):
+    """What is the same for every map of a batch."""
+
+    boards: Bits  # These two are the `Stencils`.
+    shapes: Table
+    turns: int
+    margin: int
+    held: Rectangle  # The planes hold this part of the world.
+    inside: Rectangle  # This is the world without its outermost ring.
+    girth: int
+    wanders: bool
+    lattice: int  # The posts of a maze are this far apart. Elsewhere it is 0.
+    work: Bits  # The rest is working memory: the boards of `approaches`, a plane, and a list of the pictures.
+    blocked: Bits
+    choices: Table
+
+
+@stoppable_kernel
+def place_vaults(sites: Table, planes: Any, keys: Keys, fields: Any, count: int, blocks: Any, wanted: Rectangle) -> int:
+    """Draw `count` vaults on each map, or if that is 0, one in each block that can reach `wanted`.
+
+    Each gets a row of `sites`: its map, its stencil, and the x and y of its corner. Returns how many there are, and
+    stops at the first map that has too few. The `Ground`, `Siting` and `VaultBlocks` come as plain tuples, for speed.
     """
-    _, shapes, _, margin = pictures
-    most_words = longest_way = 0
-    for stencil in range(len(shapes)):
-        width, height, _, words = shapes[stencil]
-        most_words = max(most_words, words)
-        longest_way = max(longest_way, width + height + 2 * margin)
-    scratch = np.empty((WAVES + longest_way, most_words), np.uint64)
     walls, allowed, rooms, kept, drawn = planes
+    siting = Siting(*fields)
     total = 0
     for index in range(len(keys)):
-        own = walls[index], allowed[index], rooms[index], kept[index], drawn[index]
+        ground = Ground(walls[index], allowed[index], rooms[index], kept[index], drawn[index])
         key = stage_key(keys[index], VAULTS)
         if count:
-            found = _place_some(sites[total : total + count], own, pictures, ground, key, scratch)
+            found = _place_some(sites[total : total + count], ground, siting, key)
         else:
-            found = _place_on_grid(sites[total:], own, pictures, ground, key, scratch, grid, wanted)
+            found = _place_in_blocks(sites[total:], ground, siting, key, VaultBlocks(*blocks), wanted)
         for site in range(total, total + found):
             sites[site, 0] = index
         total += found
@@ -77,17 +86,18 @@ def place_vaults(
     return total
 
 
-@allocating
-def _place_some(sites: Table, planes: Planes, pictures: Pictures, ground: Ground, key: Word, scratch: Bits) -> int:
+@helper
+def _place_some(sites: Table, ground: Ground, siting: Siting, key: Word) -> int:
     """Draw a vault for each row of `sites`, and count them. A picture that finds no site gives way to the others."""
-    _, shapes, turns, _ = pictures
-    choices = np.arange(len(shapes) // turns)
-    remaining = len(choices)
+    choices = siting.choices
+    remaining = len(siting.shapes) // siting.turns
+    for picture in range(remaining):
+        choices[picture] = picture
     found = 0
     while found < len(sites) and remaining:
         key = hash_at(key, found)
         choice = _below(key, remaining)
-        if _search(sites[found], planes, pictures, ground, key, scratch, choices[choice], ground[1], _TRIALS_IN_A_MAP):
+        if _search(sites[found], ground, siting, key, choices[choice], siting.inside, _TRIALS_IN_A_MAP):
             found += 1
         else:
             remaining -= 1
@@ -96,23 +106,15 @@ def _place_some(sites: Table, planes: Planes, pictures: Pictures, ground: Ground
 
 
 @helper
-def _place_on_grid(
-    sites: Table,
-    planes: Planes,
-    pictures: Pictures,
-    ground: Ground,
-    key: Word,
-    scratch: Bits,
-    grid: Grid,
-    wanted: Rectangle,
+def _place_in_blocks(
+    sites: Table, ground: Ground, siting: Siting, key: Word, blocks: VaultBlocks, wanted: Rectangle
 ) -> int:
     """The frames of two blocks never meet, so each block is decided alone. Rows are staggered, to hide the grid."""
-    _, shapes, turns, _ = pictures
-    pitch, play, side, reach = grid
-    left = wanted[0] - reach - side
-    top = wanted[1] - reach - side
-    right = wanted[0] + wanted[2] + reach
-    bottom = wanted[1] + wanted[3] + reach
+    pitch, side = blocks.block_side, blocks.searched_side
+    left = wanted[0] - blocks.reach - side
+    top = wanted[1] - blocks.reach - side
+    right = wanted[0] + wanted[2] + blocks.reach
+    bottom = wanted[1] + wanted[3] + blocks.reach
     found = 0
     first_y = _below(key, pitch)
     for row in range((top - first_y) // pitch, (bottom - first_y) // pitch + 1):
@@ -120,33 +122,22 @@ def _place_on_grid(
         first_x = _below(row_key, pitch)
         for column in range((left - first_x) // pitch, (right - first_x) // pitch + 1):
             block_key = hash_at(row_key, column)
-            x = first_x + column * pitch + _below(hash_at(block_key, -1), play - side + 1)
-            y = first_y + row * pitch + _below(hash_at(block_key, -2), play - side + 1)
+            x = first_x + column * pitch + _below(hash_at(block_key, -1), blocks.site_side - side + 1)
+            y = first_y + row * pitch + _below(hash_at(block_key, -2), blocks.site_side - side + 1)
             if left < x < right and top < y < bottom:
-                picture = _below(block_key, len(shapes) // turns)
+                picture = _below(block_key, len(siting.shapes) // siting.turns)
                 middles = x, y, side, side
-                found += _search(
-                    sites[found], planes, pictures, ground, block_key, scratch, picture, middles, _TRIALS_IN_A_BLOCK
-                )
+                found += _search(sites[found], ground, siting, block_key, picture, middles, _TRIALS_IN_A_BLOCK)
     return found
 
 
 @helper
 def _search(
-    site: Table,
-    planes: Planes,
-    pictures: Pictures,
-    ground: Ground,
-    key: Word,
-    scratch: Bits,
-    picture: int,
-    middles: Rectangle,
-    most_trials: int,
+    site: Table, ground: Ground, siting: Siting, key: Word, picture: int, middles: Rectangle, most_trials: int
 ) -> bool:
     """Draw a picture at the first site that will do. Each turn and middle comes up once, in a scattered order."""
-    _, shapes, turns, _ = pictures
     left, top, across, down = middles
-    lattice = ground[3]
+    turns, lattice = siting.turns, siting.lattice
     total = across * down * turns
     # Leaps by the golden ratio spread out well, and with no common factor they visit every index.
     leap = int(0.6180339887 * total)
@@ -156,20 +147,28 @@ def _search(
         is_choosy = attempt == 0
         trials = _CHOOSY_TRIALS if is_choosy else most_trials
         index = _below(hash_at(key, attempt), total)
-        for _ in range(total):
-            index = (index + leap) % total
+        for visited in range(total):
+            is_in_doubt = is_choosy and trials == _CHOOSY_TRIALS and visited == 32 + total // _SITES_IN_A_BULK_TEST
+            if is_in_doubt and not _fits_anywhere(ground, siting, picture, middles):
+                return False
+            index += leap if index + leap < total else leap - total
+            if index % _SITES_BETWEEN_CHECKS == _SITES_BETWEEN_CHECKS - 1:
+                stop_if_failed()
             cell, turn = divmod(index, turns)
             stencil = picture * turns + turn
-            width, height = shapes[stencil, 0], shapes[stencil, 1]
+            width, height = siting.shapes[stencil, WIDTH], siting.shapes[stencil, HEIGHT]
             box = left + cell % across - width // 2, top + cell // across - height // 2, width, height
             is_off_lattice = lattice and (box[0] % lattice or box[1] % lattice)
-            if (is_choosy and is_off_lattice) or not _is_clear(planes, ground, box):
+            if (is_choosy and is_off_lattice) or not _is_clear(ground, siting, box):
                 continue
-            outcome = _try_site(planes, pictures, ground, key, scratch, stencil, box, is_choosy)
-            if outcome == _DRAWN:
+            if _is_far_from_floor(ground, siting, stencil, box):
+                continue
+            if hash_at(key, index) % np.uint64(_TRIALS_BETWEEN_CHECKS) == 0:
+                stop_if_failed()
+            if _try_site(ground, siting, key, stencil, box, is_choosy):
                 site[1], site[2], site[3] = stencil, box[0], box[1]
                 return True
-            trials -= outcome == _REFUSED
+            trials -= 1
             if not trials:
                 break
         if trials == _CHOOSY_TRIALS and not lattice:  # No site came as far as a trial, and none would next time.
@@ -178,78 +177,103 @@ def _search(
 
 
 @helper
-def _try_site(
-    planes: Planes,
-    pictures: Pictures,
-    ground: Ground,
-    key: Word,
-    scratch: Bits,
-    index: int,
-    box: Rectangle,
-    is_choosy: bool,
-) -> int:
-    """Draw stencil `index` in `box` if its tunnels can be dug, and return the outcome."""
-    walls, _, rooms, kept, drawn = planes
-    boards, shapes, _, margin = pictures
-    held, _, look, lattice = ground
-    _, _, start, words = shapes[index]
-    stencil = boards[start : start + BOARDS * words].reshape(BOARDS, words)
-    work = scratch.reshape(-1)[: len(scratch) * words].reshape(len(scratch), words)
-    frame = box[0] - margin - held[0], box[1] - margin - held[1], box[2] + 2 * margin, box[3] + 2 * margin
+def _try_site(ground: Ground, siting: Siting, key: Word, index: int, box: Rectangle, is_choosy: bool) -> bool:
+    """Draw stencil `index` in `box` if its tunnels can be dug, and return whether they can."""
+    held, lattice = siting.held, siting.lattice
+    start, words = siting.shapes[index, stencils.START], siting.shapes[index, stencils.WORDS]
+    stencil = siting.boards[start : start + stencils.BOARDS * words].reshape(-1, words)
+    work = siting.work.reshape(-1)[: len(siting.work) * words].reshape(-1, words)
+    frame = _frame(siting, box)
     stride = words // (frame[3] + 2)
-    if overlaps(stencil[ENTRANCES], stencil[FLOOR]) and not _has_floor_in(walls, held, frame):
-        return _FAR_FROM_FLOOR
     _cover(work[DUG], frame, stride, (0, 0, held[2], held[3]))  # For now, this has the cells that exist.
-    _load(work[OLD_FLOOR], walls, frame, stride)
-    _load(work[ROOMS], rooms, frame, stride)
-    _load(work[KEPT], kept, frame, stride)
+    _load(work[OLD_FLOOR], ground.walls, frame, stride)
+    _load(work[ROOMS], ground.rooms, frame, stride)
+    _load(work[KEPT], ground.kept, frame, stride)
     for word in range(words):
         work[OLD_FLOOR, word] = ~work[OLD_FLOOR, word] & work[DUG, word]
-    _mark_diggable(work[DIGGABLE], frame, stride, ground)
+    _mark_diggable(work[DIGGABLE], frame, stride, held, siting.inside)
     if lattice and is_choosy:
         _spare_posts(work[DIGGABLE], frame, stride, held, lattice)
 
     any_length = len(work)
     longest_detour = 0 if is_choosy and not lattice else any_length  # In a maze, every site cuts some way.
     longest_approach = _SHORT_APPROACH if is_choosy else any_length
-    if not dig_approaches(work, stencil, (stride, look, key), longest_detour, longest_approach):
-        return _REFUSED
-    _store(walls, work[DUG], frame, stride, NOTHING)
-    _store(walls, stencil[DRAWN], frame, stride, ONES)
-    _store(walls, stencil[FLOOR], frame, stride, NOTHING)
-    _store(kept, stencil[OWNED], frame, stride, ONES)
-    _store(drawn, stencil[OWNED], frame, stride, ONES)
-    return _DRAWN
-
-
-@helper
-def _is_clear(planes: Planes, ground: Ground, box: Rectangle) -> bool:
-    """Whether a box lies where it may, with a gap of one cell between it and any room or kept cell."""
-    _, allowed, rooms, kept, _ = planes
-    held, (left, top, across, down), _, _ = ground
-    x, y, width, height = box
-    if x < left or y < top or x + width > left + across or y + height > top + down:
+    digging = Digging(stride, siting.girth, siting.wanders, key)
+    if not dig_approaches(work, stencil, digging, longest_detour, longest_approach):
         return False
-    x -= held[0]
-    y -= held[1]
-    for word in range((x - 1) >> 6, ((x + width) >> 6) + 1):
-        cells = span(word, x - 1, x + width + 1)
-        for row in range(y - 1, y + height + 1):
-            if (rooms[row, word] | kept[row, word]) & cells:
-                return False
-    return not has_floor(allowed, x, y, width, height)  # A clear bit is what this looks for.
+    _store(ground.walls, work[DUG], frame, stride, NOTHING)
+    _store(ground.walls, stencil[DRAWN], frame, stride, ONES)
+    _store(ground.walls, stencil[FLOOR], frame, stride, NOTHING)
+    _store(ground.kept, stencil[OWNED], frame, stride, ONES)
+    _store(ground.drawn, stencil[OWNED], frame, stride, ONES)
+    return True
 
 
 @inlined
-def _has_floor_in(walls: Bits, held: Rectangle, frame: Rectangle) -> bool:
-    left, top, width, height = frame
-    return has_floor(walls, left, top, min(width, held[2] - left), height)  # The spare bits would pass for floor.
+def _frame(siting: Siting, box: Rectangle) -> Rectangle:
+    """A box of the world with its margin, counted from the corner of the planes."""
+    x, y, width, height = box
+    margin = siting.margin
+    return x - margin - siting.held[0], y - margin - siting.held[1], width + 2 * margin, height + 2 * margin
+
+
+@inlined
+def _is_clear(ground: Ground, siting: Siting, box: Rectangle) -> bool:
+    """Whether a box lies where it may, with a gap of one cell between it and any room or kept cell."""
+    left, top, across, down = siting.inside
+    x, y, width, height = box
+    if x < left or y < top or x + width > left + across or y + height > top + down:
+        return False
+    x -= siting.held[0]
+    y -= siting.held[1]
+    for word in range((x - 1) >> 6, ((x + width) >> 6) + 1):
+        cells = span(word, x - 1, x + width + 1)
+        for row in range(y - 1, y + height + 1):
+            if (ground.rooms[row, word] | ground.kept[row, word]) & cells:
+                return False
+    return not has_floor(ground.allowed, x, y, width, height)  # A clear bit is what this looks for.
 
 
 @helper
-def _mark_diggable(board: Bits, frame: Rectangle, stride: int, ground: Ground) -> None:
+def _fits_anywhere(ground: Ground, siting: Siting, picture: int, middles: Rectangle) -> bool:
+    """Whether `_is_clear` holds for any of the `middles`, upright or on its side. It tests a word of sites at once."""
+    held, inside = siting.held, siting.inside
+    for stencil in range(picture * siting.turns, picture * siting.turns + min(siting.turns, 2)):
+        width, height = siting.shapes[stencil, WIDTH], siting.shapes[stencil, HEIGHT]
+        # These bound the top left corners of the boxes.
+        left = max(middles[0] - width // 2, inside[0]) - held[0]
+        top = max(middles[1] - height // 2, inside[1]) - held[1]
+        right = min(middles[0] + middles[2] - width // 2, inside[0] + inside[2] - width + 1) - held[0]
+        bottom = min(middles[1] + middles[3] - height // 2, inside[1] + inside[3] - height + 1) - held[1]
+        if left >= right or top >= bottom:
+            continue
+        first = (left - 1) >> 6
+        rows, words = bottom + height - top + 1, ((right + width - 1) >> 6) + 1 - first
+        blocked = siting.blocked[: rows * words].reshape(rows, words)
+        for y in range(rows):
+            for word in range(words):
+                blocked[y, word] = ground.rooms[top - 1 + y, first + word] | ground.kept[top - 1 + y, first + word]
+        dilate(blocked, 1, 1, 1, 1)
+        for y in range(rows):
+            for word in range(words):
+                blocked[y, word] |= ~ground.allowed[top - 1 + y, first + word]
+        dilate(blocked, width - 1, height - 1, 0, 0)
+        if has_floor(blocked, left - 64 * first, 1, right - left, bottom - top):
+            return True
+    return False
+
+
+@inlined
+def _is_far_from_floor(ground: Ground, siting: Siting, index: int, box: Rectangle) -> bool:
+    """Whether stencil `index` has an entrance, and its frame has no floor for a tunnel to lead to."""
+    left, top, width, height = _frame(siting, box)
+    width = min(width, siting.held[2] - left)  # The spare bits would pass for floor.
+    return siting.shapes[index, stencils.HAS_ENTRANCE] and not has_floor(ground.walls, left, top, width, height)
+
+
+@helper
+def _mark_diggable(board: Bits, frame: Rectangle, stride: int, held: Rectangle, inside: Rectangle) -> None:
     """Make `board` the whole frame but for the map's ring and the frame's own edge, which keeps two frames apart."""
-    held, inside, _, _ = ground
     left = max(inside[0] - held[0], frame[0] + 1)
     top = max(inside[1] - held[1], frame[1] + 1)
     right = min(inside[0] + inside[2] - held[0], frame[0] + frame[2] - 1)

@@ -10,6 +10,7 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONE, low_bits
 from fastgen.kernels.bitwise import count_ones, dig, first_one, span
+from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.jit import helper, kernel
 from fastgen.kernels.regions.tunnels import is_walled_in
 
@@ -17,26 +18,14 @@ from fastgen.kernels.regions.tunnels import is_walled_in
 @kernel
 def find_anchors(anchors: Bits, maps: Bits, across: int, unit: int) -> None:
     """Fill `anchors`, which is `across` cells wide, with the anchors of each map."""
-    walls = np.zeros(maps.shape[2] + 1, np.uint64)
+    blocked = np.empty(maps.shape[1:], np.uint64)
     for index in range(len(maps)):
+        copy_row(blocked.reshape(-1), maps[index].reshape(-1))
+        dilate(blocked, unit - 1, unit - 1, 0, 0)  # A wall blocks every square that would cover it.
         for y in range(anchors.shape[1]):
-            _anchors_in_row(anchors[index, y], maps[index], y, unit, walls)
+            for word in range(anchors.shape[2]):
+                anchors[index, y, word] = blocked[y, word]
             anchors[index, y, -1] &= low_bits((across - 1) % 64 + 1)
-
-
-@helper
-def _anchors_in_row(row: Bits, bits: Bits, y: int, unit: int, walls: Bits) -> None:
-    """A square is blocked by any wall in it. So merge the walls of `unit` rows, and then of `unit` columns."""
-    copy_row(walls[:-1], bits[y])
-    for down in range(1, unit):
-        below = bits[y + down]
-        for word in range(len(below)):
-            walls[word] |= below[word]
-    copy_row(row, walls)
-    following = walls[1:]
-    for right in range(1, unit):
-        for word in range(len(row)):
-            row[word] |= walls[word] >> np.uint64(right) | following[word] << np.uint64(64 - right)
 
 
 @kernel

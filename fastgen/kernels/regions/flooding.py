@@ -1,17 +1,20 @@
-"""Flooding a framed map by a few sweeps. That reaches most of an open region, far sooner than labelling its runs."""
+"""Flooding by sweeps down and up the rows. A few reach most of an open region, far sooner than labelling its runs."""
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import count_ones
+from fastgen.kernels.bitwise import NOTHING, count_ones, sideways
 from fastgen.kernels.jit import helper, inlined
 
 # Once this share of a cave is floor, one region usually holds most of that floor.
 OPEN = 0.58
+
+UNTIL_FULL = 2**62  # This many sweeps never run out.
 
 
 @helper
@@ -27,7 +30,7 @@ def wall_share(bits: Bits, width: int) -> float:
 
 @helper
 def flood_main_region(reached: Bits, floor: Bits) -> bool:
-    """Flood from a broad place near the top. Returns whether that reaches about three quarters of the floor."""
+    """Flood a framed map from a broad place near the top. Returns whether that reaches about 3/4 of the floor."""
     middle = floor.shape[1] // 2
     best = 1
     for y in range(1, min(len(floor) - 2, 24) + 1):
@@ -47,20 +50,38 @@ def flood_main_region(reached: Bits, floor: Bits) -> bool:
 
 @helper
 def flood(reached: Bits, cells: Bits, sweeps: int) -> None:
-    """Spread `reached` through `cells`, sweeping down the rows and up them in turn."""
-    height = len(cells) - 2
+    """Spread `reached` through `cells`. Both are framed maps."""
+    flood_board(reached.reshape(-1), cells.reshape(-1), cells.shape[1], sweeps)
+
+
+@helper
+def flood_board(reached: Bits, passable: Bits, stride: int, sweeps: int) -> None:
+    """Spread `reached` through the `passable` cells, until it stops growing or the sweeps run out.
+
+    Both are flat, with `stride` words to a row. The first and last rows are empty, and so is the last bit of each row.
+    """
     for sweep in range(sweeps):
-        for step in range(height):
-            y = height - step if sweep & 1 else step + 1
-            row = reached[y]
-            own = cells[y]
-            earlier = reached[y + 1 if sweep & 1 else y - 1]
-            for word in range(1, len(row) - 1):
-                # The flood enters a word from the row before, and by the nearest cell of the word on either side.
-                left = row[word - 1] | earlier[word - 1] & own[word - 1]
-                right = row[word + 1] | earlier[word + 1] & own[word + 1]
-                seeds = row[word] | earlier[word] | left >> 63 | right << 63
-                row[word] = _whole_runs(seeds & own[word], own[word])
+        has_grown = _sweep(reached, passable, stride, -1) if sweep & 1 else _sweep(reached, passable, stride, 1)
+        if not has_grown:
+            return
+
+
+@inlined
+def _sweep(reached: Bits, passable: Bits, stride: int, step: int) -> bool:
+    """Visit each word once, forwards if `step` is 1 and backwards if it is -1. Returns whether any has grown."""
+    added = behind = NOTHING
+    first = stride if step > 0 else len(reached) - stride - 1
+    for count in range(len(reached) - 2 * stride):
+        word = first + step * count
+        here, own = reached[np.uint64(word)], passable[np.uint64(word)]
+        # The next word counts with what it is about to get from the last row. So a flood can spread to both sides.
+        following = np.uint64(word + step)
+        ahead = reached[following] | reached[np.uint64(word + step - step * stride)] & passable[following]
+        touched = reached[np.uint64(word - stride)] | reached[np.uint64(word + stride)]
+        touched |= sideways(behind, here, ahead) if step > 0 else sideways(ahead, here, behind)
+        behind = reached[np.uint64(word)] = here | _whole_runs(touched & own, own)
+        added |= behind ^ here
+    return added != 0
 
 
 @inlined
@@ -73,8 +94,12 @@ def _breadth(cells: Word) -> int:
 def _whole_runs(seeds: Word, cells: Word) -> Word:
     """The runs of `cells` that hold a seed.
 
-    Adding a seed to its run carries to the run's end, and clears the cells between. The same in a mirror gives the
-    cells before the seed.
+    Adding a seed carries to the high end of its run, and clears the cells on the way. A mirror gives the low end.
+
+        cells          0111100110
+        seeds          0001000000
+        cells + seeds  1000100110
+        upward         0111000000
     """
     upward = cells & ~(cells + seeds) | seeds
     mirrored = _mirror(cells)
