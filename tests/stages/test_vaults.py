@@ -11,7 +11,7 @@ from scipy import ndimage
 from scipy.spatial.distance import pdist
 
 from fastgen import Cave, CorridorDungeon, EndlessCave, EndlessRooms, Maze, RoomDungeon, Sketch, WalkDungeon
-from fastgen.fields import Clouds, Floor, Near, Wall, X, Y
+from fastgen.fields import Clouds, Floor, Near, Wall, X
 from fastgen.stages import Connect, Paint, Scatter, Smooth, Stamp, Vaults, Zoom
 from tests.recipes.test_catalogue import digest, entries
 from tests.support import held, regions
@@ -264,12 +264,13 @@ def test_the_map_is_unchanged(entry):
 @pytest.mark.parametrize(("width", "height"), [(3, 70), (70, 3), (5, 5)])
 @pytest.mark.parametrize("corner", [1, 61, 64, 129])
 def test_a_site_is_found_if_it_is_just_large_enough(width, height, corner):
-    where = (X >= corner) & (X < corner + width) & (Y >= corner) & (Y < corner + height)
-    rock = Sketch(np.ones((200, 200), bool))
-    picture = "/".join(["#" * height] * width)
-    assert rock.then(Vaults(picture, where=where)).generate(7).layers["vault"].sum() == width * height
+    cells = np.ones((200, 200), bool)
+    cells[corner : corner + height, corner : corner + width] = False
+    vaults = Vaults("/".join(["#" * height] * width), where=Floor)
+    assert np.array_equal(Sketch(cells).then(vaults).generate(7).layers["vault"], ~cells)
+    cells[corner, corner] = True
     with pytest.raises(ValueError, match="found no site"):
-        rock.then(Vaults(picture, where=where & (X > corner))).generate(7)
+        Sketch(cells).then(vaults).generate(7)
 
 
 def test_a_long_search_can_be_stopped_and_keeps_no_memory(monkeypatch):

@@ -74,13 +74,17 @@ def _sweep(reached: Bits, passable: Bits, stride: int, step: int) -> bool:
     for count in range(len(reached) - 2 * stride):
         word = first + step * count
         here, own = reached[np.uint64(word)], passable[np.uint64(word)]
-        # The next word counts with what it is about to get from the last row. So a flood can spread to both sides.
-        following = np.uint64(word + step)
-        ahead = reached[following] | reached[np.uint64(word + step - step * stride)] & passable[following]
-        touched = reached[np.uint64(word - stride)] | reached[np.uint64(word + stride)]
-        touched |= sideways(behind, here, ahead) if step > 0 else sideways(ahead, here, behind)
-        behind = reached[np.uint64(word)] = here | _whole_runs(touched & own, own)
-        added |= behind ^ here
+        if own & ~here:
+            # The next word counts with what it is about to get from the last row, so a flood spreads to both sides.
+            following = np.uint64(word + step)
+            ahead = reached[following] | reached[np.uint64(word + step - step * stride)] & passable[following]
+            touched = reached[np.uint64(word - stride)] | reached[np.uint64(word + stride)]
+            touched |= sideways(behind, here, ahead) if step > 0 else sideways(ahead, here, behind)
+            fresh = touched & own & ~here
+            if stride > 1 or fresh:  # Most rows of a narrow board gain nothing. In a wide map, testing does not pay.
+                here = reached[np.uint64(word)] = here | _whole_runs(touched & own, own)
+                added |= fresh
+        behind = here
     return added != 0
 
 
