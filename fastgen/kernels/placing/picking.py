@@ -100,7 +100,7 @@ def _replace_lowest(heap: Scores, score: float) -> None:
 @helper
 def _nth_cell(cells: Bits, before: Table, number: int) -> tuple[int, Word]:
     """Find the set bit that has `number` others before it. Returns its word's index, and a word with only that bit."""
-    word = np.searchsorted(before, number, side="right") - 1
+    word = int(np.searchsorted(before, number, side="right")) - 1
     rest = cells[word]
     for _ in range(number - before[word]):
         rest &= rest - ONE
