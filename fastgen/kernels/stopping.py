@@ -7,7 +7,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from fastgen.core import threads
 from fastgen.kernels.jit import Function, kernel
 
 
@@ -27,8 +26,8 @@ def stop_if_failed(context: Any) -> Any:
         signature = ir.FunctionType(python.pyobj, [python.cstring])
         find_module = cgutils.get_or_insert_function(builder.module, signature, "PyImport_AddModule")
         gil = python.gil_ensure()
-        module = builder.call(find_module, [context.insert_const_string(builder.module, threads.__name__)])
-        result = python.call_method(module, threads.stop_if_failed.__name__)
+        module = builder.call(find_module, [context.insert_const_string(builder.module, "fastgen.core.threads")])
+        result = python.call_method(module, "stop_if_failed")
         python.decref(result)
         python.gil_release(gil)
         with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):

@@ -7,7 +7,8 @@ from pathlib import Path
 import fastgen
 
 PACKAGE = Path(fastgen.__file__).parent
-COMPILING = {"kernel", "helper", "inlined", "allocating", "intrinsic"}
+KERNELS = {"kernel", "stoppable_kernel"}
+COMPILING = {*KERNELS, "helper", "inlined", "allocating", "intrinsic"}
 
 
 def file_of(module):

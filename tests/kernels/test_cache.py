@@ -17,7 +17,7 @@ from tests.kernels.processes import (
     make_read_only,
     run,
 )
-from tests.kernels.sources import COMPILING, PACKAGE, decorated_with, file_of, reached_from
+from tests.kernels.sources import COMPILING, KERNELS, PACKAGE, decorated_with, file_of, reached_from
 from tests.support import posix_only, run_python
 
 IS_CACHED = "from fastgen.kernels import jit; print(jit.runs_without_compiling(call))"
@@ -205,7 +205,7 @@ def test_paths_fit_on_windows_under_the_stores_python(originals):
         r"C:\Users\firstname\AppData\Local\Packages\PythonSoftwareFoundation.Python.3.13_qbz5n2kfra8p0"
         r"\LocalCache\local-packages\Python313\site-packages\fastgen\kernels\__pycache__"
     )
-    longest_module = max((module.rpartition(".")[2] for module, _ in decorated_with({"kernel"})), key=len)
+    longest_module = max((module.rpartition(".")[2] for module, _ in decorated_with(KERNELS)), key=len)
     for file in originals.glob("*/*/*.nbc"):
         draft = f"{file.name.replace('walks', longest_module)}.tmp.0123456789abcdef"
         assert len(draft) <= cache.LONGEST_FILE_NAME
