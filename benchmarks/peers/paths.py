@@ -1,4 +1,4 @@
-"""Searches with a queue or a heap, on maps with a ring of wall."""
+"""Searches with a queue, buckets or a heap, on maps with a ring of wall."""
 
 import heapq
 
@@ -34,12 +34,13 @@ def queue_distances(floor, x, y):
     return found.reshape(floor.shape)
 
 
-def tcod_distances(floor, start):
+def tcod_distances(costs, start):
+    """A wall costs 0."""
     import tcod.path
 
-    found = tcod.path.maxarray(floor.shape, np.int32)
-    found[start.yx] = 0
-    return tcod.path.dijkstra2d(found, floor.view(np.uint8), 1, 0, out=found)
+    found = tcod.path.maxarray(costs.shape, np.int32)
+    found[start[1], start[0]] = 0
+    return tcod.path.dijkstra2d(found, costs, 1, 0, out=found)
 
 
 @numba.njit(cache=True)
@@ -143,6 +144,77 @@ def dijkstra(floor, x, y):
                 found[near] = farther
                 heapq.heappush(heap, (farther, near))
     return found.reshape(floor.shape)
+
+
+@numba.njit(cache=True)
+def ring_fields(found, costs, starts):
+    """Dial's search for each map, with a linked list for each of 256 buckets. A wall costs 0, and its result is -1."""
+    width = costs.shape[2]
+    nexts = np.empty(costs[0].size, np.uint32)
+    firsts = np.zeros(256, np.uint32)
+    for i in range(len(costs)):
+        lengths = found[i].ravel()
+        lengths[:] = -1
+        unseen = costs[i].copy().ravel()
+        start = firsts[0] = starts[i, 1] * width + starts[i, 0]
+        nexts[start] = lengths[start] = unseen[start] = 0
+        length = 0
+        waiting = 1
+        while waiting:
+            here = firsts[length & 255]
+            firsts[length & 255] = 0
+            while here:
+                waiting -= 1
+                for step in (-1, 1, -width, width):
+                    near = np.uint32(here + step)
+                    if unseen[near]:
+                        farther = lengths[near] = length + unseen[near]
+                        unseen[near] = 0
+                        nexts[near] = firsts[farther & 255]
+                        firsts[farther & 255] = near
+                        waiting += 1
+                here = nexts[here]
+            length += 1
+    return found
+
+
+@numba.njit(cache=True)
+def heap_fields(found, costs, starts):
+    """A binary heap in two arrays, which each cell enters once, as its first offer is its best. A wall costs 0."""
+    width = costs.shape[2]
+    keys = np.empty(costs[0].size + 2)
+    cells = np.empty(len(keys), np.uint32)
+    one = np.uint64(1)
+    for i in range(len(costs)):
+        lengths, own = found[i].ravel(), costs[i].ravel()
+        lengths[:] = np.inf
+        unseen = own > 0
+        start = cells[1] = starts[i, 1] * width + starts[i, 0]
+        keys[1] = lengths[start] = unseen[start] = 0
+        count = one
+        while count:
+            length, here = keys[1], cells[1]
+            key, cell = keys[count], cells[count]
+            count -= one
+            hole = one
+            while hole + hole <= count:
+                child = hole + hole + np.uint64(keys[hole + hole + one] < keys[hole + hole])
+                if keys[child] >= key:
+                    break
+                keys[hole], cells[hole] = keys[child], cells[child]
+                hole = child
+            keys[hole], cells[hole] = key, cell
+            for step in (-1, 1, -width, width):
+                near = np.uint32(here + step)
+                if unseen[near]:
+                    unseen[near] = False
+                    farther = lengths[near] = length + own[near]
+                    hole = count = count + one
+                    while hole > one and keys[hole >> one] > farther:
+                        keys[hole], cells[hole] = keys[hole >> one], cells[hole >> one]
+                        hole >>= one
+                    keys[hole], cells[hole] = farther, near
+    return found
 
 
 def pairs_by_label(floor, count):

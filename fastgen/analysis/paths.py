@@ -1,6 +1,7 @@
 """Distances and ways over the floor."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,20 +9,28 @@ from numpy.typing import NDArray
 
 from fastgen import kernels
 from fastgen.analysis.arguments import Maps, Points
+from fastgen.analysis.costs import NO_COSTS, Costs, costs_for, fault_in, for_kernels
 from fastgen.core.checks import bad_type, bad_value, check_whole_map, fits_in_memory, one_of, whole
-from fastgen.core.packing import Bits, pack, read_only
+from fastgen.core.packing import Bits, pack, read_only, unpack
 from fastgen.core.ragged import Ragged
 from fastgen.core.seeds import Seed, as_seed, key_of
 from fastgen.core.threads import stop_if_failed
-from fastgen.maps import Batch, Grid
+from fastgen.maps import Batch, Grid, as_maps
 
-# This is the cost of a diagonal step in each metric, or 0 where there are no such steps.
+# In each metric, a diagonal step costs this many times a straight one. It is 0 where there are no such steps.
 DIAGONALS = {"cardinal": 0.0, "octile": math.sqrt(2), "chebyshev": 1.0}
 SEARCH_BYTES = 20  # for each cell, in `steps_from` and `cells_within`
+COST_BYTES = 24  # more for each cell, in a search with costs
 
 
 def distances(
-    grid: Grid | Batch, source: Any, *, metric: str = "cardinal", dtype: Any = float, threads: int | None = None
+    grid: Grid | Batch,
+    source: Any,
+    *,
+    metric: str = "cardinal",
+    cost: Any = None,
+    dtype: Any = float,
+    threads: int | None = None,
 ) -> NDArray[Any]:
     """The length of the shortest way to each cell, from the nearest source.
 
@@ -29,47 +38,57 @@ def distances(
         grid: A Map or a 2-D array in which 1 is wall; or a Batch or a 3-D array, for a result with a leading axis.
         source: Floor cells: an `(x, y)`, `(k, 2)` of them, or a bool mask; for a batch, `(N, 2)` or `(N, k, 2)` too.
         metric: "cardinal"; or "octile" or "chebyshev", where a diagonal step past two free cells costs √2 or 1.
+        cost: What it costs to enter each cell: an array for one map or for each, or a dict by layer, in which the
+            highest counts and other cells cost 1. A cost is above 0, and inf closes a cell. None is 1 everywhere.
         dtype: A float type, with inf where there is no way, or a signed int type, with -1.
         threads: For the maps of a batch. None is all cores.
 
     >>> distances([[0, 0, 0], [0, 1, 0]], (0, 1), dtype=int).tolist()
     [[1, 2, 3], [0, -1, 4]]
+    >>> distances([[0, 0, 0]], (0, 0), cost=[[1, 5, 0.5]]).tolist()
+    [[0.0, 5.0, 5.5]]
     """
-    maps = Maps.of(grid)
+    maps, costs = _with_costs(grid, cost)
     diagonal = _diagonal(metric)
     dtype = np.dtype(dtype)
     if dtype.kind not in ("f" if metric == "octile" else "fi"):
         kinds = "a float" if metric == "octile" else "a float or a signed int"
         raise bad_type("dtype", dtype, f"should be {kinds} type for {metric} steps")
     points, masks = _sources(maps, source)
-    native, no_way = (np.float64, math.inf) if dtype.kind == "f" else (np.int32, -1.0)
+    no_way = math.inf if dtype.kind == "f" else -1.0
     length_bytes = 8 if diagonal else 4
-    check_searchable(maps, length_bytes + max(dtype.itemsize, 8), "searching")
+    check_searchable(maps, length_bytes + max(dtype.itemsize, 8) + COST_BYTES * bool(len(costs)), "searching")
     fits_in_memory(math.prod(maps.shape) * dtype.itemsize, "these distances")
     out: NDArray[Any] = np.empty(maps.shape, dtype)
 
     def search(some: slice) -> None:
+        own = for_kernels(costs[some] if len(costs) > 1 else costs, diagonal)
+        # The kernel writes int32 or float64. With costs, any other int type may need more than int32 can hold.
+        is_int32 = (dtype == np.int32 and own.dtype == np.uint8) if len(costs) else dtype.kind == "i"
+        native = np.int32 if is_int32 else np.float64
         found = out[some] if dtype == native else np.empty(out[some].shape, native)
-        kernels.paths.search.fields(
-            found, maps.bits[some], points[some], masks[some], diagonal, no_way, space_for(maps, diagonal)
+        space = space_for(maps, diagonal, own)
+        refused = kernels.paths.search.fields(
+            found, maps.bits[some], own, points[some], masks[some], diagonal, no_way, space
         )
+        if refused >= 0:
+            raise _refusal(costs, maps, some.start + refused)
+        if is_int32 and len(costs) and 255 * maps.width * maps.height >= 2**31 and found.min() < -1:
+            raise bad_value("dtype", dtype, "cannot hold a distance of 2**31")  # It has wrapped round.
         if dtype != native:
-            most = found.max(initial=0, where=found < math.inf)
-            if most > (np.iinfo(dtype).max if dtype.kind == "i" else np.finfo(dtype).max):
-                raise bad_value("dtype", dtype, f"cannot hold a distance of {most}")
-            out[some] = found
+            _copy_exactly(out[some], found)
 
     maps.in_slices(search, threads)
     return maps.as_given(out)
 
 
 def shortest_path(
-    grid: Grid | Batch, start: Any, goal: Any, *, metric: str = "cardinal", threads: int | None = None
+    grid: Grid | Batch, start: Any, goal: Any, *, metric: str = "cardinal", cost: Any = None, threads: int | None = None
 ) -> Any:
     """The `(n, 2)` cells of a shortest way, with both ends; empty if there is none. A batch gives a `Ragged` of them.
 
     Args:
-        grid, metric, threads: As for `distances`.
+        grid, metric, cost, threads: As for `distances`.
         start, goal: Each the `(x, y)` of a floor cell; for a batch, `(N, 2)`. Several for a map, `(k, 2)` or
             `(N, k, 2)` as from `sample_pairs`, give a `Ragged` of k ways for it. A single cell then serves all k.
 
@@ -78,17 +97,18 @@ def shortest_path(
     >>> [len(way) for way in shortest_path([[0, 0], [1, 0]], (0, 0), [(1, 0), (1, 1)])]
     [2, 3]
     """
-    maps = Maps.of(grid)
+    maps, costs = _with_costs(grid, cost)
     diagonal = _diagonal(metric)
     ends = _paired(maps.floor_cells("start", start, several=True), maps.floor_cells("goal", goal, several=True))
-    check_searchable(maps, 12, "searching")
+    check_searchable(maps, 12 + COST_BYTES * bool(len(costs)), "searching")
+    costs = for_kernels(costs, diagonal)
     has_several = ends.ndim == 3
     each = ends.shape[1] if has_several else 1
     owners = np.arange(len(ends)).repeat(each)
     ends = ends.reshape(-1, 4)
 
     def search(some: slice) -> Ragged:
-        return ways_between(maps.bits, maps.width, ends[some], owners[some], diagonal)
+        return ways_between(maps, ends[some], owners[some], diagonal, costs)
 
     ways = maps.gathered(search, threads, each)
     if not has_several:
@@ -125,12 +145,13 @@ def sample_pairs(
         bits = maps.bits[some]
         space = space_for(maps)
         lists = kernels.paths.pairs.lists_for(maps.width, maps.height)
-        progress = kernels.paths.pairs.NOT_BEGUN
-        while progress[0] < len(bits):
+        progress = kernels.paths.pairs.Progress()
+        while progress.map_index < len(bits):
             stop_if_failed()
-            progress = kernels.paths.pairs.draw_pairs(
-                pairs[some], found[some], bits, maps.width, key, least, space, lists, progress
+            so_far = kernels.paths.pairs.draw_pairs(
+                pairs[some], found[some], bits, maps.width, key, least, space, lists, tuple(progress)
             )
+            progress = progress._make(so_far)
 
     maps.in_slices(draw, threads)
     if len(short := np.flatnonzero(found < count)):
@@ -141,12 +162,23 @@ def sample_pairs(
     return maps.as_given(pairs[..., :2].copy()), maps.as_given(pairs[..., 2:].copy())
 
 
-def steps_from(sources: Bits, walls: Bits, width: int) -> NDArray[np.float64]:
-    """Cardinal `distances` in packed maps, on this thread. A source may be a wall."""
+def steps_from(
+    sources: Bits, walls: Bits, width: int, costs: Costs, naming: Callable[[int], str]
+) -> NDArray[np.float64]:
+    """Cardinal `distances` in packed maps, on this thread. A source may be a wall.
+
+    `naming` gives the start of an error about the costs of a map.
+    """
     maps = _opened_at(sources, walls, width)
+    if len(costs) and (sources & walls).any():
+        costs = np.where(unpack(sources & walls, width), math.inf, costs)  # A wall's cost may be anything.
+    costs = for_kernels(costs, 0.0)
     out = np.empty(maps.shape)
     no_points = np.empty((len(walls), 0, 2), np.int64)
-    kernels.paths.search.fields(out, maps.bits, no_points, sources.copy(), 0.0, math.inf, space_for(maps))
+    space = space_for(maps, 0.0, costs)
+    refused = kernels.paths.search.fields(out, maps.bits, costs, no_points, sources.copy(), 0.0, math.inf, space)
+    if refused >= 0:
+        raise ValueError(naming(refused) + fault_in(costs, maps, refused))
     return out
 
 
@@ -160,12 +192,14 @@ def cells_within(limit: int, sources: Bits, walls: Bits, width: int) -> Bits:
     return cells
 
 
-def ways_between(bits: Bits, width: int, ends: Points, owners: NDArray[np.int64], diagonal: float) -> Ragged:
+def ways_between(maps: Maps, ends: Points, owners: NDArray[np.int64], diagonal: float, costs: Costs) -> Ragged:
     """A way for each row of `ends`, which is a start and a goal in the map that `owners` names."""
-    search = kernels.paths.search
     starts = np.zeros(len(ends) + 1, np.int64)
-    space = search.space_for(width, bits.shape[1], diagonal)
-    return Ragged(search.ways(starts, bits, width, ends, owners, diagonal, space), starts)
+    space = space_for(maps, diagonal, costs)
+    cells = kernels.paths.search.ways(starts, maps.bits, costs, maps.width, ends, owners, diagonal, space)
+    if len(costs) and starts.min() < 0:
+        raise _refusal(costs, maps, owners[starts.argmin()])
+    return Ragged(cells, starts)
 
 
 def check_searchable(maps: Maps, bytes_each: int, job: str) -> None:
@@ -181,8 +215,34 @@ def check_searchable(maps: Maps, bytes_each: int, job: str) -> None:
             raise ValueError(f"{job} takes at most {limit}; this map is {maps.width}x{maps.height}")
 
 
-def space_for(maps: Maps, diagonal: float = 0.0) -> tuple[Any, ...]:
-    return kernels.paths.search.space_for(maps.width, maps.height, diagonal)
+def space_for(maps: Maps, diagonal: float = 0.0, costs: Costs = NO_COSTS) -> tuple[Any, ...]:
+    """What the kernels search these maps in. `costs` come from `for_kernels`."""
+    lengths = np.uint32 if costs.dtype == np.uint8 else np.float64
+    has_costs = bool(len(costs))
+    space = kernels.paths.space.new_space(
+        maps.width, maps.height, lengths, costs.dtype, has_costs, bool(diagonal or has_costs)
+    )
+    return tuple(space)
+
+
+def _with_costs(grid: Grid | Batch, cost: Any) -> tuple[Maps, Costs]:
+    grid = as_maps(grid)
+    return Maps.of(grid), NO_COSTS if cost is None else costs_for(grid, cost)
+
+
+def _refusal(costs: Costs, maps: Maps, index: int) -> ValueError:
+    return ValueError(f"in {maps.named(index)}, {fault_in(costs, maps, index)}")
+
+
+def _copy_exactly(out: NDArray[Any], found: NDArray[Any]) -> None:
+    """Refuse distances that are too large for the type of `out`, or fractions if it is an int type."""
+    is_int = out.dtype.kind == "i"
+    most = found.max(initial=0, where=found < math.inf)
+    if most > (np.iinfo(out.dtype).max if is_int else np.finfo(out.dtype).max):
+        raise bad_value("dtype", out.dtype, f"cannot hold a distance of {most:.15g}")
+    out[...] = found
+    if is_int and found.dtype.kind == "f" and len(fractions := found[out != found]):
+        raise bad_value("dtype", out.dtype, f"cannot hold a distance of {fractions[0]}")
 
 
 def _opened_at(sources: Bits, walls: Bits, width: int) -> Maps:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import pydantic
 
+from fastgen.analysis.costs import NO_COSTS
 from fastgen.analysis.paths import SEARCH_BYTES, cells_within, steps_from
 from fastgen.core.checks import suggestion
 from fastgen.core.geometry import Area
@@ -52,7 +53,7 @@ class Distance(Field):
         return 16 + super().cost
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
-        return steps_from(*self.search_in(context))[:, *lattice.area.relative_to(context.world).slices()]
+        return steps_from(*self.search_in(context), NO_COSTS, context.naming)[:, *lattice.area.relative_to(context.world).slices()]
 
     def compared(self, symbol: str, other: Field) -> Mask:
         if isinstance(other, Number):

@@ -10,5 +10,6 @@ if TYPE_CHECKING:
     from fastgen.kernels.paths import pairs as pairs
     from fastgen.kernels.paths import queues as queues
     from fastgen.kernels.paths import search as search
+    from fastgen.kernels.paths import space as space
 else:
     __getattr__ = partial(submodule, __name__)

@@ -10,7 +10,8 @@ from fastgen.kernels.bit_logic import add
 from fastgen.kernels.bitwise import count_ones
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, kernel
-from fastgen.kernels.paths.search import Space, farthest
+from fastgen.kernels.paths.search import farthest
+from fastgen.kernels.paths.space import Space
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
 
 
@@ -35,7 +36,7 @@ def measure(out: Table, maps: Bits, width: int, plain: Any) -> None:
             x, y = _first_cell(runs, main)
             row[3], row[4], _ = farthest(space, bits, width, x, y)
             row[5], row[6], row[7] = farthest(space, bits, width, row[3], row[4])
-            row[8] = _dead_ends(space.cells[0], len(bits) + 2)
+            row[8] = _dead_ends(space.floor, len(bits) + 2)
         row[9] = digest_of(bits, width)
 
 

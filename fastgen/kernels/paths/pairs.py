@@ -4,7 +4,7 @@ A pair is drawn from the cells that are still in the running, and turned down if
 out every cell that is too central to be in any pair, so a hopeless task ends soon.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,21 +14,36 @@ from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.hashing import PAIRS, hash_at, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths.measures import digest_of
-from fastgen.kernels.paths.queues import NO_GOAL, NO_LIMIT, cardinal
-from fastgen.kernels.paths.search import Space, prepare
-from fastgen.kernels.paths.strips import cell_at, take
+from fastgen.kernels.paths.queues import NO_LIMIT, cardinal
+from fastgen.kernels.paths.space import NO_GOAL, Space, add_source, prepare
+from fastgen.kernels.paths.strips import cell_at
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, region_sizes
-
-# How far `draw_pairs` has come: the map that it is at, the draws so far in that map, and that map's count of regions.
-# It holds no array, because numba turns Ctrl-C into a SystemError while it hands back a tuple with one.
-Progress = tuple[int, int, int]
-NOT_BEGUN: Progress = (0, 0, 0)
 
 _CALL_WORDS = 2**17  # One call searches about this many words of cells, so that Ctrl-C is prompt.
 
 # A table of regions has three rows: where each one's cells start, how many are still in the running, and its weight.
 # A region weighs as much as it has pairs. The weights are a Fenwick tree, with their total in entry 0.
 _FIRST, _COUNT, _WEIGHT = range(3)
+
+
+class Progress(NamedTuple):
+    """How far `draw_pairs` has come. It holds no array, since Ctrl-C is a SystemError while numba returns one."""
+
+    map_index: int = 0
+    draws: int = 0  # Those made so far in that map.
+    region_count: int = 0  # Of that map.
+
+
+class _Level(NamedTuple):
+    space: Space
+    bits: Bits
+    width: int
+
+
+class _Tally(NamedTuple):
+    pairs: int
+    draws: int
+    searches_left: int  # Before this call must return.
 
 
 def lists_for(width: int, height: int) -> tuple[Table, Table]:
@@ -46,10 +61,11 @@ def draw_pairs(
     least: int,
     plain: Any,
     lists: tuple[Table, Table],
-    progress: Progress,
-) -> Progress:
+    progress: tuple[int, int, int],
+) -> tuple[int, int, int]:
     """Draw some more pairs. Call it again with its result, and the same arrays, until that is past the last map.
 
+    That result and `progress` are a `Progress`, as a plain tuple.
     `out[map, pair]` is a start and a goal. `found` gets how many each map had, up to the first that has too few.
     """
     space = Space(*plain)
@@ -65,8 +81,9 @@ def draw_pairs(
             found[index] = 0
         regions = _regions_in(room, region_count)
         own_key = hash_at(stage_key(key, PAIRS), digest_of(bits, width))
-        so_far = found[index], draws, searches
-        found[index], draws, searches = _draw(out[index], cells, regions, own_key, least, (space, bits, width), so_far)
+        so_far = _Tally(found[index], draws, searches)
+        level = _Level(space, bits, width)
+        found[index], draws, searches = _draw(out[index], cells, regions, own_key, least, level, so_far)
         if not searches:
             return index, draws, region_count
         if found[index] < out.shape[1]:
@@ -131,19 +148,8 @@ def _pair_number(regions: Table, number: int) -> tuple[int, int, int]:
 
 
 @helper
-def _draw(
-    out: Table,
-    cells: Table,
-    regions: Table,
-    key: Word,
-    least: int,
-    level: tuple[Space, Bits, int],
-    so_far: tuple[int, int, int],
-) -> tuple[int, int, int]:
-    """Draw pairs in one map.
-
-    `so_far` and the result hold the pairs found, the draws made, and the searches that this call may still make.
-    """
+def _draw(out: Table, cells: Table, regions: Table, key: Word, least: int, level: _Level, so_far: _Tally) -> _Tally:
+    """Draw pairs in one map, until there are enough or this call has searched enough."""
     count, draws, searches = so_far
     while count < len(out) and regions[_WEIGHT, 0] and searches:
         draws += 1
@@ -165,27 +171,26 @@ def _draw(
         else:
             regions[_COUNT, region] = _rule_out(running, least, level)
         _reweigh(regions, region, size)
-    return count, draws, searches
+    return _Tally(count, draws, searches)
 
 
 @inlined
-def _length(level: tuple[Space, Bits, int], cell: int) -> int:
-    return level[0].lengths[cell_at(cell & 0xFFFFFFFF, cell >> 32, len(level[1]))]
+def _length(level: _Level, cell: int) -> int:
+    return level.space.lengths[cell_at(cell & 0xFFFFFFFF, cell >> 32, len(level.bits))]
 
 
 @helper
-def _search(start: int, goal: int, level: tuple[Space, Bits, int]) -> int:
+def _search(start: int, goal: int, level: _Level) -> int:
     """The steps from `start` to `goal`. It searches the whole region, because `_rule_out` needs every length."""
     space, bits, width = level
     prepare(space, bits, width)
-    space.queues[0, 0] = cell_at(start & 0xFFFFFFFF, start >> 32, len(bits))
-    take(space.cells[1], space.queues[0, 0])
-    cardinal(space.lengths, space.cells[1], space.queues, np.int64(1), np.int64(NO_GOAL), len(bits), np.int64(NO_LIMIT))  # type: ignore[arg-type]
+    count = add_source(space, 0, cell_at(start & 0xFFFFFFFF, start >> 32, len(bits)))
+    cardinal(space, space.lengths, count, np.int64(NO_GOAL), np.int64(NO_LIMIT))  # type: ignore[arg-type]
     return _length(level, goal)
 
 
 @helper
-def _rule_out(running: Table, least: int, level: tuple[Space, Bits, int]) -> int:
+def _rule_out(running: Table, least: int, level: _Level) -> int:
     """Drop the cells that the last search shows to be hopeless. Returns how many are left."""
     farthest = left = 0
     for i in range(len(running)):

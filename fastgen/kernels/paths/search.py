@@ -1,20 +1,36 @@
-"""Distances and shortest paths, for each map of a batch. `diagonal` is the cost of such a step, or 0 for none."""
+"""Distances and shortest paths, for each map of a batch.
 
-from typing import Any, NamedTuple
+`diagonal` is as in `Prices`. `costs` are `[map, y, x]`, or one array for all maps, or empty if every cell costs 1.
+"""
+
+import math
+from typing import Any
 
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Table, copy_row, with_room
+from fastgen.kernels.arrays import Table, with_room
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import first_one, has_cell
 from fastgen.kernels.byte_cells import spread_word
-from fastgen.kernels.jit import helper, inlined, kernel
+from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths import wave
-from fastgen.kernels.paths.queues import NO_GOAL, NO_LIMIT, Lengths, cardinal, with_diagonals
-from fastgen.kernels.paths.strips import DOWN, beside, cell_at, lay_out, place_of, take
+from fastgen.kernels.paths.cheapest import Prices, cheapest, cost_of
+from fastgen.kernels.paths.queues import NO_LIMIT, cardinal
+from fastgen.kernels.paths.space import (
+    LEAST_COST,
+    MAX_SPREAD,
+    MOST_COST,
+    NO_GOAL,
+    Numbers,
+    Space,
+    add_goal,
+    add_source,
+    prepare,
+)
+from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of, take
 
-_BY_QUEUE = -1  # `search` returns this when the distances are in `lengths`, and not in the planes of `wave`.
+_BY_QUEUE = -1  # `_search` returns this when the distances are in `lengths`, and not in the planes of `wave`.
 
 # These are the steps back along a way, best first. `_AHEAD` is on the axis along which the start is further off, and
 # `_ASIDE` is on the other. In both, 1 is towards the start.
@@ -22,38 +38,28 @@ _AHEAD = np.array([1, 0, 0, -1, 1, 1, -1, -1])
 _ASIDE = np.array([0, 1, -1, 0, 1, -1, 1, -1])
 
 
-class Space(NamedTuple):
-    """What a search works in, kept from one map to the next. It is handed over as a plain tuple."""
-
-    cells: Bits  # Its rows are the floor, the cells whose length is not final, and those that have no length yet.
-    lengths: Lengths  # These are int32, or float64 with diagonal steps.
-    queues: Table
-    planes: Bits  # Only `wave` uses these.
-    row: Any  # For one word of cells, this has 64 bytes of distances and then 64 that say which were reached.
-
-
-def space_for(width: int, height: int, diagonal: float) -> tuple[Any, ...]:
-    """The arrays of a `Space`. numpy makes them because it asks for huge pages. Most of the queues is never touched."""
-    words = ((width + 63 >> 6) + 2) * (height + 2)
-    lengths = np.empty(64 * words, np.float64 if diagonal else np.int32)
-    planes = np.zeros((wave.PLANES, height + 3 if width <= 64 and height < 2**wave.DIGITS else 0), np.uint64)
-    queues = np.empty((3 if diagonal else 1, width * height + 4), np.int64)
-    return np.zeros((3, words), np.uint64), lengths, queues, planes, np.empty(128, np.uint8)
-
-
 @kernel
-def fields(out: Lengths, maps: Bits, points: Table, masks: Bits, diagonal: float, no_way: float, plain: Any) -> None:
-    """Fill `out` with the distances from each map's `points`, and from its mask unless `masks` is empty."""
+def fields(
+    out: Numbers, maps: Bits, costs: Numbers, points: Table, masks: Bits, diagonal: float, no_way: float, plain: Any
+) -> int:
+    """Fill `out` with the distances from each map's `points`, and from its mask unless `masks` is empty.
+
+    Returns the first map whose costs will not do, or -1.
+    """
     space = Space(*plain)
     _, height, width = out.shape
     for index in range(len(maps)):
         prepare(space, maps[index], width)
         count = 0
         for point in points[index]:
-            count = _add_source(space, count, cell_at(point[0], point[1], height))
+            count = add_source(space, count, cell_at(point[0], point[1], height))
         if len(masks):
             count = _add_sources(space, count, masks[index])
-        _write_out(out[index], space, search(space, count, NO_GOAL, height, diagonal), out.dtype.type(no_way))
+        prices = _load_costs(space, costs, index, diagonal)
+        if not prices.least:
+            return index
+        _write_out(out[index], space, _search(space, count, np.int64(NO_GOAL), prices), out.dtype.type(no_way))  # type: ignore[arg-type]
+    return -1
 
 
 @kernel
@@ -63,18 +69,21 @@ def within(masks: Bits, maps: Bits, width: int, limit: int, plain: Any) -> None:
     height = maps.shape[1]
     for index in range(len(maps)):
         prepare(space, maps[index], width)
-        _flood(space, _add_sources(space, 0, masks[index]), height, limit)
+        _flood(space, _add_sources(space, 0, masks[index]), limit)
         for y in range(height):
             for word in range(maps.shape[2]):
                 in_strips = cell_at(64 * word, y, height) >> 6
-                masks[index, y, word] = space.cells[0, in_strips] ^ space.cells[1, in_strips]
+                masks[index, y, word] = space.floor[in_strips] ^ space.unseen[in_strips]
 
 
 @kernel
-def ways(starts: Table, maps: Bits, width: int, ends: Table, owners: Table, diagonal: float, plain: Any) -> Table:
+def ways(
+    starts: Table, maps: Bits, costs: Numbers, width: int, ends: Table, owners: Table, diagonal: float, plain: Any
+) -> Table:
     """The cells of all the shortest ways, end to end. `starts` gets the index at which each way begins.
 
-    A row of `ends` is a start and a goal, in the map that `owners` names.
+    A row of `ends` is a start and a goal, in the map that `owners` names. If that map's costs will not do, the way's
+    entry in `starts` is -1, and no more are found.
     """
     space = Space(*plain)
     height = maps.shape[1]
@@ -84,25 +93,60 @@ def ways(starts: Table, maps: Bits, width: int, ends: Table, owners: Table, diag
         prepare(space, maps[owners[index]], width)
         start = cell_at(ends[index, 0], ends[index, 1], height)
         goal = cell_at(ends[index, 2], ends[index, 3], height)
-        steps = search(space, _add_source(space, 0, start), goal, height, diagonal)
-        if not has_cell(space.cells[1], goal):
-            found = with_room(found, total + 1 + (int(space.lengths[goal]) if steps == _BY_QUEUE else steps))
-            total += _trace(found[total:], space, ends[index], steps, height, diagonal)
+        count = add_source(space, 0, start)
+        prices = _load_costs(space, costs, owners[index], diagonal)
+        if not prices.least:
+            starts[index] = -1
+            break
+        steps = _search(space, count, goal, prices)
+        if has_cell(space.floor, goal) and not has_cell(space.unseen, goal):
+            count = _walk_back(space, goal, start, diagonal, steps)
+            total += count
+            found = with_room(found, total)
+            for i in range(count):
+                found[total - 1 - i, 0], found[total - 1 - i, 1] = place_of(space.queue[i], height)
         starts[index + 1] = total
     return found[:total]
 
 
 @helper
-def prepare(space: Space, bits: Bits, width: int) -> None:
-    """Load a map for a new search, with all of its floor unseen."""
-    lay_out(space.cells[0], bits, width)
-    copy_row(space.cells[1], space.cells[0])
+def _load_costs(space: Space, costs: Numbers, index: int, diagonal: float) -> Prices:
+    """Copy the costs of a map's floor into the space, and close the cells that cost `inf`, unless they are sources.
 
-
-@inlined
-def _add_source(space: Space, count: int, cell: int) -> int:
-    space.queues[0, count] = cell
-    return count + take(space.cells[1], cell)
+    If the costs will not do, the `least` of the result is 0.
+    """
+    if not len(costs):
+        return Prices(diagonal, 1.0, 1.0)
+    own = costs[index % len(costs)]
+    least, most = MOST_COST, LEAST_COST
+    are_in_range = True
+    for y in range(len(own)):
+        for left in range(0, own.shape[1], 64):
+            first = cell_at(left, y, len(own))
+            cells = space.floor[first >> 6]
+            if isinstance(own[0, 0], np.uint8):
+                # Bytes are copied many at a time. Only a 0 on the floor can be wrong with them.
+                spread_word(space.row, 0, cells, 0)
+                given, target = own[y, left : left + 64], space.costs[first:]
+                zeros = np.uint8(0)
+                for x in range(len(given)):
+                    target[x] = given[x]
+                    zeros = np.uint8(zeros | space.row[x] & (given[x] == 0))
+                least, most = min(least, 1.0 - zeros), 255.0
+                continue
+            while cells:
+                x = first_one(cells)
+                cells &= cells - ONE
+                cost = space.costs[np.uint64(first + x)] = own[y, np.uint64(left + x)]
+                if least <= cost <= most:
+                    continue
+                if cost != math.inf:
+                    are_in_range &= LEAST_COST <= cost <= MOST_COST
+                    least, most = min(least, cost), max(most, cost)
+                elif take(space.unseen, first + x):
+                    take(space.floor, first + x)
+                    take(space.unmet, first + x)
+    return Prices(diagonal, least if are_in_range and most <= MAX_SPREAD * least else 0.0, most)
 
 
 @inlined
@@ -111,43 +155,40 @@ def _add_sources(space: Space, count: int, mask: Bits) -> int:
         for word in range(mask.shape[1]):
             cells = mask[y, word]
             while cells:
-                count = _add_source(space, count, cell_at(64 * word + first_one(cells), y, len(mask)))
+                count = add_source(space, count, cell_at(64 * word + first_one(cells), y, len(mask)))
                 cells &= cells - ONE
     return count
 
 
 @inlined
-def _flood(space: Space, count: int, height: int, limit: int) -> tuple[int, int]:
+def _flood(space: Space, count: int, limit: int) -> tuple[int, int]:
     """A search that keeps no lengths. Returns a farthest cell, and how far it is."""
-    return cardinal(space.lengths[:0], space.cells[1], space.queues, count, np.int64(NO_GOAL), height, limit)  # type: ignore[arg-type]
+    return cardinal(space, space.lengths[:0], count, np.int64(NO_GOAL), limit)  # type: ignore[arg-type]
 
 
 @helper
-def search(space: Space, count: int, goal: int, height: int, diagonal: float) -> int:
-    """Search from the first `count` cells of the first queue. Returns the steps that `wave` took, or `_BY_QUEUE`."""
-    floor = space.cells[0]
-    unseen = space.cells[1]
-    planes = space.planes
-    rows = height + 2
-    if diagonal:
-        copy_row(unseen, floor)
-        copy_row(space.cells[2], floor)
-        with_diagonals(space.lengths, (floor, unseen, space.cells[2]), space.queues, count, goal, height, diagonal)
+def _search(space: Space, count: int, goal: int, prices: Prices) -> int:
+    """Search from the queue's `count` sources. Returns the steps that `wave` took, or `_BY_QUEUE`."""
+    if prices.diagonal or len(space.costs):
+        add_goal(space, goal)
+        cheapest(space, count, prices, math.inf)
+        take(space.goals, goal)
         return _BY_QUEUE
-    if count == 1 and planes.shape[1] and wave.suits(floor[rows : 2 * rows]):
-        start = space.queues[0, 0]
+    rows = space.height + 2  # The frame's strip comes first, so a map one word wide is in the next `rows` words.
+    if count == 1 and space.planes.shape[1] and wave.suits(space.floor[rows : 2 * rows]):
+        start = space.queue[0]
         end = (goal >> 6) - rows if goal else 0, goal & 63
-        steps = wave.spread(planes, unseen[rows : 2 * rows], ((start >> 6) - rows, start & 63), end)
+        steps = wave.spread(space.planes, space.unseen[rows : 2 * rows], ((start >> 6) - rows, start & 63), end)
         if steps != wave.TOO_FAR:
             return steps
     if count:
-        cardinal(space.lengths, unseen, space.queues, count, goal, height, np.int64(NO_LIMIT))  # type: ignore[arg-type]
+        cardinal(space, space.lengths, count, goal, np.int64(NO_LIMIT))  # type: ignore[arg-type]
     return _BY_QUEUE
 
 
 @helper
-def _write_out(out: Lengths, space: Space, steps: int, no_way: Any) -> None:
-    """Copy the distances of the last search into plain rows. `steps` is what `search` returned."""
+def _write_out(out: Numbers, space: Space, steps: int, no_way: Any) -> None:
+    """Copy the distances of the last search into plain rows. `steps` is what `_search` returned."""
     height, width = out.shape
     row = space.row
     # Sixteen rows of a strip's lengths fill a page of memory.
@@ -158,7 +199,7 @@ def _write_out(out: Lengths, space: Space, steps: int, no_way: Any) -> None:
                 target = out[y, left : left + 64]
                 if steps != _BY_QUEUE:
                     wave.decode_row(row, space.planes, y + 1, steps)
-                spread_word(row, 64, space.cells[0, cell >> 6] ^ space.cells[1, cell >> 6], 0)
+                spread_word(row, 64, space.floor[cell >> 6] ^ space.unseen[cell >> 6], 0)
                 reached = row[64:]
                 lengths = space.lengths[cell:]
                 if steps != _BY_QUEUE:
@@ -171,22 +212,25 @@ def _write_out(out: Lengths, space: Space, steps: int, no_way: Any) -> None:
                         target[x] = length if reached[x] else no_way
 
 
-@helper
-def _trace(way: Table, space: Space, ends: Table, steps: int, height: int, diagonal: float) -> int:
-    """Write a shortest way, found by walking back from the goal, and return its number of cells.
+@allocating
+def trace(space: Space, goal: int, start: int, diagonal: float) -> Table:
+    """After `cheapest`, the cells of a way from `goal` back to a source. They last until the next search."""
+    return space.queue[: _walk_back(space, goal, start, diagonal, _BY_QUEUE)]
 
-    Among steps that are equally good, it takes the one that heads for the start.
+
+@helper
+def _walk_back(space: Space, goal: int, start: int, diagonal: float, steps: int) -> int:
+    """Put in the queue the cells of a shortest way, from `goal` back to a source, and count them.
+
+    Among steps that are equally good, it takes the one that heads for `start`. `steps` is what `_search` returned.
     """
-    start_x = ends[0]
-    start_y = ends[1]
-    x, y = ends[2], ends[3]
+    height, floor, lengths = space.height, space.floor, space.lengths
+    start_x, start_y = place_of(start, height)
+    x, y = place_of(goal, height)
+    cell = space.queue[0] = goal
     count = 1
-    cell = cell_at(x, y, height)
-    floor = space.cells[0]
-    unseen = space.cells[1]
     second_digits = space.planes[1]
-    way[0, 0], way[0, 1] = x, y
-    while x != start_x or y != start_y:
+    while lengths[cell] > 0 if steps == _BY_QUEUE else cell != start:
         across = 1 if x < start_x else -1
         down = 1 if y < start_y else -1
         is_level = abs(x - start_x) > abs(y - start_y)
@@ -194,24 +238,20 @@ def _trace(way: Table, space: Space, ends: Table, steps: int, height: int, diago
             ahead, aside = _AHEAD[np.uint64(step)], _ASIDE[np.uint64(step)]
             dx, dy = across * (ahead if is_level else aside), down * (aside if is_level else ahead)
             near = beside(cell, dx, height) + DOWN * dy
-            if not has_cell(floor, near) or has_cell(unseen, near):
+            if not has_cell(floor, near) or has_cell(space.unseen, near):
                 continue
             if steps != _BY_QUEUE:
                 # A neighbour is one step nearer or further, and those two lengths differ in their second binary digit.
                 if has_cell(second_digits, near - (height + 2) * DOWN) == (steps - count & 2 != 0):
                     break
-            elif space.lengths[near] + (1 if step < 4 else diagonal) == space.lengths[cell] and (
+            elif lengths[near] + cost_of(space, cell) * (1 if step < 4 else diagonal) == lengths[cell] and (
                 step < 4 or has_cell(floor, beside(cell, dx, height)) & has_cell(floor, cell + DOWN * dy)
             ):
                 break
         x += dx
         y += dy
-        cell = near
-        way[np.uint64(count), 0], way[np.uint64(count), 1] = x, y
+        cell = space.queue[np.uint64(count)] = near
         count += 1
-    for i in range(count // 2):
-        for axis in range(2):
-            way[i, axis], way[count - 1 - i, axis] = way[count - 1 - i, axis], way[i, axis]
     return count
 
 
@@ -219,7 +259,7 @@ def _trace(way: Table, space: Space, ends: Table, steps: int, height: int, diago
 def farthest(space: Space, bits: Bits, width: int, x: int, y: int) -> tuple[int, int, int]:
     """A cell that is as far from `(x, y)` as any, and how far."""
     prepare(space, bits, width)
-    count = _add_source(space, 0, cell_at(x, y, len(bits)))
-    cell, distance = _flood(space, count, len(bits), np.int64(NO_LIMIT))  # type: ignore[arg-type]
+    count = add_source(space, 0, cell_at(x, y, len(bits)))
+    cell, distance = _flood(space, count, np.int64(NO_LIMIT))  # type: ignore[arg-type]
     x, y = place_of(cell, len(bits))
     return x, y, distance

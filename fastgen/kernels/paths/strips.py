@@ -1,7 +1,8 @@
 """How a search holds a map: in upright strips one word wide, with a frame of wall.
 
-A cell is the index of its bit, and of its distance. In plain rows, each cell of a search's front would lie on a memory
-page of its own, which is several times slower.
+The map's first 64 columns come first, row after row, and then the next 64. A cell's number is the index of its bit, and
+of its length. In plain rows, each cell of a search's front would lie on a memory page of its own, which is several
+times slower.
 """
 
 import numpy as np
@@ -40,6 +41,11 @@ def place_of(cell: int, height: int) -> tuple[int, int]:
 def beside(cell: int, dx: int, height: int) -> int:
     """The cell `dx` to the right, where that is -1, 0 or 1. Past the end of a word, it lies in the next strip."""
     return cell + dx + (((cell & 63) + dx) >> 6) * (height + 1) * DOWN
+
+
+@inlined
+def put(cells: Bits, cell: int) -> None:
+    cells[np.uint64(cell >> 6)] |= ONE << np.uint64(cell & 63)
 
 
 @inlined

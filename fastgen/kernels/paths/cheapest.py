@@ -1,0 +1,211 @@
+"""Dijkstra's search, for steps that differ in cost. A step costs what the cell that it enters costs.
+
+Cells wait in buckets by their length. A bucket is no wider than the cheapest step, so its cells cannot improve each
+other and need no order. No step reaches far ahead, so the buckets are used again in a ring.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fastgen.core.packing import Bits
+from fastgen.kernels.bit_logic import ONE
+from fastgen.kernels.bitwise import first_one, has_cell
+from fastgen.kernels.jit import helper, inlined
+from fastgen.kernels.paths.queues import queue_neighbours
+from fastgen.kernels.paths.space import NO_GOAL, Space
+from fastgen.kernels.paths.strips import DOWN, beside, put, take
+
+# Nine bits hold the 3x3 cells round a cell:   0 1 2
+#                                              3 4 5
+#                                              6 7 8
+_DX = np.tile([-1, 0, 1], 3)
+_DY = np.repeat([-1, 0, 1], 3)
+# For each such pattern of floor, these are the neighbours that a step may reach. A diagonal needs both cells beside it.
+_MOVES = np.array(
+    [
+        sum(
+            1 << 3 * y + x
+            for y in range(3)
+            for x in range(3)
+            if floor >> 3 * y + x & floor >> 3 * y + 1 & floor >> 3 + x & 1 and (x, y) != (1, 1)
+        )
+        for floor in range(512)
+    ],
+    np.uint64,
+)
+
+_CELL, _NEXT = range(2)  # These are the columns of `Space.links`.
+
+
+class Prices(NamedTuple):
+    """What steps may cost in one map."""
+
+    diagonal: float  # A diagonal step costs this many times its cell's cost. It is 0 if there are no such steps.
+    least: float  # No open cell costs less.
+    most: float  # None costs more, and this is at most `MAX_SPREAD` times `least`.
+
+
+class _Stepped(NamedTuple):
+    offered: int  # So many cells are in `Space.offers`.
+    taken: int  # So many were in the bucket.
+    free: int  # The list of freed links now starts here.
+    goal: int  # The bucket's cheapest, or `NO_GOAL`.
+
+
+@helper
+def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
+    """Search from the queue's `count` sources, as far as `limit`. Returns the cheapest goal, or `NO_GOAL`."""
+    # There are so many buckets to a length of 1. With a power of two, no rounding puts a cell in the wrong one.
+    scale = 1.0 if _is_whole(space) else math.ldexp(1.0, 1 - math.frexp(prices.least)[1])
+    last = _empty_buckets(space, prices.most * max(prices.diagonal, 1.0) * scale) - 1
+    for i in range(count):
+        space.lengths[space.queue[i]] = 0
+        take(space.unmet, space.queue[i])
+        if not _is_whole(space):
+            put(space.unseen, space.queue[i])  # It is settled when it comes out of its bucket, like any other.
+        _put_in_bucket(space, space.queue[i], 0, 0, i)
+    waiting = count
+    goal = NO_GOAL
+    bucket = free = 0
+    while waiting and goal == NO_GOAL:
+        bucket = _next_filled(space.filled, bucket, last)
+        if bucket > limit * scale:
+            break
+        offered, taken, free, goal = _step_from_bucket(space, bucket & last, prices.diagonal, scale, free)
+        waiting -= taken
+        for i in range(offered):
+            cell = np.int64(space.offers[i])
+            if _is_whole(space):
+                slot = space.lengths[np.uint64(cell)] = bucket + np.int64(space.costs[np.uint64(cell)])
+            else:
+                if not prices.diagonal:
+                    space.lengths[np.uint64(cell)] = _nearest_beside(space, cell) + space.costs[np.uint64(cell)]
+                slot = np.int64(space.lengths[np.uint64(cell)] * scale)
+            free = _put_in_bucket(space, cell, slot & last, free, waiting + i)
+        waiting += offered
+    return goal if goal != NO_GOAL and space.lengths[goal] <= limit else NO_GOAL
+
+
+@inlined
+def _is_whole(space: Space) -> bool:
+    """Whether costs are whole and steps are cardinal. A bucket's cells then have one length, which is its number."""
+    return isinstance(space.lengths[0], np.uint32)
+
+
+@inlined
+def _put_in_bucket(space: Space, cell: int, slot: int, free: int, waiting: int) -> int:
+    """Take a link from the list of freed ones that starts at `free`, and return the rest of that list."""
+    link = np.uint64(free if free else waiting + 1)  # With none freed, the links in use are 1 to `waiting`.
+    rest = np.int64(space.links[link, _NEXT]) if free else 0
+    space.links[link, _CELL] = cell
+    space.links[link, _NEXT] = space.firsts[np.uint64(slot)]
+    space.firsts[np.uint64(slot)] = link
+    put(space.filled, slot)
+    return rest
+
+
+@inlined
+def _step_from_bucket(space: Space, slot: int, diagonal: float, scale: float, free: int) -> _Stepped:
+    """Settle a bucket's cells, and list in `offers` their neighbours that need a new bucket.
+
+    In four directions, the first bucket to meet a cell holds its nearest neighbour, so each cell is listed just once.
+    """
+    link = np.uint64(space.firsts[np.uint64(slot)])
+    space.firsts[np.uint64(slot)] = 0
+    take(space.filled, slot)
+    offered = taken = settled = 0
+    goal = NO_GOAL
+    while link:
+        cell = np.int64(space.links[link, _CELL])
+        following = np.uint64(space.links[link, _NEXT])
+        space.links[link, _NEXT] = free
+        free, link = np.int64(link), following
+        taken += 1
+        if has_cell(space.goals, cell) and (goal == NO_GOAL or space.lengths[cell] < space.lengths[goal]):
+            goal = cell
+        if _is_whole(space):
+            offered = queue_neighbours(space.offers, offered, cell, space.unseen, space.height)
+        elif not diagonal:
+            take(space.unseen, cell)
+            offered = queue_neighbours(space.offers, offered, cell, space.unmet, space.height)
+        else:
+            space.queue[np.uint64(settled)] = cell
+            settled += take(space.unseen, cell)  # It may have been settled from a lower bucket.
+    if not _is_whole(space):
+        for i in range(settled):
+            offered = _offer_all_round(space, offered, space.queue[i], diagonal, scale)
+    return _Stepped(offered, taken, free, goal)
+
+
+@inlined
+def _nearest_beside(space: Space, cell: int) -> float:
+    """The least length of the settled cells among these four neighbours."""
+    nearest = math.inf
+    for near in (cell - DOWN, cell + DOWN, beside(cell, -1, space.height), beside(cell, 1, space.height)):
+        word = np.uint64(near >> 6)
+        length = space.lengths[np.uint64(near)]
+        is_settled = (space.floor[word] ^ space.unseen[word]) >> np.uint64(near & 63) & ONE != 0
+        nearest = length if is_settled & (length < nearest) else nearest
+    return nearest
+
+
+@inlined
+def _empty_buckets(space: Space, longest_step: float) -> int:
+    """Make a ring that a step across so many buckets cannot go round. Returns its size, which is a power of two."""
+    buckets = 64
+    while buckets < longest_step + 2:
+        buckets *= 2
+    space.firsts[:buckets] = 0
+    space.filled[: buckets // 64] = 0
+    return buckets
+
+
+@inlined
+def _next_filled(filled: Bits, bucket: int, last_bucket: int) -> int:
+    while True:
+        ahead = filled[np.uint64((bucket & last_bucket) >> 6)] >> np.uint64(bucket & 63)
+        if ahead:
+            return bucket + first_one(ahead)
+        bucket = (bucket | 63) + 1
+
+
+@inlined
+def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float, scale: float) -> int:
+    """Step in eight directions. Add to `offers` the neighbours that need a new bucket, and return how many it holds."""
+    here = space.lengths[np.uint64(cell)]
+    moves = _MOVES[_around(space.floor, cell, space.height)] & _around(space.unseen, cell, space.height)
+    while moves:
+        way = np.uint64(first_one(moves))
+        moves &= moves - ONE
+        near = beside(cell, _DX[way], space.height) + DOWN * _DY[way]
+        there = here + cost_of(space, near) * (1.0 if way & ONE else diagonal)  # The odd bits are the cardinal ones.
+        known = math.inf if take(space.unmet, near) else space.lengths[np.uint64(near)]
+        space.lengths[np.uint64(near)] = min(there, known)
+        space.offers[np.uint64(offered)] = near
+        offered += np.floor(there * scale) + 1 <= known * scale
+    return offered
+
+
+@inlined
+def cost_of(space: Space, cell: int) -> float:
+    return np.float64(space.costs[np.uint64(cell)]) if len(space.costs) else 1.0
+
+
+@inlined
+def _around(cells: Bits, cell: int, height: int) -> np.uint64:
+    """The 3x3 cells round `cell`, as nine bits."""
+    word = np.uint64(cell >> 6)
+    left = np.uint64(cell & 63) - ONE
+    if left < 62:
+        seven = np.uint64(7)
+        return (
+            cells[word - ONE] >> left & seven
+            | (cells[word] >> left & seven) << 3
+            | (cells[word + ONE] >> left & seven) << 6
+        )
+    around = np.uint64(0)
+    for way in range(9):
+        around |= np.uint64(has_cell(cells, beside(cell, _DX[way], height) + DOWN * _DY[way])) << way
+    return around
