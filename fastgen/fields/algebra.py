@@ -38,7 +38,40 @@ MAX_NUMBER = 2**64
 _BRACKETS = "put each comparison in brackets, as in Wall & (Clouds(8) < 0.1)"
 
 
-class Field(Expression):
+class _Countable(Expression):
+    """The arithmetic of fields and masks. A mask counts as 0 or 1 there."""
+
+    def __add__(self, other: Any) -> "Field":
+        return _arithmetic(self, "+", other)
+
+    def __radd__(self, other: Any) -> "Field":
+        return _arithmetic(other, "+", self)
+
+    def __sub__(self, other: Any) -> "Field":
+        return _arithmetic(self, "-", other)
+
+    def __rsub__(self, other: Any) -> "Field":
+        return _arithmetic(other, "-", self)
+
+    def __mul__(self, other: Any) -> "Field":
+        return _arithmetic(self, "*", other)
+
+    def __rmul__(self, other: Any) -> "Field":
+        return _arithmetic(other, "*", self)
+
+    def __truediv__(self, divisor: float) -> "Field":
+        if abs(as_number("divisor", divisor)) < 1 / MAX_NUMBER:
+            raise bad_value("divisor", divisor, "should not be 0, or nearer to it than 2**-64")
+        return _arithmetic(self, "/", divisor)
+
+    def __rtruediv__(self, other: Any) -> NoReturn:
+        raise bad_type("divisor", self, "should be a number")
+
+    def __neg__(self) -> "Field":
+        return unchecked(Negated, field=_as_term(self)).within_limits()
+
+
+class Field(_Countable):
     """A number for each cell. A subclass declares its parameters, and `at`.
 
     >>> (2 * fastgen.fields.X + 1).sample(0, 0, 3, 1, seed=7).tolist()
@@ -103,35 +136,6 @@ class Field(Expression):
         """The mask that an operator such as `<` makes. A subclass may know a faster one."""
         return _operation(Comparison, self, symbol, other)
 
-    def __add__(self, other: Any) -> "Field":
-        return _arithmetic(self, "+", other)
-
-    def __radd__(self, other: Any) -> "Field":
-        return _arithmetic(other, "+", self)
-
-    def __sub__(self, other: Any) -> "Field":
-        return _arithmetic(self, "-", other)
-
-    def __rsub__(self, other: Any) -> "Field":
-        return _arithmetic(other, "-", self)
-
-    def __mul__(self, other: Any) -> "Field":
-        return _arithmetic(self, "*", other)
-
-    def __rmul__(self, other: Any) -> "Field":
-        return _arithmetic(other, "*", self)
-
-    def __truediv__(self, divisor: float) -> "Field":
-        if abs(as_number("divisor", divisor)) < 1 / MAX_NUMBER:
-            raise bad_value("divisor", divisor, "should not be 0, or nearer to it than 2**-64")
-        return _arithmetic(self, "/", divisor)
-
-    def __rtruediv__(self, other: Any) -> NoReturn:
-        raise bad_type("divisor", self, "should be a number")
-
-    def __neg__(self) -> "Field":
-        return unchecked(Negated, field=self).within_limits()
-
     def __abs__(self) -> "Field":
         return unchecked(Absolute, field=self).within_limits()
 
@@ -153,7 +157,7 @@ class Field(Expression):
     __rand__ = __or__ = __ror__ = __and__
 
 
-class Mask(Expression):
+class Mask(_Countable):
     """Yes or no for each cell. A subclass declares its parameters, and `words`.
 
     >>> isinstance(fastgen.fields.X < 3, Mask)
@@ -196,11 +200,6 @@ class Mask(Expression):
 
     def __invert__(self) -> "Mask":
         return unchecked(Inverted, mask=self).within_limits()
-
-    def __add__(self, other: object) -> NoReturn:
-        raise TypeError(f"{self!r} is a mask, which has no numbers: combine masks with &, | and ~")
-
-    __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __add__
 
 
 def _parameter(schema_of: Any, convert: Callable[[str, object], Expression], kind: str) -> Any:
@@ -375,6 +374,24 @@ class Arithmetic(_Operation, Field):
         return Bounds(min(ends), max(ends), error + ROUNDING * max(map(abs, ends)))
 
 
+class Counted(Field):
+    """A mask as numbers: 1 where it holds, and 0 elsewhere. It is written as the mask itself."""
+
+    mask: Mask
+
+    @property
+    def binding(self) -> Binding:
+        return self.mask.binding
+
+    def at(self, context: Context, lattice: Lattice) -> Numbers:
+        area = lattice.area.enlarged(lattice.step)
+        cells = unpack(self.mask.bits(context, area), area.width)
+        return cells[:, :: lattice.step, :: lattice.step].astype(np.float64)
+
+    def __repr__(self) -> str:
+        return repr(self.mask)
+
+
 class Negated(Field):
     field: Field
 
@@ -502,7 +519,11 @@ class Inverted(Mask):
 
 
 def _arithmetic(left: object, symbol: str, right: object) -> Field:
-    return _operation(Arithmetic, as_field("operand", left), symbol, as_field("operand", right))
+    return _operation(Arithmetic, _as_term(left), symbol, _as_term(right))
+
+
+def _as_term(given: object) -> Field:
+    return unchecked(Counted, mask=given) if isinstance(given, Mask) else as_field("operand", given)
 
 
 def _joined(left: object, symbol: str, right: object) -> Mask:

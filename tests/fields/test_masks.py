@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from fastgen import Cave, EndlessCave, EndlessTerrain, RoomDungeon, Sketch, Terrain, generate_to, load, save
 from fastgen.fields import Chance, Clouds, Field, Floor, Marked, Near, Radius, Wall, X, Y
+from fastgen.fields.text import read
 from fastgen.jobs.digests import digest_of
 from fastgen.stages import Connect, Paint, Scatter, Stamp, Zoom
 from tests.support import held, noise
@@ -150,9 +151,33 @@ def test_a_field_that_needs_the_whole_map_gets_it_and_takes_away_the_windows():
         (lambda: EndlessCave().then(Paint("a", Radius < 1)), "Radius needs a map with a size"),
         (lambda: Radius.sample(0, 0, 1, 1, seed=7), "Radius needs a map with a size"),
         (lambda: X.sample(2**52, 0, 1, 1, seed=7), "should lie within"),
-        (lambda: 0.1 * Wall, "^Wall is a mask, which has no numbers"),
+        (lambda: X / Wall, "divisor=Wall: should be a number"),
     ],
 )
 def test_a_mistake_says_what_to_write(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1 + 4 * (X < 2)", [5, 5, 1, 1]),
+        ("(X < 2) + (X < 3) - ~(X < 1)", [2, 1, 0, -1]),
+        ("-((X < 1) | (X > 2)) / 2 + X * (X > 1)", [-0.5, 0, 2, 2.5]),
+    ],
+)
+def test_a_mask_counts_as_0_or_1_in_arithmetic_and_in_text(text, expected):
+    field = read("cost", text)
+    assert repr(field) == text
+    assert field.sample(0, 0, 4, 1, seed=7).tolist() == [expected]
+
+
+def test_sums_of_masks_agree_with_their_cells_in_windows_and_as_a_fill():
+    both = Near(Wall, 2) + (Clouds(20) < 0.4) > 1.5
+    recipe = EndlessCave().then(Paint("sum", both), Paint("and", Near(Wall, 2) & (Clouds(20) < 0.4)))
+    layers = recipe.window(-77, -13, 700, 90, seed=7).layers
+    assert layers["sum"].any()
+    assert np.array_equal(layers["sum"], layers["and"])
+    walls = EndlessCave(fill=0.2 + 0.8 * (X > 100)).window(0, 0, 200, 50, seed=7).walls
+    assert walls[:, :80].mean() < 0.05 < 0.95 < walls[:, 120:].mean()
