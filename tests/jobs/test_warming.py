@@ -17,7 +17,7 @@ from fastgen.jobs import warming
 from fastgen.kernels import cache
 from tests.examples import examples
 from tests.kernels.processes import OBEYING_PERMISSIONS, flip_a_bit, make_read_only
-from tests.kernels.sources import decorated_with, reached_from
+from tests.kernels.sources import KERNELS, decorated_with, reached_from
 from tests.support import ROOT, mistake, posix_only, run_python
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```" in page.read_text("utf-8")]
@@ -59,7 +59,7 @@ def nearly_warm(warmed, tmp_path, monkeypatch):
 
 
 def test_every_kernel_is_compiled(warmed):
-    kernels = decorated_with({"kernel"})
+    kernels = decorated_with(KERNELS)
     names = {kernel: cache.folder_name(*kernel) for kernel in kernels}
     assert len(set(names.values())) == len(kernels)
     loaded = {kernel for kernel in kernels if any(warmed.glob(f"*/{names[kernel]}/*.nbc"))}
