@@ -54,10 +54,21 @@ def connected_batch(fill):
     )
 
 
-@race("`connect` on a given cave 2048x2048", CC3D, OPENCV, fill=[0.45, 0.5, 0.55, 0.6])
-def connecting(fill):
-    level = fastgen.Cave(2048, 2048, fill=fill).generate(7)
-    return Race(partial(fastgen.connect, level, threads=1), cullers(level.floor, LEAST), partial(joins, level.floor))
+@race("`connect` on a given cave 2048x2048", CC3D, OPENCV, side=2048, fill=[0.45, 0.5, 0.55, 0.6])
+@race("`connect` on a given cave 4096x4096", CC3D, OPENCV, side=4096, fill=[0.45, 0.5, 0.55, 0.6])
+@race("`connect` on a given cave 4096x4096, passage=2", CC3D, OPENCV, side=4096, passage=2, fill=[0.45, 0.6])
+def connecting(side, fill, passage=1):
+    level = fastgen.Cave(side, side, fill=fill).generate(7)
+    ours = partial(fastgen.connect, level, passage=passage, threads=1)
+    return Race(ours, cullers(level.floor, LEAST), partial(joins, level.floor))
+
+
+@race("`connect` round the vaults of a cave 2000x2000", "without the locks", spacing=[50, 200])
+def round_vaults(spacing):
+    vaults = fastgen.stages.Vaults("#########/#.......#/#.#.#.#.#/#.......#/####.####", spacing=spacing, name="vault")
+    level = fastgen.Cave(2000, 2000, fill=0.6).then(vaults).generate(7)
+    plain = partial(fastgen.connect, level, threads=1)
+    return Race(partial(plain, locked=fastgen.Map(level.layers["vault"])), [plain], partial(joins, level.floor))
 
 
 @race("the README's zoomed cave {size}", CAVERNS, size=Size(1280, 400), zoom=2, fill=0.5, passage=2, quick=True)
@@ -88,7 +99,7 @@ def labelling(fill):
     )
 
 
-@race("cave 2048x2048, then `Widen`", Peer("OpenCV round `connect`", OPENCV.needs), width=[2, 3, 5])
+@race("cave 2048x2048, then `Widen`", Peer("OpenCV round `connect`", OPENCV.needs), width=[2, 3, 5, 8, 16])
 def widened(width):
     cave = fastgen.Cave(2048, 2048)
     ours = partial(cave.then(fastgen.stages.Widen(width)).generate, 7, threads=1)

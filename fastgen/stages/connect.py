@@ -1,6 +1,5 @@
 """Joining the floor into one region."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY
 from functools import lru_cache, partial
 from typing import Annotated, Any
@@ -10,9 +9,9 @@ from pydantic import Field
 
 from fastgen import kernels
 from fastgen.core.checks import MAX_CELLS, check_whole_map, too_small, whole
-from fastgen.core.geometry import Area
+from fastgen.core.geometry import Area, Rectangle
 from fastgen.core.packing import Bits
-from fastgen.kernels.hashing import CHAMBERS, TUNNELS
+from fastgen.core.seeds import Keys, keys_of
 from fastgen.kernels.regions.blocks import (
     BLOCK,
     HALO,
@@ -42,7 +41,7 @@ class Connect(Stage):
 
     Where it sees the whole map, it digs only what is needed. It does so on a map of up to 2048x2048 cells, and on one
     that is made whole anyway. Elsewhere it works in blocks: a wide stretch of solid rock then gets a small chamber, so
-    that no tunnel is long. Tunnels go round locked walls.
+    that no tunnel is long. Tunnels go round locked walls, and a pocket that they close stays closed.
 
     The result has at least two floor cells, and straight after `Cull`, at least its `min_floor`.
 
@@ -60,7 +59,7 @@ class Connect(Stage):
         world = earlier.world
         least_floor = max(last.min_floor, 2) if isinstance(last := earlier.last, Cull) else 2
         if earlier.has_locks:
-            return earlier.then(self, _AtOnce(self.passage, least_floor, AFTER_LOCKS))
+            return earlier.then(self, _AtOnce(self.passage, least_floor, AFTER_LOCKS), version=3)
         most = MOST_SEEN_WHOLE if earlier.has_windows else MAX_CELLS
         if self.blocks or world.width * world.height > most:
             return earlier.then(self, _InBlocks(self.passage, least_floor, world))
@@ -83,20 +82,27 @@ class _Connecting(Step):
                 world, f"for a connected cave of {least} floor cells: it has {inside} inside its ring of wall"
             )
 
-    def _hollow(self, bits: Bits, patch: Patch, context: Context) -> None:
+    def _hollow(self, bits: Bits, locked: Bits, context: Context) -> None:
+        """Grow each map that has too little floor. `locked` may have no rows."""
         least = self.least_floor
-        stream = TUNNELS if patch.locked is None else CHAMBERS
         hollow = kernels.regions.hollowing.hollow_each
-        if (failed := hollow(bits, patch.any_locked, patch.area.width, least, context.keys, stream)) >= 0:
+        if (failed := hollow(bits, locked, context.world.width, least, self._keys(context))) >= 0:
             problem = f"locked walls leave no room for {least} floor cells"
-            raise ValueError(f"{context.naming(failed)}{problem}: lock fewer, or enlarge the map")
+            raise ValueError(f"{self._naming(context, failed)}{problem}: lock fewer, or enlarge the map")
+
+    def _keys(self, context: Context) -> Keys:
+        return context.keys
+
+    def _naming(self, context: Context, index: int) -> str:
+        return context.naming(index)
 
 
 class _InBlocks(_Connecting):
     def __init__(self, passage: int, least_floor: int, world: Area) -> None:
         super().__init__(passage, least_floor)
         # Whether a small map has too little floor depends on all of it.
-        self._whole_halo = max(world.width, world.height) if _may_lack(world, least_floor) else 0
+        may_lack = world.width * world.height < area_with_floor(least_floor)
+        self._whole_halo = max(world.width, world.height) if may_lack else 0
 
     @property
     def halo(self) -> int:
@@ -110,9 +116,10 @@ class _InBlocks(_Connecting):
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         bits = patch.editable().bits
-        areas, least = _site(patch.area, wanted, context.world, self.least_floor)
-        if kernels.regions.tunnels.connect_caves(bits, context.keys, areas, self.passage, least):
-            self._hollow(bits, patch, context)
+        least = self.least_floor if self._whole_halo else 0
+        areas = _areas(patch.area, context.world if least else wanted, context.world)
+        if kernels.regions.tunnels.connect_in_blocks(bits, context.keys, *areas, self.passage, least):
+            self._hollow(bits, patch.any_locked, context)
         return Patch(bits, patch.area)
 
 
@@ -134,41 +141,61 @@ class _AtOnce(_Connecting):
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         bits = patch.editable().bits
-        _, _, width, height = world = context.world
-        kernels.regions.detours.free_all_corners(bits, patch.any_locked, width)
+        width = context.world.width
         if patch.locked is None:
-            kernels.regions.tunnels.connect_grids(bits, width, self.passage, context.keys)
+            kernels.regions.tunnels.connect_whole(bits, width, self.passage, self._keys(context))
+            self._ensure_floor(bits, patch.any_locked, context)
         else:
-            _join_each(bits, patch.locked, world, self.passage, context.naming)
-        most_walls = np.bitwise_count(bits).sum(axis=(1, 2), dtype=np.int64).max(initial=0)
-        if width * height - most_walls < self.least_floor:
-            self._hollow(bits, patch, context)
+            with kernels.regions.pockets.filled(bits, patch.locked, width) as locked:
+                self._go_round(bits, locked, context)
+                self._ensure_floor(bits, locked, context)
         return Patch(bits, patch.area)
 
+    def _go_round(self, bits: Bits, locked: Bits, context: Context) -> None:
+        failed, x, y = kernels.regions.detours.connect_round_locks(
+            bits, locked, context.world.width, self.passage, self._keys(context), frees_corners=True
+        )
+        if failed >= 0:
+            problem = f"the floor at {(x, y)} is sealed off by locked walls and the outermost ring"
+            cure = "leave it an opening, or connect before those walls are locked"
+            raise ValueError(f"{self._naming(context, failed)}{problem}: {cure}")
 
-def _may_lack(world: Area, least_floor: int) -> bool:
-    return world.width * world.height < area_with_floor(least_floor)
+    def _ensure_floor(self, bits: Bits, locked: Bits, context: Context) -> None:
+        most_walls = np.bitwise_count(bits).sum(axis=(1, 2), dtype=np.int64).max(initial=0)
+        if context.world.width * context.world.height - most_walls < self.least_floor:
+            self._hollow(bits, locked, context)
+
+
+class _OnGrids(_AtOnce):
+    """The stage as `connect` runs it: every map has the seed 0, so an error names a map by its index."""
+
+    def check(self, world: Area) -> None:
+        super().check(world)
+        check_whole_map(world.width, world.height, 16, "connecting")
+
+    def _keys(self, context: Context) -> Keys:
+        return keys_of((0,)).repeat(len(context.seeds))
+
+    def _naming(self, context: Context, index: int) -> str:
+        return f"map {context.seeds[index]}: " if isinstance(context.seeds, range) else ""
 
 
 @lru_cache  # Working these out takes as long as connecting a small map.
-def _site(held: Area, wanted: Area, world: Area, least_floor: int) -> tuple[Any, int]:
-    """The areas for `connect_caves`, and the least floor if this world could fall short of it, or else 0."""
-    least = least_floor if _may_lack(world, least_floor) else 0
-    return ((*held,), (*world.grown(-1),), (*blocks_reaching(world if least else wanted),)), least
+def _areas(held: Area, wanted: Area, world: Area) -> tuple[Rectangle, Rectangle, Rectangle]:
+    """The area that is held, the cells that may be dug, and the blocks to run, as the plain tuples of a kernel."""
+    return (*held,), (*world.grown(-1),), (*blocks_reaching(wanted),)
 
 
 def connect(
     grid: Grid | Batch, *, passage: int = 1, locked: Grid | Batch | None = None, threads: int | None = None
 ) -> Any:
-    """Make the floor one region by digging short tunnels, but never the outermost ring.
-
-    It sees the whole grid at once, and digs only what is needed.
+    """Make the floor one region by digging short tunnels, as the stage `Connect` does on a whole map with seed 0.
 
     Args:
         grid: A Map or a Batch, which gives the same, or an array, which gives bools.
         passage: Width of the tunnels.
         locked: A mask of cells that must not change, shaped like the grid; for a batch, one for all or one each.
-            Tunnels go round its walls, and squeeze between them only to save a long way round.
+            Tunnels go round its walls, and a pocket that they close stays closed.
         threads: For the maps of a batch. None is all cores.
 
     >>> print(connect(fastgen.Map([[1, 1, 1, 1, 1], [1, 0, 1, 0, 1], [1, 1, 1, 1, 1]])))
@@ -181,44 +208,4 @@ def connect(
 
 @lru_cache
 def _plan(passage: int, width: int, height: int, has_locks: bool = False) -> Plan:
-    return Plan.of(Area(0, 0, width, height), [_ConnectAtOnce(passage)], has_locks)
-
-
-class _ConnectAtOnce(Step):
-    needs_whole = True
-
-    def __init__(self, passage: int) -> None:
-        self.passage = passage
-
-    def check(self, world: Area) -> None:
-        check_whole_map(world.width, world.height, 16, "connecting")
-
-    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
-        bits = context.blank()
-        bits[:] = patch.bits
-        if patch.locked is not None:
-            _join_each(bits, patch.locked, wanted, self.passage, partial(_naming, context))
-            return Patch(bits, wanted)
-        tunnels = kernels.regions.tunnels
-        # Wide tunnels and large grids keep their released cells only by the slower kernel.
-        is_alike = self.passage == 1 and max(wanted.width, wanted.height) <= kernels.regions.bridges.WRAPPING_SIDE
-        connect_grids = tunnels.connect_grids if is_alike else tunnels.connect_grids_in_turn
-        failed, x, y = connect_grids(bits, wanted.width, self.passage)
-        if failed >= 0:
-            which = _naming(context, failed)
-            cause = f"the corner cell {(x, y)} is walled in"
-            if min(wanted.width, wanted.height) < 3:
-                cause = f"a {wanted.width}x{wanted.height} grid is all ring"
-            raise ValueError(f"{which}the floor could be joined only by digging the outermost ring: {cause}")
-        return Patch(bits, wanted)
-
-
-def _naming(context: Context, index: int) -> str:
-    return f"map {context.seeds[index]}: " if isinstance(context.seeds, range) else ""
-
-
-def _join_each(bits: Bits, locked: Bits, world: Area, passage: int, naming: Callable[[int], str]) -> None:
-    failed, x, y = kernels.regions.detours.join_each(bits, locked, world.width, passage)
-    if failed >= 0:
-        problem = f"the floor at {(x, y)} is sealed off by locked walls or the outermost ring"
-        raise ValueError(f"{naming(failed)}{problem}: leave it an opening, or connect before those walls are locked")
+    return Plan.of(Area(0, 0, width, height), [_OnGrids(passage, least_floor=2, needs_whole=True)], has_locks)

@@ -41,15 +41,16 @@ class Widen(Stage):
     width: Annotated[int, count("Side of the unit.", 1, MAX_UNIT, usual=8), Field(examples=[3])]
 
     def added_to(self, earlier: Chain) -> Chain:
-        return earlier.then(self, _Widening(self.width, earlier.world, earlier.has_locks))
+        step = _Widening(self.width, earlier.world, earlier.has_locks)
+        return earlier.then(self, step, version=2 if earlier.has_locks or step.is_seen_whole else 1)
 
 
 class _Widening(Step):
     def __init__(self, width: int, world: Area, has_locks: bool) -> None:
         self.width = width
         self._has_locks = has_locks
-        is_seen_whole = world.width * world.height <= MOST_SEEN_WHOLE
-        self._whole_halo = max(world.width, world.height) if is_seen_whole else 0
+        self.is_seen_whole = world.width * world.height <= MOST_SEEN_WHOLE
+        self._whole_halo = max(world.width, world.height) if self.is_seen_whole else 0
 
     @property
     def halo(self) -> int:
@@ -74,7 +75,8 @@ class _Widening(Step):
         if patch.locked is None:
             self._widen(patch, wanted, context)
         else:
-            self._widen_round_locks(patch, patch.locked, context)
+            with kernels.regions.pockets.filled(patch.bits, patch.locked, patch.area.width) as locked:
+                self._widen_round_locks(patch, locked, context)
         return patch
 
     def demands(self, backend: str) -> Demands:
@@ -88,18 +90,21 @@ class _Widening(Step):
         held = self._anchor_area(patch.area)
         world = self._anchor_area(context.world)
         free = (*world.grown(-1).relative_to(held),)
-        is_whole = bool(self._whole_halo)
         anchors = self._anchors(bits, held)
         joined = anchors.copy()
-        if is_whole:
+        if self.is_seen_whole:
             widening.join_at_once(joined, bits, free, unit)
         else:
             blocks = _moved(blocks_reaching(self._surroundings(wanted).within(_moved(world, _SHIFT))), -_SHIFT)
-            widening.join_in_blocks(joined, bits, context.keys, ((*held,), (*world.grown(-1),), (*blocks,)), unit)
-        for _ in itertools.count() if is_whole else range(_ROUNDS):  # Each round opens a wall, so this ends.
+            widening.join_in_blocks(joined, bits, context.keys, (*held,), (*world.grown(-1),), (*blocks,), unit)
+        for turn in (
+            itertools.count() if self.is_seen_whole else range(_ROUNDS)
+        ):  # Each round opens a wall, so this ends.
             if not kernels.regions.anchors.open_squares(bits, anchors, joined, unit):
                 break
             anchors = self._anchors(bits, held)
+            if self.is_seen_whole and not turn:  # Later rounds have too few strays to pay for a flood.
+                widening.adopt_strays(anchors, joined, held.width)
             joined = widening.join_strays(anchors, joined, bits, held.width, free, unit)
         else:
             self._check_settled(anchors & ~joined, wanted.within(held), held)
@@ -116,7 +121,9 @@ class _Widening(Step):
         while True:
             anchors = self._anchors(bits, held)
             joined = anchors.copy()
-            failed, x, y = kernels.regions.detours.join_each(joined, forbidden, held.width, 1)
+            failed, x, y = kernels.regions.detours.connect_round_locks(
+                joined, forbidden, held.width, 1, context.keys, frees_corners=False
+            )
             if failed >= 0:
                 cure = f"draw its openings at least {self.width} cells wide, or widen before those walls are locked"
                 raise self._sealed(context, failed, (x, y), f"a locked wall or the outermost ring: {cure}")

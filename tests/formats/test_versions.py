@@ -12,7 +12,7 @@ import zarr
 import fastgen
 from fastgen import Cave, RoomDungeon, generate_to, load, save
 from fastgen.formats.saved import open_saved
-from fastgen.stages import Connect, Local, Stamp
+from fastgen.stages import Connect, Local, Stamp, Widen
 from fastgen.viewer import replies
 from tests.formats.marked import listed
 from tests.support import ROOT, cli, drawn, mistake
@@ -143,11 +143,12 @@ def test_a_store_of_a_users_stage_has_the_version_of_its_base(monkeypatch):
 @pytest.mark.parametrize(
     ("recipe", "changed"),
     [
-        (Cave(40, 30).then(Connect()), "Connect"),
-        (RoomDungeon(40, 30).then(Stamp("#.#")), "Stamp"),
-        (RoomDungeon(40, 30).then(Stamp("#.#", at=(3, 3)), Connect()), None),
+        (Cave(40, 30).then(Connect()), "Connect; this fastgen has version 2"),
+        (RoomDungeon(40, 30).then(Stamp("#.#")), "Stamp; this fastgen has version 2"),
+        (RoomDungeon(40, 30).then(Stamp("#.#", at=(3, 3)), Connect()), "Connect; this fastgen has version 3"),
+        (Cave(40, 30).then(Widen(2)), "Widen; this fastgen has version 2"),
         (Cave(40, 30, connect=True).then(Stamp("#.#")), None),
-        (Cave(2049, 2048).then(Connect()), None),
+        (Cave(2049, 2048).then(Connect(), Widen(2)), None),
     ],
     ids=repr,
 )
@@ -161,6 +162,6 @@ def test_a_stage_from_format_version_2_has_a_command_only_if_its_maps_are_the_sa
     facts = json.loads(cli("info", "b.npz", "--json").stdout)
     if changed:
         assert not offers("b.npz")
-        assert facts["note"].startswith(f"made by version 1 of {changed}; this fastgen has version 2")
+        assert facts["note"].startswith(f"made by version 1 of {changed}")
     else:
         assert eval(facts["python"], {"fastgen": fastgen}) == level

@@ -66,29 +66,71 @@ def test_cull_keeps_each_region_that_holds_a_locked_cell():
         assert np.array_equal(cull(walls, min_floor=8, min_wall=5, locked=locked), wanted)
 
 
+def pockets_of(locked_walls):
+    parts = ndimage.label(~locked_walls)[0]
+    largest = np.bincount(parts[parts > 0], minlength=1).argmax()
+    return ~np.isin(parts, [0, largest, *parts[[0, -1]].flat, *parts[:, [0, -1]].flat])
+
+
 @pytest.mark.parametrize("passage", [1, 2, 5])
 def test_connect_fails_only_where_there_is_no_way_round(passage):
     outcomes = set()
-    for walls, locked in [*random_maps(200, 0.15), *random_maps(200, 0.004)]:
+    for walls, locked in [*random_maps(200, 0.5), *random_maps(200, 0.15), *random_maps(200, 0.004)]:
+        if min(walls.shape) < passage + 2 or (~walls).sum() < 9:
+            continue
+        walls[[0, 0, -1, -1], [0, -1, 0, -1]] = True
+        pockets = pockets_of(walls & locked)
         passable = ~walls
         passable[1:-1, 1:-1] |= ~locked[1:-1, 1:-1]
-        outcomes.add(is_possible := len(set(ndimage.label(passable)[0][~walls])) < 2)
+        outcomes.add(is_possible := len(set(ndimage.label(passable)[0][~walls & ~pockets])) < 2)
         if is_possible:
             made = connect(walls, passage=passage, locked=locked)
-            assert regions(made) == min(regions(walls), 1)
+            assert regions(made | pockets) == 1
+            assert np.array_equal(made[pockets], walls[pockets])
             assert not (~made & ~passable).any()
             assert not (made & ~walls).any()
         else:
             with pytest.raises(ValueError, match=r"^the floor at .* is sealed off") as failure:
                 connect(walls, passage=passage, locked=locked)
-            assert not walls[named_cell(failure)]
+            assert not (walls | pockets)[named_cell(failure)]
     assert outcomes == {True, False}
 
 
+@pytest.mark.parametrize("passage", [1, 3])
+def test_locks_that_no_tunnel_would_cross_change_no_tunnel(passage):
+    caves = Cave(120, 80, fill=0.55).batch(range(20))
+    plain = connect(caves, passage=passage)
+    assert list(connect(caves, passage=passage, locked=plain.walls)) == list(plain)
+
+
 def test_tunnels_are_about_as_short_as_without_locks():
-    caves = Cave(120, 80, fill=0.52).batch(range(20)).walls
-    around, plain = connect(caves, locked=np.zeros((80, 120), bool)), connect(caves)
+    caves = Cave(120, 80, fill=0.55).batch(range(20)).walls
+    around, plain = connect(caves, locked=noise(120, 80, 0.1)), connect(caves)
     assert (caves & ~around).sum() < 1.15 * (caves & ~plain).sum()
+
+
+@pytest.mark.parametrize("stage", [Connect(), Connect(passage=3), Widen(2)], ids=repr)
+def test_a_closed_pocket_is_left_alone(stage):
+    stamp = Stamp("#########/#..###..#/#..#?#..#/#########", at=(20, 14))
+    cave = Cave(60, 40, fill=0.55).then(stamp)
+    for before, after in zip(cave.batch(range(50)).walls, cave.then(stage).batch(range(50)).walls, strict=True):
+        assert np.array_equal(after[14:18, 20:29], before[14:18, 20:29])
+        outside = after.copy()
+        outside[14:18, 20:29] = True
+        assert regions(ndimage.maximum_filter(outside, 2) if stage == Widen(2) else outside) == 1
+
+
+def test_a_map_with_a_locked_frame_is_connected_inside_it():
+    frame = np.pad(np.zeros((38, 58), bool), 1, constant_values=True)
+    assert regions(connect(Cave(60, 40, fill=0.55).generate(7), locked=frame)) == 1
+
+
+def test_a_long_locked_wall_gets_one_tunnel_through_its_far_gap():
+    walls, locked = Cave(300, 400, fill=0.55).generate(7).walls.copy(), np.zeros((400, 300), bool)
+    walls[:, 150] = locked[:398, 150] = True
+    made = connect(walls, locked=locked)
+    assert (regions(made), np.flatnonzero(~made[:, 150]).tolist()) == (1, [398])
+    assert (walls & ~made).sum() < 1.1 * (walls & ~connect(walls)).sum()
 
 
 def test_a_wide_tunnel_takes_the_gap_that_it_fits():
@@ -102,12 +144,12 @@ def test_a_wide_tunnel_takes_the_gap_that_it_fits():
 
 def test_the_error_names_the_map_or_seed_and_a_cell_of_the_sealed_region():
     grids, locked = Cave(40, 30).batch(range(5)).walls.copy(), np.zeros((5, 30, 40), bool)
-    grids[3, 10:15, 20:25] = locked[3, 10:15, 20:25] = True
-    grids[3, 12, 22] = False
-    with pytest.raises(ValueError, match=r"^map 3: the floor at \(22, 12\) is sealed off"):
+    grids[3, :3, 20:25] = locked[3, 1:3, 20:25] = True
+    grids[3, 1, 22] = False
+    with pytest.raises(ValueError, match=r"^map 3: the floor at \(22, 1\) is sealed off"):
         connect(grids, locked=locked)
-    with pytest.raises(ValueError, match=r"^Connect, seed 'a': the floor at \(6, 8\) is sealed off"):
-        Cave(40, 30).then(Stamp("###/#.#/###", at=(5, 7)), Connect()).batch(["a", "b"])
+    with pytest.raises(ValueError, match=r"^Connect, seed 'a': the floor at \(6, 1\) is sealed off"):
+        Cave(40, 30).then(Stamp("#.#/###", at=(5, 1)), Connect()).batch(["a", "b"])
 
 
 def test_a_thousand_levels_keep_their_vault_and_stairs_and_are_one_region():

@@ -174,5 +174,7 @@ def test_a_batch_is_changed_as_its_maps_are(change):
 def test_the_map_that_cannot_be_connected_is_named():
     grids = np.ones((900, 40, 40), bool)
     grids[:, 5, 5] = grids[800, 0, 0] = False
-    with pytest.raises(ValueError, match=r"map 800: .* the corner cell \(0, 0\)"):
-        connect(grids, threads=2)
+    locked = np.zeros((40, 40), bool)
+    locked[0, 1] = locked[1, 0] = True
+    with pytest.raises(ValueError, match=r"map 800: the floor at \(0, 0\) is sealed off"):
+        connect(grids, locked=locked, threads=2)

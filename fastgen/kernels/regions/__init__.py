@@ -7,10 +7,10 @@ from fastgen.kernels.lazy import submodule
 
 if TYPE_CHECKING:
     from fastgen.kernels.regions import anchors as anchors
-    from fastgen.kernels.regions import bridges as bridges
     from fastgen.kernels.regions import culling as culling
     from fastgen.kernels.regions import detours as detours
     from fastgen.kernels.regions import hollowing as hollowing
+    from fastgen.kernels.regions import pockets as pockets
     from fastgen.kernels.regions import runs as runs
     from fastgen.kernels.regions import tally as tally
     from fastgen.kernels.regions import tunnels as tunnels

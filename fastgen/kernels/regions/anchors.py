@@ -38,8 +38,10 @@ def open_squares(maps: Bits, anchors: Bits, joined: Bits, unit: int) -> bool:
             for word in range(anchors.shape[2]):
                 new = anchors[index, y, word] & ~joined[index, y, word]
                 while new:
-                    dig(bits, 64 * word + first_one(new), y, unit, unit)
-                    new &= new - ONE
+                    start = first_one(new)
+                    later = new & new + (ONE << np.uint64(start))  # The carry clears the first run of anchors.
+                    dig(bits, 64 * word + start, y, count_ones(new ^ later) + unit - 1, unit)
+                    new = later
                     has_dug = True
     return has_dug
 

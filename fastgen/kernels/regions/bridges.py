@@ -19,13 +19,11 @@ _BRIDGE = np.dtype([("order", np.int64), *((name, np.int32) for name in _COLUMNS
 Bridge = Any
 Bridges = NDArray[Any]
 
-# An order holds the bridge's midpoint, counted in half cells. These say how many bits it keeps of each coordinate. If a
-# coordinate wraps round, the tree is still a shortest one, but which one then depends on the search.
-EXACT = 23  # This is enough for sides of 2**22 cells, and it leaves room for lengths under 256.
-WRAPPING = 11  # This leaves room for any length, but it wraps round after `WRAPPING_SIDE` cells.
-WRAPPING_SIDE = 1024
-
+# An order is a bridge's length, its midpoint's y and x in half cells, and its slope, packed in that sequence. The bits
+# of a coordinate are enough for sides of 2**22 cells, and they leave room for lengths under 256.
+_COORDINATE_BITS = 23
 _SLOPE_BITS = 9
+_LENGTH_SHIFT = 2 * _COORDINATE_BITS + _SLOPE_BITS
 _NO_ORDER = 2**63 - 1
 
 
@@ -39,13 +37,13 @@ class _Edges(NamedTuple):
 
 
 @inlined
-def order_of(x: int, y: int, to_x: int, to_y: int, precision: int) -> int:
-    """One number that sorts bridges. The ends are in reading order, and `precision` is `EXACT` or `WRAPPING`."""
-    kept = (1 << precision) - 1
+def order_of(x: int, y: int, to_x: int, to_y: int, coordinate_bits: int = _COORDINATE_BITS) -> int:
+    """One number that sorts bridges. The ends are in reading order."""
+    kept = (1 << coordinate_bits) - 1
     length = to_y - y + abs(to_x - x)
-    midpoint = ((y + to_y) & kept) << precision | (x + to_x) & kept
+    midpoint = ((y + to_y) & kept) << coordinate_bits | (x + to_x) & kept
     slope = ((to_y - y) & 255) << 1 | (x < to_x)
-    return (length << (2 * precision) | midpoint) << _SLOPE_BITS | slope
+    return (length << (2 * coordinate_bits) | midpoint) << _SLOPE_BITS | slope
 
 
 @inlined
@@ -55,14 +53,14 @@ def is_before(x: int, y: int, to_x: int, to_y: int) -> bool:
 
 
 @inlined
-def last_order(length: int, precision: int) -> int:
+def last_order(length: int) -> int:
     """The greatest order that a bridge of this length could have."""
-    return ((length + 1) << (2 * precision + _SLOPE_BITS)) - 1
+    return ((length + 1) << _LENGTH_SHIFT) - 1
 
 
 @inlined
-def length_in(order: int, precision: int) -> int:
-    return order >> (2 * precision + _SLOPE_BITS)
+def length_in(order: int) -> int:
+    return order >> _LENGTH_SHIFT
 
 
 @inlined
@@ -124,7 +122,8 @@ def keep_tree(bridges: Bridges, groups: Ints) -> int:
 def _keep_between_groups(edges: _Edges, count: int, groups: Ints) -> int:
     """Of the first `count` edges, move those that still lie between two groups to the front, and count them."""
     indexes, orders, ones, others = edges
-    for region in range(len(groups)):  # A parent comes before its children, so it already points at the root.
+    # A parent comes before its children, so by their turn it already points at the root.
+    for region in range(len(groups)):
         groups[region] = groups[np.uint32(groups[region])]
     for edge in range(count):
         ones[edge], others[edge] = groups[np.uint32(ones[edge])], groups[np.uint32(others[edge])]

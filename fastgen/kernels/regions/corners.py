@@ -15,13 +15,14 @@ from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import ONE, Word, low_bits
 from fastgen.kernels.bitwise import count_ones, first_one, leading_zeros
 from fastgen.kernels.jit import allocating, helper, inlined
-from fastgen.kernels.regions.bridges import EXACT, Bridges, new_bridges, order_of, place_bridge
+from fastgen.kernels.regions.bridges import Bridges, new_bridges, order_of, place_bridge
 from fastgen.kernels.regions.frames import word_at
 
 # Up to this length, one word shows a whole row of the search, and the frame keeps rows apart.
 MOST_REACH = 63
 
-# The planes, each of which marks some floor cells. A corner is named for the way in which its slanted bridges leave.
+# Each plane marks some floor cells: the first of each run, the east ends of level bridges, the south ends of upright
+# ones, and four kinds of corner, which are named for the direction in which their slanted bridges leave.
 _STARTS, _LEVEL_ENDS, _UPRIGHT_ENDS, _SOUTH_EAST, _SOUTH_WEST, _NORTH_EAST, _NORTH_WEST = range(7)
 
 
@@ -75,16 +76,18 @@ def _mark_ends(planes: Bits, runs_before: Ints, floor: Bits, shafts: Bits) -> No
             planes[_NORTH_EAST, index] = stops & ~north & ~(north_west & west)
             planes[_NORTH_WEST, index] = starts & ~north & ~(north_east & east)
 
-            # Floor just above a level bridge has better bridges to both its ends, so it lies in `rock`. It could move
-            # up if there were floor above both ends. A one that is added to a stretch of rock carries to the cell
-            # after it, which finds the east end. Any stretch that comes from the word before is taken to pass.
+            # Floor just above a level bridge would have better bridges to both its ends, so the bridge lies in `rock`.
+            # And if both its ends had floor above them, the bridge one row higher would be better.
+            # Adding a one to the first cell of a stretch of rock carries to the cell after it, which is the east end.
+            # A stretch that began in the word before is always kept, since its west end is out of sight.
             rock = ~(here | north)
             from_any = rock + (west | ONE)
-            from_bare = rock + (west & ~north_west | ONE)  # from a west end with a wall above it
-            planes[_LEVEL_ENDS, index] = starts & ~north_west & (from_bare | from_any & ~north)
+            from_roofed = rock + (west & ~north_west | ONE)  # These begin at a west end that has a wall above it.
+            planes[_LEVEL_ENDS, index] = starts & ~north_west & (from_roofed | from_any & ~north)
 
-            # A shaft is a column of wall that hangs from floor. Floor beside it, below its first cell, has better
-            # bridges to both its ends. It could move left unless its top or its bottom starts a run.
+            # A shaft is a column of wall below a floor cell, which an upright bridge would follow. Floor beside it,
+            # below its first cell, would have better bridges to both its ends. And unless one end starts a run, the
+            # bridge one column to the west would be better.
             under_any, under_start = shafts[0, column], shafts[1, column]
             planes[_UPRIGHT_ENDS, index] = under_start & here | under_any & starts
             clear = ~(west | here | east)
@@ -112,7 +115,7 @@ def _places(plane: Bits) -> Table:
     for word in range(len(plane)):
         total += count_ones(plane[word])
     places = np.empty(total, np.int64)
-    busy = np.empty(len(plane), np.int64)  # It starts with the `waiting` words that still have cells.
+    busy = np.empty(len(plane), np.int64)  # Its first `waiting` items are the words that still have cells.
     waiting = 0
     for word in range(len(plane)):
         busy[np.uint64(waiting)] = word
@@ -170,7 +173,7 @@ def _look_aslant(pairs: Table, corners: Table, facing: Bits, step: int, reach: i
         place = corner + 1
         for _ in range(reach - 1):
             place += step
-            if np.uint64(place >> 6) >= np.uint64(len(facing) - 1):  # Without a sign, this finds the top edge too.
+            if np.uint64(place >> 6) >= np.uint64(len(facing) - 1):  # A negative place wraps round, and ends it too.
                 break
             seen = word_at(facing, place) & near & unhidden
             near >>= ONE
@@ -192,7 +195,7 @@ def _describe(found: Bridges, pairs: Table, starts: Bits, runs_before: Ints, lab
         bridge.other_region = labels[_run_at(starts, runs_before, other)]
         x, y = _cell_at(one, stride)
         to_x, to_y = _cell_at(other, stride)
-        bridge.order = order_of(x, y, to_x, to_y, EXACT)
+        bridge.order = order_of(x, y, to_x, to_y)
         place_bridge(bridge, x, y, to_x, to_y)
 
 

@@ -38,7 +38,7 @@ def _cull(bits: Bits, locked: Bits, width: int, kind: Word, least: int) -> None:
         runs = find_runs(bits, width, kind)
         sizes = region_sizes(runs)
     if kind == WALL:
-        _keep_on_edge(sizes, least, runs, width)
+        keep_on_edge(sizes, least, runs, width)
     _keep_locked(sizes, least, runs, locked)
     _flip_small(bits, runs, sizes, least)
 
@@ -67,7 +67,8 @@ def _keep_touching(sizes: Table, least: int, runs: Runs, large: Bits) -> None:
 
 
 @helper
-def _keep_on_edge(sizes: Table, least: int, runs: Runs, width: int) -> None:
+def keep_on_edge(sizes: Table, least: int, runs: Runs, width: int) -> None:
+    """Give the size `least` to each region that touches the edge of the map."""
     height = len(runs.firsts) - 1
     for y in range(height):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):

@@ -1,263 +1,250 @@
-"""Connecting the floor by tunnels that go round locked walls.
+"""Connecting a map that has locked walls.
 
-A front spreads through the rock from every region but the largest, cheapest cell first, and stops once its region is
-joined to that one. Wherever a front meets another region or front, there is a way between two regions. Taking those
-ways in order of cost gives a minimum tree. A way with no locked wall near it meanders as any other tunnel does. The
-rest are dug as they were found.
+The tree is found as if nothing were locked, and each tunnel that spares the locked walls is dug as usual. For each of
+the other bridges, a search finds the cheapest way round, in a box that grows until it holds one.
 """
 
-from heapq import heappop, heappush
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from fastgen.core.geometry import CARDINAL
+from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
+from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Ints
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import dig, dig_cell, has_floor, is_set
+from fastgen.kernels.bitwise import dig, has_floor, is_set, span
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
-from fastgen.kernels.regions.tunnels import MEANDER, dig_tunnel, is_walled_in, mouth, whole_site
+from fastgen.kernels.paths.cheapest import Prices, cheapest
+from fastgen.kernels.paths.search import trace
+from fastgen.kernels.paths.space import NO_GOAL, Space, add_goal, add_source, costed_space, set_cost
+from fastgen.kernels.paths.strips import cell_at, place_of
+from fastgen.kernels.regions.bridges import Bridge, Bridges, ends_of
+from fastgen.kernels.regions.runs import FLOOR, Runs, extent, find_runs, region_sizes, run_from
+from fastgen.kernels.regions.trees import whole_tree
+from fastgen.kernels.regions.tunnels import MEANDER, Cell, Site, dig_tunnel, free_corners, mouth, whole_site
 from fastgen.kernels.regions.union_find import counting, join, root
 
-_GRAZE = 6  # the further cost of a cell where a tunnel would touch a locked wall
-_SQUEEZE = 240  # and of one where it would have to narrow
-_LISTS = 256
-_MOST_COST = 2**29 - 1  # A trail can hold no more.
+# A cell costs from `_SOFTEST` to `_HARDEST` to dig, and `_SQUEEZE` more where a wide tunnel would have to narrow.
+_SOFTEST, _HARDEST, _SQUEEZE = 4, 13, 240
 
-Cell = tuple[int, int]
+_FIRST_MARGIN = 6  # The first box has so many cells on each side of its bridge.
+_PATIENCE = 40  # A way may cost this much for each cell of the margin. A dearer one waits, as a larger box may beat it.
 
 
-class _Search(NamedTuple):
-    """A map, and how far the fronts have spread through it."""
+class _Ground(NamedTuple):
+    """A map in which tunnels are being dug."""
 
     bits: Bits
+    site: Site
     allowed: Bits  # It is clear only at locked walls, so that `has_floor` finds those.
-    width: int
-    passage: int
-    # For each cell, its region or the one whose front took it. It is -1 for other rock, and for the largest region.
-    owners: Ints
-    # For each cell, 4 times the cost from its owner's floor, plus the direction in which the front entered it.
-    trails: Ints
+    trial: Bits  # It has just the locked walls, and tunnels are tried out in it.
 
 
 @kernel
-def join_each(maps: Bits, locked: Bits, width: int, passage: int) -> tuple[int, int, int]:
-    """Join the floor of each map. Returns the first map that cannot be joined, or -1, and a sealed-off cell of it."""
+def connect_round_locks(
+    maps: Bits, locked: Bits, width: int, passage: int, keys: Keys, frees_corners: bool
+) -> tuple[int, int, int]:
+    """Connect each map. Returns the first that cannot be connected, or -1, and the x and y of a sealed-off cell."""
     for index in range(len(maps)):
-        x, y = join_around(maps[index], locked[index], width, passage)
+        bits = maps[index]
+        site = whole_site(width, len(bits), passage, keys[index])
+        if frees_corners:
+            free_corners(bits, locked[index], site)
+        bridges = whole_tree(bits, width)
+        x, y = _sealed_end(bits, locked[index], width, bridges)
         if x >= 0:
             return index, x, y
+        locked_walls = bits & locked[index]
+        ground = _Ground(bits, site, ~locked_walls, locked_walls)
+        blocked = _dig_clear_tunnels(ground, bits.copy(), bridges)
+        if blocked:
+            _go_round(ground, bridges[:blocked])
     return -1, 0, 0
 
 
-@kernel
-def free_all_corners(maps: Bits, locked: Bits, width: int) -> None:
-    """Open a cell of the ring beside each floor cell that is walled into a corner, as no tunnel could reach it.
-
-    `locked` may have no rows.
-    """
-    for index in range(len(maps)):
-        for x in (0, width - 1):
-            for y in (0, maps.shape[1] - 1):
-                for to_x, to_y in ((x - 1 if x else 1, y), (x, y - 1 if y else 1)):
-                    is_unlocked = not locked.shape[1] or has_floor(locked[index], to_x, to_y, 1, 1)
-                    if is_unlocked and is_walled_in(maps[index], x, y):
-                        dig_cell(maps[index], to_x, to_y)
-
-
-@kernel
-def join_around(bits: Bits, locked: Bits, width: int, passage: int) -> tuple[int, int]:
-    """Make one map's floor one region. Returns (-1, -1), or else digs nothing and returns a cell that is sealed off."""
-    runs = find_runs(bits, width, FLOOR)
-    if runs.regions < 2:
-        return -1, -1
-    allowed = np.empty(bits.shape, np.uint64)
-    for y in range(len(bits)):
-        for word in range(bits.shape[1]):
-            allowed[y, word] = ~(bits[y, word] & locked[y, word])
-    shape = len(bits), width
-    search = _Search(bits, allowed, width, passage, np.full(shape, -1, np.int32), np.empty(shape, np.int32))
-    parents = counting(runs.regions)
-    meetings = _find_meetings(search, runs, parents)
-    if len(meetings) < runs.regions - 1:
-        return _in_smallest_group(runs, parents)
-    for x, y, side in meetings:
-        _dig_way(search, (x, y), (x + CARDINAL[side][0], y + CARDINAL[side][1]))
-    return -1, -1
-
-
 @allocating
-def _find_meetings(search: _Search, runs: Runs, parents: Ints) -> list[tuple[int, int, int]]:
-    """Spread the fronts, and list where they meet for each tunnel of the tree, as a cell and a direction from it."""
-    bits, allowed, width, _, owners, trails = search
-    main = largest(region_sizes(runs))
-    # The fronts' cells wait in a linked list for each cost. No step costs `_LISTS`, so the lists are used in a circle.
-    firsts = np.full(_LISTS, -1, np.int32)
-    nexts = np.empty(owners.size, np.int32)
-    waiting = 0
-    for y in range(len(bits)):
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            for x in range(runs.ends[2 * run], runs.ends[2 * run + 1] if runs.labels[run] != main else 0):
-                owners[y, x] = runs.labels[run]
-                trails[y, x] = 0
-                nexts[y * width + x] = firsts[0]
-                firsts[0] = y * width + x
-                waiting += 1
-    # These two lists start empty. They are written so that numba can tell what they will hold.
-    ways = [0][:0]
-    meetings = [(0, 0, 0)][:0]
-    cost = 0
-    while (waiting or len(ways)) and len(meetings) < runs.regions - 1:
-        cell = firsts[cost % _LISTS]
-        if len(ways) and ways[0] >> 33 <= cost:
-            way = heappop(ways)
-            y, x = divmod(way >> 2 & 0x7FFFFFFF, width)
-            side = way & 3
-            other = owners[y + CARDINAL[side][1], x + CARDINAL[side][0]]
-            if join(parents, owners[y, x], main if other < 0 else other):
-                meetings.append((x, y, side))
-        elif cell < 0:
-            cost += 1
-        else:
-            firsts[cost % _LISTS] = nexts[cell]
-            waiting -= 1
-            y, x = divmod(cell, width)
-            own = root(parents, owners[y, x])
-            for side in range(4 if own != root(parents, main) else 0):
-                to_x, to_y = x + CARDINAL[side][0], y + CARDINAL[side][1]
-                if not (0 <= to_x < width and 0 <= to_y < len(bits)) or owners[to_y, to_x] == owners[y, x]:
-                    continue
-                if owners[to_y, to_x] >= 0:
-                    if root(parents, owners[to_y, to_x]) != own:
-                        heappush(ways, _way(cost + (trails[to_y, to_x] >> 2), cell, side))
-                elif not is_set(bits, to_x, to_y):
-                    heappush(ways, _way(cost, cell, side))
-                elif 0 < to_x < width - 1 and 0 < to_y < len(bits) - 1 and is_set(allowed, to_x, to_y):
-                    further = cost + _hardness(search, to_x, to_y)
-                    taken = to_y * width + to_x
-                    owners[to_y, to_x] = owners[y, x]
-                    trails[to_y, to_x] = 4 * min(further, _MOST_COST) + side
-                    nexts[taken] = firsts[further % _LISTS]
-                    firsts[further % _LISTS] = taken
-                    waiting += 1
-    return meetings
-
-
-@inlined
-def _way(cost: int, cell: int, side: int) -> int:
-    """A way between two regions, as one number that sorts by cost. A cell's index takes 31 bits."""
-    return min(cost, _MOST_COST) << 33 | cell << 2 | side
-
-
-@inlined
-def _hardness(search: _Search, x: int, y: int) -> int:
-    """The cost of digging a cell. Random lumps of 2x2 make a tunnel bend, and cells near locked walls cost more."""
-    lump: Word = np.int64(hash_at(np.uint64(x >> 1), y >> 1 << 32) >> 62)
-    hardness = 4 + lump * lump
-    if _is_near_locks(search, x, y, search.passage + 2):
-        hardness += _SQUEEZE if _is_near_locks(search, x, y, search.passage) else _GRAZE
-    return hardness
-
-
-@inlined
-def _is_near_locks(search: _Search, x: int, y: int, side: int) -> bool:
-    """Whether a square round the cell holds a locked wall."""
-    return has_floor(search.allowed, x - side // 2, y - side // 2, side, side)
+def _sealed_end(bits: Bits, locked: Bits, width: int, bridges: Bridges) -> Cell:
+    """If locked walls and the ring keep a bridge's ends apart, the end on the smaller side. Otherwise (-1, -1)."""
+    fixed_walls = bits.copy()
+    for y in range(1, len(bits) - 1):
+        for word in range(bits.shape[1]):
+            fixed_walls[y, word] &= locked[y, word] | ~span(word, 1, width - 1)
+    parts = find_runs(fixed_walls, width, FLOOR)
+    if parts.regions > 1:
+        for bridge in bridges:
+            start, end = ends_of(bridge)
+            one, other = parts.labels[run_from(parts, *start)], parts.labels[run_from(parts, *end)]
+            if one != other:
+                sizes = region_sizes(parts)
+                return start if sizes[one] < sizes[other] else end
+    return -1, -1
 
 
 @helper
-def _square_at(search: _Search, x: int, y: int, side: int) -> tuple[int, int]:
-    """The corner of a square that holds the cell and may be dug, as nearly centred as can be; or (-1, -1)."""
-    for down in range(side):
-        top = y - _from_middle(down, side)
-        for across in range(side if 0 < top < len(search.bits) - side else 0):
-            left = x - _from_middle(across, side)
-            if 0 < left < search.width - side and not has_floor(search.allowed, left, top, side, side):
-                return left, top
-    return -1, -1
+def _dig_clear_tunnels(ground: _Ground, undug: Bits, bridges: Bridges) -> int:
+    """Dig the tunnels that spare the locked walls. Move the other bridges to the front, and return their count."""
+    blocked = 0
+    for bridge in bridges:
+        start, end = ends_of(bridge)
+        if not _dig_if_clear(ground, mouth(undug, ground.site, *start), mouth(undug, ground.site, *end)):
+            bridges[blocked] = bridge
+            blocked += 1
+    return blocked
+
+
+@helper
+def _dig_if_clear(ground: _Ground, start: Cell, end: Cell) -> bool:
+    """Dig the usual tunnel unless it would open a locked wall, and return whether it was dug."""
+    bits, site, allowed, trial = ground
+    left, top, width, height = _box_round(site, start, end, MEANDER + site.passage)
+    opened = np.uint64(0)
+    if has_floor(allowed, left, top, width, height):
+        dig_tunnel(trial, site, start, end)
+        for y in range(top, top + height):
+            for word in range(left >> 6, (left + width + 63) >> 6):
+                opened |= ~allowed[y, word] ^ trial[y, word]
+                trial[y, word] = ~allowed[y, word]
+    if not opened:
+        dig_tunnel(bits, site, start, end)
+    return not opened
+
+
+@inlined
+def _box_round(site: Site, one: Cell, other: Cell, margin: int) -> Rectangle:
+    """The rectangle that holds two cells and a margin round them, as far as it lies in the map."""
+    _, _, width, height = site.held
+    left, right = max(min(one[0], other[0]) - margin, 0), min(max(one[0], other[0]) + margin + 1, width)
+    top, bottom = max(min(one[1], other[1]) - margin, 0), min(max(one[1], other[1]) + margin + 1, height)
+    return left, top, right - left, bottom - top
+
+
+@allocating
+def _go_round(ground: _Ground, bridges: Bridges) -> None:
+    """Join the ends of each bridge. All try a small box first, as one short way may spare another a long search."""
+    runs = find_runs(ground.bits, ground.site.held[2], FLOOR)
+    groups = counting(runs.regions)
+    margin = _FIRST_MARGIN
+    is_done = False
+    while not is_done:
+        is_done = True
+        for bridge in bridges:
+            is_done &= _join_ends(ground, runs, groups, bridge, margin)
+        margin *= 2
+
+
+@allocating
+def _join_ends(ground: _Ground, runs: Runs, groups: Ints, bridge: Bridge, margin: int) -> bool:
+    """Join one end's group to its neighbours until the other end is in it. Returns False if the box is too small."""
+    start, end = ends_of(bridge)
+    one, other = runs.labels[run_from(runs, *start)], runs.labels[run_from(runs, *end)]
+    box = _box_round(ground.site, start, end, margin)
+    limit = math.inf if box == ground.site.held else float(_PATIENCE * margin)
+    while root(groups, one) != root(groups, other):
+        way = _cheapest_way(ground, runs, groups, root(groups, one), box, limit)
+        if not len(way):
+            return False
+        join(groups, one, runs.labels[run_from(runs, *way[0])])
+        _dig_way(ground, way)
+    return True
+
+
+@allocating
+def _cheapest_way(ground: _Ground, runs: Runs, groups: Ints, group: int, box: Rectangle, limit: float) -> list[Cell]:
+    """The cells of the cheapest way within the box from other floor to the group's, or none if it is too dear."""
+    left, top, width, height = box
+    space = costed_space(width, height)
+    _open_cells(space, ground, box)
+    sources = _mark_floor(space, runs, groups, group, box)
+    a_source = space.queue[0]
+    goal = cheapest(space, sources, Prices(0.0, float(_SOFTEST), float(_HARDEST + _SQUEEZE)), limit)
+    way = [(left, top)][:0]  # It is empty, but numba can tell what it will hold.
+    if goal != NO_GOAL:
+        for cell in trace(space, goal, a_source, 0.0):
+            x, y = place_of(cell, height)
+            way.append((left + x, top + y))
+    return way
+
+
+@helper
+def _open_cells(space: Space, ground: _Ground, box: Rectangle) -> None:
+    """Give a cost to each cell of the box that is floor or may be dug."""
+    left, top, width, height = box
+    _, _, map_width, map_height = ground.site.held
+    for y in range(top, top + height):
+        for x in range(left, left + width):
+            may_dig = 0 < x < map_width - 1 and 0 < y < map_height - 1 and is_set(ground.allowed, x, y)
+            if may_dig or not is_set(ground.bits, x, y):
+                set_cost(space, cell_at(x - left, y - top, height), float(_hardness(ground, x, y)))
+
+
+@helper
+def _mark_floor(space: Space, runs: Runs, groups: Ints, group: int, box: Rectangle) -> int:
+    """Make sources of the group's floor in the box, and goals of all other floor. Returns the count of sources."""
+    left, top, width, height = box
+    sources = 0
+    for y in range(top, top + height):
+        for run in range(run_from(runs, left, y), runs.firsts[y + 1]):
+            start, stop = extent(runs.ends, run)
+            if start >= left + width:
+                break
+            is_own = root(groups, runs.labels[run]) == group
+            for x in range(max(start, left), min(stop, left + width)):
+                if is_own:
+                    sources = add_source(space, sources, cell_at(x - left, y - top, height))
+                else:
+                    add_goal(space, cell_at(x - left, y - top, height))
+    return sources
+
+
+@inlined
+def _hardness(ground: _Ground, x: int, y: int) -> int:
+    """The cost of digging a cell. Random lumps of 2x2 cells make the way bend."""
+    _, _, passage, key = ground.site
+    lump: Word = np.int64(hash_at(key, y >> 1 << 32 | x >> 1) >> 62)
+    is_tight = passage > 1 and has_floor(ground.allowed, x - passage // 2, y - passage // 2, passage, passage)
+    return _SOFTEST + lump * lump + _SQUEEZE * is_tight
+
+
+@allocating
+def _dig_way(ground: _Ground, way: list[Cell]) -> None:
+    """Dig the usual tunnel between a way's ends if that is clear, or else follow the way from mouth to mouth."""
+    start, end = mouth(ground.bits, ground.site, *way[0]), mouth(ground.bits, ground.site, *way[-1])
+    if not _dig_if_clear(ground, start, end):
+        for x, y in way:
+            _brush(ground, x, y)
+        _brush_towards(ground, way[0], start)
+        _brush_towards(ground, way[-1], end)
+
+
+@helper
+def _brush_towards(ground: _Ground, cell: Cell, end: Cell) -> None:
+    """Dig from a cell towards `end`, as far as nothing is in the way."""
+    x, y = cell
+    while _brush(ground, x, y) and (x, y) != end:
+        x, y = (x + (1 if end[0] > x else -1), y) if x != end[0] else (x, y + (1 if end[1] > y else -1))
+
+
+@helper
+def _brush(ground: _Ground, x: int, y: int) -> bool:
+    """Dig the largest square that fits round a cell, as nearly centred as can be, and return whether one does.
+
+    The square must hold no locked wall, or it could open cells beyond that wall.
+    """
+    _, _, width, height = ground.site.held
+    for side in range(ground.site.passage, 0, -1):
+        for turn in range(side * side):
+            left, top = x - _from_middle(turn % side, side), y - _from_middle(turn // side, side)
+            is_inside = 0 < left < width - side and 0 < top < height - side
+            if is_inside and not has_floor(ground.allowed, left, top, side, side):
+                dig(ground.bits, left, top, side, side)
+                return True
+    return False
 
 
 @inlined
 def _from_middle(turn: int, count: int) -> int:
     """As `turn` counts up, give each number below `count`, starting in the middle and going outward by turns."""
     return count // 2 + (-(turn + 1) // 2 if turn & 1 else turn // 2)
-
-
-@helper
-def _dig_way(search: _Search, one: Cell, other: Cell) -> None:
-    """Dig between the two regions whose fronts meet at these cells."""
-    bits, allowed, width, passage, _, _ = search
-    site = whole_site(width, len(bits), passage)
-    x, y = _origin(search, one)
-    to_x, to_y = _origin(search, other)
-    start, end = mouth(bits, site, x, y), mouth(bits, site, to_x, to_y)
-    across, down = abs(to_x - x) + 1, abs(to_y - y) + 1
-    stray = 2 * (passage - 1) + min(max(across, down) // 4 + 2, MEANDER)
-    if has_floor(allowed, min(x, to_x) - stray, min(y, to_y) - stray, across + 2 * stray, down + 2 * stray):
-        _dig_back(search, one, start)
-        _dig_back(search, other, end)
-    else:
-        dig_tunnel(bits, site, start, end)
-
-
-@helper
-def _origin(search: _Search, cell: Cell) -> Cell:
-    """The floor cell that a front came from."""
-    while _before(search, cell) != cell:
-        cell = _before(search, cell)
-    return cell
-
-
-@helper
-def _before(search: _Search, cell: Cell) -> Cell:
-    """The cell from which a front took this one. For floor, it is the cell itself."""
-    x, y = cell
-    if search.owners[y, x] < 0 or not search.trails[y, x]:
-        return cell
-    dx, dy = CARDINAL[search.trails[y, x] & 3]
-    return x - dx, y - dy
-
-
-@helper
-def _dig_back(search: _Search, cell: Cell, end: Cell) -> None:
-    """Dig back along a front's trail to the floor, and on towards `end` as far as nothing is in the way."""
-    while _before(search, cell) != cell:
-        _brush(search, cell[0], cell[1])
-        cell = _before(search, cell)
-    x, y = cell
-    while _brush(search, x, y) and (x, y) != end:
-        x, y = (x + (1 if end[0] > x else -1), y) if x != end[0] else (x, y + (1 if end[1] > y else -1))
-
-
-@helper
-def _brush(search: _Search, x: int, y: int) -> bool:
-    """Dig the largest square that fits round a cell, and return whether one does.
-
-    The square must hold no locked wall, or it could open cells beyond that wall.
-    """
-    for side in range(search.passage, 0, -1):
-        left, top = _square_at(search, x, y, side)
-        if left >= 0:
-            dig(search.bits, left, top, side, side)
-            return True
-    return False
-
-
-@allocating
-def _in_smallest_group(runs: Runs, parents: Ints) -> tuple[int, int]:
-    """After a search that failed, the first cell of the smallest group of regions that it left."""
-    sizes = np.zeros(runs.regions, np.int64)
-    for run in range(len(runs.labels)):
-        sizes[root(parents, runs.labels[run])] += runs.ends[2 * run + 1] - runs.ends[2 * run]
-    cell = -1, -1
-    least = 2**62
-    for y in range(len(runs.firsts) - 1):
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            size = sizes[root(parents, runs.labels[run])]
-            if size < least:
-                cell = np.int64(runs.ends[2 * run]), y  # type: ignore[assignment]
-                least = size
-    return cell

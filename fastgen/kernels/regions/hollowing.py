@@ -7,12 +7,12 @@ from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONES, Word
 from fastgen.kernels.bitwise import count_floor, count_ones, dig_cell, has_floor, span
-from fastgen.kernels.hashing import hash_at, stage_key
+from fastgen.kernels.hashing import TUNNELS, hash_at, stage_key
 from fastgen.kernels.jit import helper, kernel
 
 
 @kernel
-def hollow_each(maps: Bits, locked: Bits, width: int, least: int, keys: Keys, stream: int) -> int:
+def hollow_each(maps: Bits, locked: Bits, width: int, least: int, keys: Keys) -> int:
     """Grow each map's one region to `least` cells, or start one if it has none.
 
     Returns the first map that has no room for so many, or -1.
@@ -22,7 +22,7 @@ def hollow_each(maps: Bits, locked: Bits, width: int, least: int, keys: Keys, st
     inside = across * (maps.shape[1] - 2)
     for index in range(len(maps)):
         bits = maps[index]
-        key = stage_key(keys[index], stream)
+        key = stage_key(keys[index], TUNNELS)
         for turn in range(0 if has_floor(bits, 0, 0, width, len(bits)) else inside):
             y, x = divmod((np.int64(key >> 2) + turn) % inside, across)
             if not locked.shape[1] or has_floor(locked[index], 1 + x, 1 + y, 1, 1):  # A clear bit is unlocked.

@@ -3,7 +3,7 @@
 The shortest bridge out of any group is in the minimum tree, so it does not matter which group looks first.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,18 @@ from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.blocks import LONGEST_BRIDGE
 from fastgen.kernels.regions.bridges import Bridges, is_before, last_order, length_in, order_of, place_bridge
 from fastgen.kernels.regions.frames import first_cell, last_cell, word_at
-from fastgen.kernels.regions.runs import Runs, extent
+from fastgen.kernels.regions.runs import Runs, extent, run_from
 from fastgen.kernels.regions.union_find import counting, root
 
-_Way = tuple[int, int, int, int, int]  # a bridge's order, then the x and y of the group's own end and of the other
+
+class _Way(NamedTuple):
+    """A bridge from the cell (x, y) of the group that is looking, to other floor."""
+
+    order: int
+    x: int
+    y: int
+    to_x: int
+    to_y: int
 
 
 class _Chains(NamedTuple):
@@ -31,9 +39,7 @@ class _Chains(NamedTuple):
 
 
 @allocating
-def reach_out(
-    found: Bridges, groups: Ints, main: int, runs: Runs, floor: Bits, flooded: Bits, precision: int
-) -> tuple[int, bool]:
+def reach_out(found: Bridges, groups: Ints, main: int, runs: Runs, floor: Bits, flooded: Bits) -> tuple[int, bool]:
     """Put the bridges of under `LONGEST_BRIDGE` steps in `found`. Returns their count, and whether they join all.
 
     `groups` gives each region's group. `floor` is framed, and so is `flooded`, the part of `main` that has no runs.
@@ -42,7 +48,7 @@ def reach_out(
     others = floor.copy()  # all the floor but that of the group that is looking
     # A group that has grown goes to the back of the queue, so each run is searched only a few times.
     queue = counting(2 * runs.regions)
-    is_done = np.zeros(runs.regions, np.int32)
+    has_looked = np.zeros(runs.regions, np.int32)
     queued = runs.regions
     count = turn = 0
     is_whole = True
@@ -51,15 +57,15 @@ def reach_out(
         turn += 1
         if groups[group] != group or group == main:
             continue
-        is_done[group] = True
+        has_looked[group] = True
         _toggle(others, chains, group, runs)
-        _, x, y, to_x, to_y = _shortest_way(floor, others, chains, group, runs, precision)
+        _, x, y, to_x, to_y = _shortest_way(floor, others, chains, group, runs)
         _toggle(others, chains, group, runs)
         if to_x < 0:
             is_whole = False
             continue
         is_flooded = first_cell(flooded[to_y + 1], to_x, to_x + 1) == to_x
-        other = main if is_flooded else root(groups, _region_at(runs, to_x, to_y))
+        other = main if is_flooded else root(groups, runs.labels[run_from(runs, to_x, to_y)])
         if is_before(to_x, to_y, x, y):
             x, y, to_x, to_y = to_x, to_y, x, y
         place_bridge(found[count], x, y, to_x, to_y)
@@ -68,8 +74,8 @@ def reach_out(
         if other != main:
             chains.nexts[chains.tails[other]] = chains.heads[group]
             chains.tails[other] = chains.tails[group]
-            if is_done[other]:
-                is_done[other] = False
+            if has_looked[other]:
+                has_looked[other] = False
                 queue[queued] = other
                 queued += 1
     return count, is_whole
@@ -107,10 +113,10 @@ def _toggle(floor: Bits, chains: _Chains, group: int, runs: Runs) -> None:
 
 
 @helper
-def _shortest_way(floor: Bits, others: Bits, chains: _Chains, group: int, runs: Runs, precision: int) -> _Way:
+def _shortest_way(floor: Bits, others: Bits, chains: _Chains, group: int, runs: Runs) -> _Way:
     """Look at the rows ever further above and below each run, as far as the best bridge so far would reach."""
     height, width = len(floor) - 2, 64 * (floor.shape[1] - 2)
-    best = last_order(LONGEST_BRIDGE - 1, precision), -1, -1, -1, -1
+    best = _Way(last_order(LONGEST_BRIDGE - 1), -1, -1, -1, -1)
     run = chains.heads[group]
     while run >= 0:
         y = chains.rows[run]
@@ -121,17 +127,17 @@ def _shortest_way(floor: Bits, others: Bits, chains: _Chains, group: int, runs: 
             # to whatever lies beyond. A run of over 64 cells just keeps looking.
             columns = low_bits(after - left)
             for to_y in range(y if step < 0 else y + 1, -1 if step < 0 else height, step):
-                slack = length_in(best[0], precision) - abs(to_y - y)
+                slack = length_in(best.order) - abs(to_y - y)
                 if slack < 0:
                     break
                 row = others[to_y + 1]
                 start, stop = max(left - slack, 0), min(after + slack, width)
                 to_x = first_cell(row, start, stop)
                 if to_x < left:
-                    best = _better(best, left, y, last_cell(row, left), to_y, precision)
+                    best = _better(best, left, y, last_cell(row, left), to_y)
                     to_x = first_cell(row, left, stop)
                 if to_x < stop:
-                    best = _better(best, min(to_x, right), y, to_x, to_y, precision)
+                    best = _better(best, min(to_x, right), y, to_x, to_y)
                 if to_y != y and right - left < 64:
                     columns &= ~word_at(floor[to_y + 1], left + 64)
                     if not columns:
@@ -141,17 +147,6 @@ def _shortest_way(floor: Bits, others: Bits, chains: _Chains, group: int, runs: 
 
 
 @inlined
-def _better(best: _Way, x: int, y: int, to_x: int, to_y: int, precision: int) -> _Way:
-    if is_before(x, y, to_x, to_y):
-        order = order_of(x, y, to_x, to_y, precision)
-    else:
-        order = order_of(to_x, to_y, x, y, precision)
-    return (order, x, y, to_x, to_y) if order < best[0] else best
-
-
-@inlined
-def _region_at(runs: Runs, x: int, y: int) -> Any:
-    run = runs.firsts[y]
-    while runs.ends[2 * run + 1] <= x:
-        run += 1
-    return np.int64(runs.labels[run])
+def _better(best: _Way, x: int, y: int, to_x: int, to_y: int) -> _Way:
+    order = order_of(x, y, to_x, to_y) if is_before(x, y, to_x, to_y) else order_of(to_x, to_y, x, y)
+    return _Way(order, x, y, to_x, to_y) if order < best.order else best

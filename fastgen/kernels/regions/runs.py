@@ -54,6 +54,16 @@ def extent(ends: Ints, run: int) -> tuple[Any, Any]:
 
 
 @inlined
+def run_from(runs: Runs, x: int, y: int) -> int:
+    """The run that holds a cell, or else the next run in reading order. It is found by halving the row."""
+    first, stop = np.int64(runs.firsts[y]), np.int64(runs.firsts[y + 1])
+    while first < stop:
+        middle = (first + stop) >> 1
+        first, stop = (middle + 1, stop) if runs.ends[2 * middle + 1] <= x else (first, middle)
+    return int(first)
+
+
+@inlined
 def _changes(cells: Word, previous: Word) -> Word:
     """The cells that differ from their left neighbour."""
     return cells ^ (cells << 1 | previous >> 63)

@@ -12,27 +12,32 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints
 from fastgen.kernels.jit import allocating, helper
 from fastgen.kernels.regions.blocks import BLOCK, MARGIN
-from fastgen.kernels.regions.bridges import EXACT, Bridges, keep_tree, new_bridges, place_bridge, with_room_for
+from fastgen.kernels.regions.bridges import Bridges, keep_tree, new_bridges, place_bridge, with_room_for
 from fastgen.kernels.regions.corners import MOST_REACH, short_bridges
 from fastgen.kernels.regions.flooding import OPEN, flood_main_region, wall_share
 from fastgen.kernels.regions.frames import framed, touches, without
 from fastgen.kernels.regions.outreach import reach_out
 from fastgen.kernels.regions.runs import FLOOR, WALL, Runs, extent, find_runs
 from fastgen.kernels.regions.union_find import counting
+from fastgen.kernels.regions.zones import new_zones, scan_for_tree
 
 _MOST = 0.85  # With this share of the runs in one region, the outward search alone is quicker.
 
 
 @allocating
-def find_tree(bits: Bits, width: int, precision: int, always_floods: bool) -> tuple[Bridges, bool]:
-    """The tree's bridges of under `LONGEST_BRIDGE` steps, in no set sequence, and whether those join all the floor.
+def whole_tree(bits: Bits, width: int) -> Bridges:
+    """The tree's bridges, however long they are."""
+    bridges, is_whole = find_tree(bits, width)
+    return bridges if is_whole else scan_for_tree(bits, new_zones(width, len(bits)))
 
-    A flood is tried if the map is open, or if `always_floods`. That changes only the time, unless the order wraps.
-    """
+
+@allocating
+def find_tree(bits: Bits, width: int) -> tuple[Bridges, bool]:
+    """The tree's bridges of under `LONGEST_BRIDGE` steps, in no set sequence, and whether those join all the floor."""
     floor = framed(bits, width, FLOOR)
     walls = wall_share(bits, width)
     flooded = np.zeros(floor.shape, np.uint64)
-    has_flooded = (always_floods or 1 - walls > OPEN) and flood_main_region(flooded, floor)
+    has_flooded = 1 - walls > OPEN and flood_main_region(flooded, floor)
     if not has_flooded:
         flooded = np.zeros(floor.shape, np.uint64)
     runs = find_runs(without(floor, flooded), width, WALL)
@@ -54,7 +59,7 @@ def find_tree(bits: Bits, width: int, precision: int, always_floods: bool) -> tu
                 return tree[:count], True
             main, _ = _main_group(groups, runs)
     tree = with_room_for(tree, runs.regions)
-    added, is_whole = reach_out(tree[count:], groups, main, runs, floor, flooded, precision)
+    added, is_whole = reach_out(tree[count:], groups, main, runs, floor, flooded)
     return tree[: count + added], is_whole
 
 
@@ -115,7 +120,7 @@ def bridges_of_blocks(bits: Bits, held: Rectangle, blocks: Rectangle) -> Bridges
             view_x, view_y = max(left - MARGIN, 0), max(top - MARGIN, 0)
             right = min(left + BLOCK + MARGIN, width)
             view = bits[view_y : top + BLOCK + MARGIN, view_x >> 6 : (right + 63) >> 6].copy()
-            tree, _ = find_tree(view, right - view_x, EXACT, False)
+            tree, _ = find_tree(view, right - view_x)
             owned = with_room_for(owned, count + len(tree))
             for bridge in tree:
                 x, y = view_x + bridge.x, view_y + bridge.y

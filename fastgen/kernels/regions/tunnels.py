@@ -1,5 +1,7 @@
 """Connecting the floor: a meandering tunnel along each bridge."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,97 +10,83 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import count_floor, count_ones, dig, dig_cell, has_floor, span
+from fastgen.kernels.bitwise import count_floor, count_ones, dig, dig_cell, has_floor, is_set, span
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.regions.bridges import EXACT, Bridges, place_bridge
+from fastgen.kernels.regions.bridges import Bridges, place_bridge
 from fastgen.kernels.regions.chambers import open_chambers
 from fastgen.kernels.regions.trees import bridges_of_blocks, find_tree
 from fastgen.kernels.regions.zones import new_zones, scan_for_tree
 
-MEANDER = 6  # the most that a tunnel strays from the straight line
+MEANDER = 6  # A tunnel strays no further than this from the straight line.
 
-# What a tunnel is dug into: the area that the bits hold, the cells that may be dug, the tunnel's width, and the key.
-Site = tuple[Rectangle, Rectangle, int, Word]
-
-_NO_KEYS = np.empty(0, np.int64)
+Cell = tuple[int, int]
 
 
-def connect_grids(maps: Bits, width: int, passage: int, keys: Keys = _NO_KEYS) -> tuple[int, int, int]:
-    """Dig each grid's whole tree, in place. With a key for each, its tunnels bend as those of a cave do.
+class Site(NamedTuple):
+    """Where and how tunnels are dug. Its areas, and the ends of its tunnels, are in the world's coordinates."""
 
-    Returns the first map that only digging its ring could join, with the x and y of a corner at fault; or (-1, 0, 0).
-    """
+    held: Rectangle  # The bits hold this area.
+    free: Rectangle  # Only these cells may be dug.
+    passage: int
+    key: Word  # It decides how the tunnels bend.
+
+
+@inlined
+def whole_site(width: int, height: int, passage: int, map_key: int) -> Site:
+    """The site for a whole map, in which all but the outermost ring may be dug."""
+    return Site((0, 0, width, height), (1, 1, width - 2, height - 2), passage, stage_key(map_key, TUNNELS))
+
+
+def connect_whole(maps: Bits, width: int, passage: int, keys: Keys) -> None:
+    """Dig each map's whole tree, in place. Few maps need the scan, so it has a kernel that is seldom compiled."""
     is_sparse = np.zeros(len(maps), np.bool_)
-    failure = _connect_unless_sparse(maps, is_sparse, width, passage, keys)
+    _connect_unless_sparse(maps, is_sparse, width, passage, keys)
     for index in np.flatnonzero(is_sparse):
-        connect_grids_in_turn(maps[index : index + 1], width, passage, keys[index : index + 1])
-    return failure
+        _connect_sparse(maps[index], new_zones(width, maps.shape[1]), width, passage, keys[index])
 
 
 @kernel
-def _connect_unless_sparse(
-    maps: Bits, is_sparse: NDArray[np.bool_], width: int, passage: int, keys: Keys
-) -> tuple[int, int, int]:
-    """Connect each grid. One that needs a bridge of `LONGEST_BRIDGE` steps or more is only marked in `is_sparse`."""
+def _connect_unless_sparse(maps: Bits, is_sparse: NDArray[np.bool_], width: int, passage: int, keys: Keys) -> None:
+    """A map that needs a bridge of `LONGEST_BRIDGE` steps or more is only marked in `is_sparse`."""
+    no_locks = np.empty((0, 0), np.uint64)
     for index in range(len(maps)):
         bits = maps[index]
-        site = _site_of(index, width, len(bits), passage, keys)
-        bridges, is_whole = find_tree(bits, width, EXACT, False)
-        x, y = _unreachable_corner(bits, width)
-        if x >= 0 and (len(bridges) or not is_whole):
-            return index, x, y
+        site = whole_site(width, len(bits), passage, keys[index])
+        free_corners(bits, no_locks, site)
+        bridges, is_whole = find_tree(bits, width)
         if is_whole:
             _dig_tunnels(bits, site, bridges)
         is_sparse[index] = not is_whole
-    return -1, 0, 0
-
-
-def connect_grids_in_turn(maps: Bits, width: int, passage: int, keys: Keys = _NO_KEYS) -> tuple[int, int, int]:
-    """As `connect_grids`, by the slower scan, and each mouth is chosen after the earlier tunnels are dug.
-
-    The two dig the same cells if `passage` is 1 and no side is over `WRAPPING_SIDE`.
-    """
-    zones = new_zones(width, maps.shape[1])  # A large array is quicker to fill if numpy makes it, in huge pages.
-    return _scan_and_dig(maps, width, passage, keys, zones)
 
 
 @kernel
-def _scan_and_dig(maps: Bits, width: int, passage: int, keys: Keys, zones: Table) -> tuple[int, int, int]:
+def _connect_sparse(bits: Bits, zones: Table, width: int, passage: int, key: int) -> None:
+    site = whole_site(width, len(bits), passage, key)
+    bridges = scan_for_tree(bits, zones)
+    for turn in range(len(bridges)):  # Digging them all at once would move the mouths, and so change seeded maps.
+        _dig_tunnels(bits, site, bridges[turn : turn + 1])
+
+
+@kernel
+def connect_in_blocks(
+    maps: Bits, keys: Keys, held: Rectangle, free: Rectangle, blocks: Rectangle, passage: int, least_floor: int
+) -> bool:
+    """Dig the tunnels of the `blocks`, and return whether any map has less floor than `least_floor`.
+
+    Too little floor is rare, so the caller sees to it, and `hollowing` is seldom compiled.
+    """
+    no_locks = np.empty((0, 0), np.uint64)
+    is_short = False
     for index in range(len(maps)):
         bits = maps[index]
-        site = _site_of(index, width, len(bits), passage, keys)
-        bridges = scan_for_tree(bits, zones)
-        x, y = _unreachable_corner(bits, width)
-        if x >= 0 and len(bridges):
-            return index, x, y
-        for turn in range(len(bridges)):
-            _dig_tunnels(bits, site, bridges[turn : turn + 1])
-    return -1, 0, 0
-
-
-@inlined
-def whole_site(width: int, height: int, passage: int) -> Site:
-    """The site for a whole grid, in which all but the outermost ring may be dug."""
-    return (0, 0, width, height), (1, 1, width - 2, height - 2), passage, np.uint64(0)
-
-
-@inlined
-def _site_of(index: int, width: int, height: int, passage: int, keys: Keys) -> Site:
-    held, free, _, no_key = whole_site(width, height, passage)
-    return held, free, passage, stage_key(keys[index], TUNNELS) if len(keys) else no_key
-
-
-@helper
-def _unreachable_corner(bits: Bits, width: int) -> tuple[int, int]:
-    """A corner that no tunnel inside the ring could reach, or (-1, -1)."""
-    if min(width, len(bits)) < 3:
-        return 0, 0
-    for x in (0, width - 1):
-        for y in (0, len(bits) - 1):
-            if is_walled_in(bits, x, y):
-                return x, y
-    return -1, -1
+        site = Site(held, free, passage, stage_key(keys[index], TUNNELS))
+        free_corners(bits, no_locks, site)
+        open_chambers(bits, bits.copy(), held, free, stage_key(keys[index], CHAMBERS))
+        _dig_tunnels(bits, site, bridges_of_blocks(bits, held, blocks))
+        if least_floor:
+            is_short |= count_floor(bits, held[2]) < least_floor
+    return is_short
 
 
 @helper
@@ -114,40 +102,24 @@ def is_walled_in(bits: Bits, x: int, y: int) -> bool:
 
 
 @helper
-def _free_corners(bits: Bits, held: Rectangle, free: Rectangle) -> None:
-    """Open a cell of the ring beside each corner that is walled in."""
+def free_corners(bits: Bits, locked: Bits, site: Site) -> None:
+    """Open an unlocked cell of the ring beside each corner that is walled in. `locked` may have no rows."""
+    held, free, _, _ = site
     for x in (free[0] - 1 - held[0], free[0] + free[2] - held[0]):
         for y in (free[1] - 1 - held[1], free[1] + free[3] - held[1]):
-            if 0 <= x < held[2] and 0 <= y < held[3] and is_walled_in(bits, x, y):
-                dig(bits, x - 1 if x else 1, y, 1, 1)
-
-
-@kernel
-def connect_caves(
-    maps: Bits, keys: Keys, areas: tuple[Rectangle, Rectangle, Rectangle], passage: int, least_floor: int
-) -> bool:
-    """Connect each cave by blocks, and return whether any has less floor than `least_floor`.
-
-    `areas` are the one that `maps` hold, the cells that may be dug, and the blocks to run. Too little floor is rare, so
-    the caller sees to it, and `hollowing` is seldom compiled.
-    """
-    held, free, blocks = areas
-    is_short = False
-    for index in range(len(maps)):
-        bits = maps[index]
-        _free_corners(bits, held, free)
-        open_chambers(bits, bits.copy(), held, free, stage_key(keys[index], CHAMBERS))
-        site = held, free, passage, stage_key(keys[index], TUNNELS)
-        _dig_tunnels(bits, site, bridges_of_blocks(bits, held, blocks))
-        if least_floor:
-            is_short |= count_floor(bits, held[2]) < least_floor
-    return is_short
+            for to_x, to_y in ((x - 1 if x else 1, y), (x, y - 1 if y else 1)):
+                is_held = 0 <= x < held[2] and 0 <= y < held[3]
+                if is_held and is_walled_in(bits, x, y) and not (len(locked) and is_set(locked, to_x, to_y)):
+                    dig(bits, to_x, to_y, 1, 1)
 
 
 @helper
 def _dig_tunnels(bits: Bits, site: Site, bridges: Bridges) -> None:
-    """Dig along each bridge. All mouths are chosen first, so the sequence of the bridges does not matter."""
-    left, top = site[0][0], site[0][1]
+    """Dig along each bridge. Their ends are counted from the corner of `bits`, and are moved to the tunnels' mouths.
+
+    All mouths are chosen before any digging, so the sequence of the bridges does not matter.
+    """
+    left, top, _, _ = site.held
     for bridge in bridges:
         x, y = mouth(bits, site, left + bridge.x, top + bridge.y)
         to_x, to_y = mouth(bits, site, left + bridge.to_x, top + bridge.to_y)
@@ -157,7 +129,7 @@ def _dig_tunnels(bits: Bits, site: Site, bridges: Bridges) -> None:
 
 
 @helper
-def mouth(bits: Bits, site: Site, x: int, y: int) -> tuple[int, int]:
+def mouth(bits: Bits, site: Site, x: int, y: int) -> Cell:
     """Where a tunnel to a floor cell ends. A wide one ends well inside the floor, or it might only touch a corner."""
     held, _, passage, _ = site
     if passage == 1:
@@ -189,9 +161,9 @@ def _open_lines(bits: Bits, x: int, y: int, side: int) -> int:
 
 
 @helper
-def dig_tunnel(bits: Bits, site: Site, start: tuple[int, int], end: tuple[int, int]) -> None:
+def dig_tunnel(bits: Bits, site: Site, start: Cell, end: Cell) -> None:
     """Step along the longer axis, and at each step slide sideways to a line that meanders between the ends."""
-    key = hash_at(hash_at(site[3], start[0] + end[0]), start[1] + end[1])
+    key = hash_at(hash_at(site.key, start[0] + end[0]), start[1] + end[1])
     x, y = start
     dx, dy = end[0] - x, end[1] - y
     is_level = abs(dx) >= abs(dy)
@@ -229,12 +201,15 @@ def _wave(key: Word, step: int, length: int, spacing: int) -> int:
 
 @inlined
 def _divided(number: int, by: int) -> int:
-    """`number // by`, using a reciprocal that a loop works out only once. The half outweighs rounding below 2**50."""
+    """`number // by`, but quicker, since a loop works out the reciprocal only once.
+
+    The added half keeps an error of rounding from changing the result, for any number below 2**50.
+    """
     return int(np.floor((number + 0.5) * (1 / by)))
 
 
 @inlined
-def _brush(bits: Bits, site: Site, one: tuple[int, int], other: tuple[int, int]) -> None:
+def _brush(bits: Bits, site: Site, one: Cell, other: Cell) -> None:
     """Move a square from one cell straight to another. It is pushed back where it would leave the free cells."""
     held, free, passage, _ = site
     width, height = min(passage, free[2]), min(passage, free[3])
@@ -251,7 +226,7 @@ def _brush(bits: Bits, site: Site, one: tuple[int, int], other: tuple[int, int])
 
 
 @inlined
-def _square_at(site: Site, width: int, height: int, cell: tuple[int, int]) -> tuple[int, int]:
+def _square_at(site: Site, width: int, height: int, cell: Cell) -> Cell:
     """The corner of the brush round a cell, counted from the corner of the area that the bits hold."""
     held, free, _, _ = site
     x = min(max(cell[0] - (width >> 1), free[0]), free[0] + free[2] - width)

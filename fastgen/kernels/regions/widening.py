@@ -4,29 +4,34 @@ Opening the squares of new anchors can make stray ones, which may touch the rest
 holds a cell that was just opened, so a joined anchor is always less than `unit` away in both directions.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import dig_cell, first_one, has_floor
+from fastgen.kernels.bitwise import dig_cell, first_one, is_set
 from fastgen.kernels.hashing import WIDEN, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.anchors import walls_in
-from fastgen.kernels.regions.bridges import WRAPPING, WRAPPING_SIDE, Bridge, Bridges, ends_of
+from fastgen.kernels.regions.bridges import Bridge, Bridges, ends_of
 from fastgen.kernels.regions.chambers import open_chambers
-from fastgen.kernels.regions.flooding import flood_main_region
+from fastgen.kernels.regions.flooding import flood
 from fastgen.kernels.regions.frames import framed
 from fastgen.kernels.regions.runs import FLOOR
-from fastgen.kernels.regions.trees import bridges_of_blocks, find_tree
-from fastgen.kernels.regions.zones import new_zones, scan_for_tree
+from fastgen.kernels.regions.trees import bridges_of_blocks, whole_tree
+from fastgen.kernels.regions.tunnels import Cell
 
 # A bridge slides less far than this. It is under `MARGIN`, so the bridge stays in its block's view.
 _SLIDE = 32
 
-# What a way is chosen by: the map's cells, the anchors that may be made, and the unit.
-Site = tuple[Bits, Rectangle, int]
+
+class _Site(NamedTuple):
+    bits: Bits  # These are the map's own cells, whose walls are counted.
+    free: Rectangle  # Anchors may be added only here.
+    unit: int
 
 
 @kernel
@@ -34,49 +39,31 @@ def join_at_once(anchors: Bits, maps: Bits, free: Rectangle, unit: int) -> None:
     """Add the anchors of each map's whole tree."""
     for index in range(len(maps)):
         joined = anchors[index]
-        _add_bridges(joined, (maps[index], free, unit), _whole_tree(joined, free[2] + 2))
-
-
-@allocating
-def _whole_tree(anchors: Bits, across: int) -> Bridges:
-    """The minimum tree of bridges between the anchors.
-
-    Where orders wrap round, the two searches break ties differently. So a change in which is used would change maps.
-    """
-    floor = framed(anchors, across, FLOOR)
-    if max(across, len(anchors)) <= WRAPPING_SIDE or flood_main_region(np.zeros(floor.shape, np.uint64), floor):
-        bridges, is_whole = find_tree(anchors, across, WRAPPING, True)
-        if is_whole:
-            return bridges
-    return scan_for_tree(anchors, new_zones(across, len(anchors)))
+        _add_bridges(joined, _Site(maps[index], free, unit), whole_tree(joined, free[2] + 2))
 
 
 @kernel
 def join_in_blocks(
-    anchors: Bits, maps: Bits, keys: Keys, areas: tuple[Rectangle, Rectangle, Rectangle], unit: int
+    anchors: Bits, maps: Bits, keys: Keys, held: Rectangle, free: Rectangle, blocks: Rectangle, unit: int
 ) -> None:
-    """Add anchors block by block.
-
-    `areas` are the one that `anchors` hold, the anchors allowed, and the blocks to run.
-    """
-    held, free, blocks = areas
+    """Add anchors within `free`, for each of the `blocks`. `anchors` hold the area `held`."""
     inside = free[0] - held[0], free[1] - held[1], free[2], free[3]
     for index in range(len(maps)):
         joined = anchors[index]
         open_chambers(joined, joined.copy(), held, free, stage_key(keys[index], WIDEN))
-        _add_bridges(joined, (maps[index], inside, unit), bridges_of_blocks(joined, held, blocks))
+        _add_bridges(joined, _Site(maps[index], inside, unit), bridges_of_blocks(joined, held, blocks))
 
 
 @allocating
-def _add_bridges(joined: Bits, site: Site, bridges: Bridges) -> None:
+def _add_bridges(joined: Bits, site: _Site, bridges: Bridges) -> None:
     apart = joined.copy()
     for bridge in bridges:
-        _add_bridge(joined, apart, site, bridge)
+        _add_way(joined, site, *_best_ends(apart, site, bridge))
 
 
-@allocating
-def _add_bridge(joined: Bits, apart: Bits, site: Site, bridge: Bridge) -> None:
-    """Add the anchors along a bridge. A straight one first slides sideways, to where it removes fewest walls."""
+@helper
+def _best_ends(apart: Bits, site: _Site, bridge: Bridge) -> tuple[Cell, Cell]:
+    """A bridge's ends. A straight one slides sideways along the anchors, to where it removes fewest walls."""
     bits, free, unit = site
     start, end = ends_of(bridge)
     x, y = start
@@ -95,16 +82,16 @@ def _add_bridge(joined: Bits, apart: Bits, site: Site, bridge: Bridge) -> None:
                     fewest = walls
                     start = here
                     end = there
-    _add_way(joined, site, start, end)
+    return start, end
 
 
 @inlined
-def _is_inner_anchor(anchors: Bits, free: Rectangle, place: tuple[int, int]) -> bool:
-    return _pushed_in(free, place) == place and has_floor(anchors, place[0], place[1], 1, 1)
+def _is_inner_anchor(anchors: Bits, free: Rectangle, place: Cell) -> bool:
+    return _pushed_in(free, place) == place and not is_set(anchors, place[0], place[1])
 
 
 @allocating
-def _add_way(joined: Bits, site: Site, start: tuple[int, int], end: tuple[int, int]) -> None:
+def _add_way(joined: Bits, site: _Site, start: Cell, end: Cell) -> None:
     """Add the shortest way between two anchors. Of several, take the one that removes fewest walls."""
     bits, free, unit = site
     x, y = _pushed_in(free, start)
@@ -114,18 +101,36 @@ def _add_way(joined: Bits, site: Site, start: tuple[int, int], end: tuple[int, i
     edge_x, edge_y = x + (unit - 1) * (dx > 0), y + (unit - 1) * (dy > 0)
     # A cost is twice the walls that are removed on the way to that anchor, plus 1 if the last step was level.
     costs = np.empty((abs(to_y - y) + 1, abs(to_x - x) + 1), np.int32)
-    for j in range(costs.shape[0]):
-        for i in range(costs.shape[1]):
-            level = upright = 2**30 if i or j else 0
-            if i:
-                level = (costs[j, i - 1] | 1) + 2 * walls_in(bits, edge_x + i * dx, y + j * dy, 1, unit)
-            if j:
-                upright = (costs[j - 1, i] & -2) + 2 * walls_in(bits, x + i * dx, edge_y + j * dy, unit, 1)
-            costs[j, i] = min(level, upright)
+    # A step removes the walls in the square's leading column or row. Each count is updated from the one before it.
+    in_column = np.empty(costs.shape[1], np.int32)
+    costs[0, 0] = 0
+    for i in range(1, costs.shape[1]):
+        in_column[i] = walls_in(bits, edge_x + i * dx, y, 1, unit)
+        costs[0, i] = (costs[0, i - 1] | 1) + 2 * in_column[i]
+    for j in range(1, costs.shape[0]):
+        entered, behind = edge_y + j * dy, edge_y + (j - unit) * dy
+        in_row = walls_in(bits, x, entered, unit, 1)
+        costs[j, 0] = (costs[j - 1, 0] & -2) + 2 * in_row
+        for i in range(1, costs.shape[1]):
+            is_wall = int(is_set(bits, edge_x + i * dx, entered))
+            in_column[i] += is_wall - is_set(bits, edge_x + i * dx, behind)
+            in_row += is_wall - is_set(bits, edge_x + (i - unit) * dx, entered)
+            costs[j, i] = min((costs[j, i - 1] | 1) + 2 * in_column[i], (costs[j - 1, i] & -2) + 2 * in_row)
     j, i = costs.shape[0] - 1, costs.shape[1] - 1
     while j >= 0:
         dig_cell(joined, x + i * dx, y + j * dy)
         j, i = (j, i - 1) if costs[j, i] & 1 else (j - 1, i)
+
+
+@kernel
+def adopt_strays(anchors: Bits, joined: Bits, across: int) -> None:
+    """Add to `joined` the strays that a quick flood reaches, which are nearly all. It needs the whole map."""
+    for index in range(len(anchors)):
+        reached = framed(joined[index], across, FLOOR)
+        flood(reached, framed(anchors[index], across, FLOOR), 2)
+        for y in range(anchors.shape[1]):
+            for word in range(anchors.shape[2]):
+                joined[index, y, word] &= ~reached[y + 1, word + 1]
 
 
 @kernel
@@ -143,27 +148,25 @@ def join_strays(anchors: Bits, joined: Bits, maps: Bits, across: int, free: Rect
                     stray = 64 * word + first_one(strays), y
                     goal = _goal(anchors[index], joined[index], across, unit, stray)
                     if goal != stray:
-                        _add_way(rejoined[index], (maps[index], free, unit), stray, goal)
+                        _add_way(rejoined[index], _Site(maps[index], free, unit), stray, goal)
                     strays &= strays - ONE
     return rejoined
 
 
 @helper
-def _goal(anchors: Bits, joined: Bits, across: int, unit: int, stray: tuple[int, int]) -> tuple[int, int]:
-    """The nearest joined anchor.
-
-    If the stray can step towards one, it is the stray itself, since its neighbour digs.
-    """
+def _goal(anchors: Bits, joined: Bits, across: int, unit: int, stray: Cell) -> Cell:
+    """The nearest joined anchor, or the stray itself if it can step towards one. Its neighbour then digs."""
     x, y = stray
     goal = stray
     for steps in range(1, 2 * unit - 1):
-        for dy in range(-min(steps, unit - 1), min(steps, unit - 1) + 1):
+        rows = min(steps, unit - 1)
+        for dy in range(max(-rows, -y), min(rows + 1, len(joined) - y)):
             aside = steps - abs(dy)
             for dx in (-aside, aside):
-                if aside < unit and x + dx < across and has_floor(joined, x + dx, y + dy, 1, 1):
-                    if dx and has_floor(anchors, x + _sign(dx), y, 1, 1):
+                if aside < unit and 0 <= x + dx < across and not is_set(joined, x + dx, y + dy):
+                    if dx and not is_set(anchors, x + _sign(dx), y):
                         return stray
-                    if dy and has_floor(anchors, x, y + _sign(dy), 1, 1):
+                    if dy and not is_set(anchors, x, y + _sign(dy)):
                         return stray
                     goal = x + dx, y + dy
         if goal != stray:
@@ -177,6 +180,6 @@ def _sign(number: int) -> int:
 
 
 @inlined
-def _pushed_in(free: Rectangle, anchor: tuple[int, int]) -> tuple[int, int]:
+def _pushed_in(free: Rectangle, anchor: Cell) -> Cell:
     """The nearest anchor within `free`. An anchor on the ring is reached from that inner neighbour."""
     return min(max(anchor[0], free[0]), free[0] + free[2] - 1), min(max(anchor[1], free[1]), free[1] + free[3] - 1)

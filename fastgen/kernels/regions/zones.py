@@ -3,9 +3,9 @@
 Each floor cell has a zone: the cells that are nearest to it. Each bridge of the tree lies between two cells whose zones
 touch, so only those are tried. A cell's zone is one number, so that `min` picks the nearest floor and breaks ties in
 reading order: `distance << 32 | run << 1 | whether the run lies outside the largest region`.
-
-Released maps depend on two details: which bridges are tried where the order wraps, and the sequence of the result.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.bridges import (
-    WRAPPING,
     Bridges,
     is_before,
     keep_tree,
@@ -32,7 +31,14 @@ _NO_FLOOR = 1 << 62
 _VECTOR = 16  # zones that are written at a time
 _STRETCH = 32  # cells that are compared at a time
 
-_End = tuple[int, int, int]  # of a bridge: its x, its y and its region
+# A bridge here may be of any length, so its order has less room for the midpoint, which only breaks ties.
+_COORDINATE_BITS = 11
+
+
+class _End(NamedTuple):
+    x: int
+    y: int
+    region: int
 
 
 @allocating
@@ -61,7 +67,7 @@ def scan_for_tree(bits: Bits, zones: Table) -> Bridges:
 
 @helper
 def _find_zones(zones: Table, rows: Ints, runs: Runs, main: int) -> None:
-    """Also note each run's row in `rows`."""
+    """Find each cell's zone within its row, then spread the zones down and up. Each run's y goes into `rows`."""
     height, width = len(zones), zones.shape[1] - _VECTOR
     for y in range(height):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):
@@ -111,7 +117,7 @@ def _scan_row(found: Bridges, count: int, recent: Ints, row: Table, below: Table
             minor |= cells[i] | under[i]
         if not minor & 1:  # All of these zones belong to the largest region.
             continue
-        # Two bits a cell, for a border to its right and one below it. A branch for each would be unpredictable.
+        # A branch for each cell would be unpredictable, so each gets two bits: for a border to its right, and below it.
         borders = np.uint64(0)
         for i in range(len(cells) - 1):
             region = runs.labels[_run_of(cells[i])]
@@ -138,17 +144,17 @@ def _end(runs: Runs, rows: Ints, zone: int, x: int) -> _End:
     """The cell of the zone's run that is nearest to column `x`."""
     run = _run_of(zone)
     column = min(max(x, runs.ends[run + run]), runs.ends[run + run + ONE] - 1)
-    return column, np.int64(rows[run]), np.int64(runs.labels[run])  # type: ignore[return-value]
+    return _End(column, np.int64(rows[run]), np.int64(runs.labels[run]))  # type: ignore[arg-type]
 
 
 @inlined
 def _note(found: Bridges, count: int, recent: Ints, one: _End, other: _End) -> int:
     """Add a bridge, or keep the better one if the hash table `recent` knows of one between the same regions."""
-    if not is_before(one[0], one[1], other[0], other[1]):
+    if not is_before(one.x, one.y, other.x, other.y):
         one, other = other, one
     x, y, region = one
     to_x, to_y, other_region = other
-    order = order_of(x, y, to_x, to_y, WRAPPING)
+    order = order_of(x, y, to_x, to_y, _COORDINATE_BITS)
     low, high = min(region, other_region), max(region, other_region)
     slot = np.uint64(((low * 0x9E3779B1 + high * 0x85EBCA6B) & 0xFFFFFFFF) * len(recent) >> 32)
     index = recent[slot]
