@@ -56,7 +56,7 @@ def distances(
         raise bad_type("dtype", dtype, f"should be {kinds} type for {metric} steps")
     points, masks = _sources(maps, source)
     no_way = math.inf if dtype.kind == "f" else -1.0
-    length_bytes = 8 if diagonal else 4
+    length_bytes = 12 if diagonal else 4
     check_searchable(maps, length_bytes + max(dtype.itemsize, 8) + COST_BYTES * bool(len(costs)), "searching")
     fits_in_memory(math.prod(maps.shape) * dtype.itemsize, "these distances")
     out: NDArray[Any] = np.empty(maps.shape, dtype)
@@ -149,9 +149,9 @@ def sample_pairs(
         while progress.map_index < len(bits):
             stop_if_failed()
             so_far = kernels.paths.pairs.draw_pairs(
-                pairs[some], found[some], bits, maps.width, key, least, space, lists, tuple(progress)
+                pairs[some], found[some], bits, maps.width, key, least, space, lists, (*progress,)
             )
-            progress = progress._make(so_far)
+            progress = kernels.paths.pairs.Progress(*so_far)
 
     maps.in_slices(draw, threads)
     if len(short := np.flatnonzero(found < count)):

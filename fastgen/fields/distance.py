@@ -53,9 +53,8 @@ class Distance(Field):
         return 16 + super().cost
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
-        return steps_from(*self.search_in(context), NO_COSTS, context.naming)[
-            :, *lattice.area.relative_to(context.world).slices()
-        ]
+        steps = steps_from(*self.search_in(context), NO_COSTS, context.naming)
+        return steps[:, *lattice.area.relative_to(context.world).slices()]
 
     def compared(self, symbol: str, other: Field) -> Mask:
         if isinstance(other, Number):

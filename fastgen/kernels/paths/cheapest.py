@@ -36,8 +36,6 @@ _MOVES = np.array(
     np.uint64,
 )
 
-_CELL, _NEXT = range(2)  # These are the columns of `Space.links`.
-
 
 class Prices(NamedTuple):
     """What steps may cost in one map."""
@@ -47,13 +45,6 @@ class Prices(NamedTuple):
     most: float  # None costs more, and this is at most `MAX_SPREAD` times `least`.
 
 
-class _Stepped(NamedTuple):
-    offered: int  # So many cells are in `Space.offers`.
-    taken: int  # So many were in the bucket.
-    free: int  # The list of freed links now starts here.
-    goal: int  # The bucket's cheapest, or `NO_GOAL`.
-
-
 @helper
 def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
     """Search from the queue's `count` sources, as far as `limit`. Returns the cheapest goal, or `NO_GOAL`."""
@@ -61,30 +52,22 @@ def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
     scale = 1.0 if _is_whole(space) else math.ldexp(1.0, 1 - math.frexp(prices.least)[1])
     last = _empty_buckets(space, prices.most * max(prices.diagonal, 1.0) * scale) - 1
     for i in range(count):
-        space.lengths[space.queue[i]] = 0
-        take(space.unmet, space.queue[i])
-        if not _is_whole(space):
-            put(space.unseen, space.queue[i])  # It is settled when it comes out of its bucket, like any other.
-        _put_in_bucket(space, space.queue[i], 0, 0, i)
+        source = space.queue[i]
+        space.lengths[source] = 0
+        take(space.unmet, source)
+        _put_in_bucket(space, source, 0)
     waiting = count
     goal = NO_GOAL
-    bucket = free = 0
+    bucket = 0
     while waiting and goal == NO_GOAL:
         bucket = _next_filled(space.filled, bucket, last)
         if bucket > limit * scale:
             break
-        offered, taken, free, goal = _step_from_bucket(space, bucket & last, prices.diagonal, scale, free)
-        waiting -= taken
+        taken, offered, goal = _step_from(space, bucket, last, prices.diagonal, scale)
         for i in range(offered):
-            cell = np.int64(space.offers[i])
-            if _is_whole(space):
-                slot = space.lengths[np.uint64(cell)] = bucket + np.int64(space.costs[np.uint64(cell)])
-            else:
-                if not prices.diagonal:
-                    space.lengths[np.uint64(cell)] = _nearest_beside(space, cell) + space.costs[np.uint64(cell)]
-                slot = np.int64(space.lengths[np.uint64(cell)] * scale)
-            free = _put_in_bucket(space, cell, slot & last, free, waiting + i)
-        waiting += offered
+            cell = int(np.int64(space.offers[i]))
+            _put_in_bucket(space, cell, _next_bucket(space, cell, bucket, prices.diagonal, scale) & last)
+        waiting += offered - taken
     return goal if goal != NO_GOAL and space.lengths[goal] <= limit else NO_GOAL
 
 
@@ -95,48 +78,68 @@ def _is_whole(space: Space) -> bool:
 
 
 @inlined
-def _put_in_bucket(space: Space, cell: int, slot: int, free: int, waiting: int) -> int:
-    """Take a link from the list of freed ones that starts at `free`, and return the rest of that list."""
-    link = np.uint64(free if free else waiting + 1)  # With none freed, the links in use are 1 to `waiting`.
-    rest = np.int64(space.links[link, _NEXT]) if free else 0
-    space.links[link, _CELL] = cell
-    space.links[link, _NEXT] = space.firsts[np.uint64(slot)]
-    space.firsts[np.uint64(slot)] = link
+def _put_in_bucket(space: Space, cell: int, slot: int) -> None:
+    space.nexts[np.uint64(cell)] = space.firsts[np.uint64(slot)]
+    space.firsts[np.uint64(slot)] = cell
     put(space.filled, slot)
-    return rest
 
 
 @inlined
-def _step_from_bucket(space: Space, slot: int, diagonal: float, scale: float, free: int) -> _Stepped:
-    """Settle a bucket's cells, and list in `offers` their neighbours that need a new bucket.
+def _step_from(space: Space, bucket: int, last: int, diagonal: float, scale: float) -> tuple[int, int, int]:
+    """Empty a bucket, and list in `offers` the cells that need one now.
 
-    In four directions, the first bucket to meet a cell holds its nearest neighbour, so each cell is listed just once.
+    Returns how many cells it held, how many are listed, and its cheapest goal.
     """
-    link = np.uint64(space.firsts[np.uint64(slot)])
-    space.firsts[np.uint64(slot)] = 0
-    take(space.filled, slot)
-    offered = taken = settled = 0
+    cell = int(np.int64(space.firsts[np.uint64(bucket & last)]))
+    space.firsts[np.uint64(bucket & last)] = 0
+    take(space.filled, bucket & last)
+    taken = offered = settled = 0
     goal = NO_GOAL
-    while link:
-        cell = np.int64(space.links[link, _CELL])
-        following = np.uint64(space.links[link, _NEXT])
-        space.links[link, _NEXT] = free
-        free, link = np.int64(link), following
+    while cell:
+        following = int(np.int64(space.nexts[np.uint64(cell)]))
         taken += 1
-        if has_cell(space.goals, cell) and (goal == NO_GOAL or space.lengths[cell] < space.lengths[goal]):
-            goal = cell
         if _is_whole(space):
             offered = queue_neighbours(space.offers, offered, cell, space.unseen, space.height)
-        elif not diagonal:
-            take(space.unseen, cell)
-            offered = queue_neighbours(space.offers, offered, cell, space.unmet, space.height)
+            goal = _better_goal(space, goal, cell)
+        elif diagonal and space.lengths[np.uint64(cell)] * scale >= bucket + 1:
+            space.offers[np.uint64(offered)] = cell  # The better way that it waited for has not come.
+            offered += 1
         else:
-            space.queue[np.uint64(settled)] = cell
-            settled += take(space.unseen, cell)  # It may have been settled from a lower bucket.
+            take(space.unseen, cell)
+            goal = _better_goal(space, goal, cell)
+            if diagonal:
+                space.queue[np.uint64(settled)] = cell
+                settled += 1
+            else:
+                offered = queue_neighbours(space.offers, offered, cell, space.unmet, space.height)
+        cell = following
     if not _is_whole(space):
         for i in range(settled):
-            offered = _offer_all_round(space, offered, space.queue[i], diagonal, scale)
-    return _Stepped(offered, taken, free, goal)
+            offered = _offer_all_round(space, offered, space.queue[i], diagonal)
+    return taken, offered, goal
+
+
+@inlined
+def _better_goal(space: Space, goal: int, cell: int) -> int:
+    if has_cell(space.goals, cell) and (goal == NO_GOAL or space.lengths[cell] < space.lengths[goal]):
+        return cell
+    return goal
+
+
+@inlined
+def _next_bucket(space: Space, cell: int, bucket: int, diagonal: float, scale: float) -> int:
+    """Where a cell that `bucket` has listed must wait.
+
+    In four directions, the first bucket to meet a cell holds its nearest neighbour, so its length is set here for good.
+    In eight, a straight step may yet beat a diagonal one, so it waits no longer than such a step could take.
+    """
+    if _is_whole(space):
+        length = space.lengths[np.uint64(cell)] = bucket + int(np.int64(space.costs[np.uint64(cell)]))
+        return length
+    if diagonal:
+        return min(int(space.lengths[np.uint64(cell)] * scale), bucket + 1 + int(cost_of(space, cell) * scale))
+    space.lengths[np.uint64(cell)] = _nearest_beside(space, cell) + space.costs[np.uint64(cell)]
+    return int(space.lengths[np.uint64(cell)] * scale)
 
 
 @inlined
@@ -172,8 +175,8 @@ def _next_filled(filled: Bits, bucket: int, last_bucket: int) -> int:
 
 
 @inlined
-def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float, scale: float) -> int:
-    """Step in eight directions. Add to `offers` the neighbours that need a new bucket, and return how many it holds."""
+def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float) -> int:
+    """Step in eight directions. Add to `offers` the neighbours that were unmet, and return how many it holds."""
     here = space.lengths[np.uint64(cell)]
     moves = _MOVES[_around(space.floor, cell, space.height)] & _around(space.unseen, cell, space.height)
     while moves:
@@ -181,10 +184,11 @@ def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float, sca
         moves &= moves - ONE
         near = beside(cell, _DX[way], space.height) + DOWN * _DY[way]
         there = here + cost_of(space, near) * (1.0 if way & ONE else diagonal)  # The odd bits are the cardinal ones.
-        known = math.inf if take(space.unmet, near) else space.lengths[np.uint64(near)]
-        space.lengths[np.uint64(near)] = min(there, known)
+        is_new = take(space.unmet, near)
+        known = space.lengths[np.uint64(near)]
+        space.lengths[np.uint64(near)] = there if is_new | (there < known) else known
         space.offers[np.uint64(offered)] = near
-        offered += np.floor(there * scale) + 1 <= known * scale
+        offered += is_new
     return offered
 
 

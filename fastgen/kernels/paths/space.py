@@ -34,9 +34,9 @@ class Space(NamedTuple):
     costs: Numbers  # It is empty if every cell costs 1.
     queue: Table
     offers: NDArray[np.uint32]  # The cells that `cheapest` is about to put in buckets.
-    firsts: NDArray[np.uint32]  # Each bucket's first link, or 0.
-    filled: Bits  # A bit for each bucket that has a link.
-    links: NDArray[np.uint32]  # Each row is a cell, and the next link of its bucket or 0.
+    firsts: NDArray[np.uint32]  # Each bucket's first cell, or 0.
+    filled: Bits  # A bit for each bucket that has a cell.
+    nexts: NDArray[np.uint32]  # For each cell that is in a bucket, the next one there, or 0.
     planes: Bits  # Only `wave` uses these.
     row: Bytes  # For one word of cells, this has 64 bytes of distances and then 64 that say which were reached.
 
@@ -46,7 +46,6 @@ def new_space(width: int, height: int, length_type: Any, cost_type: Any, has_cos
     """Large maps should get theirs in Python, where numpy asks for huge pages. Most of each list is never touched."""
     words = ((width + 63 >> 6) + 2) * (height + 2)
     bits = np.zeros((4, words), np.uint64)
-    offers = 4 * width * height + 4 if has_buckets else 0  # A cell moves to a lower bucket three times at most.
     return Space(
         height=height,
         floor=bits[0],
@@ -56,10 +55,10 @@ def new_space(width: int, height: int, length_type: Any, cost_type: Any, has_cos
         lengths=np.empty(64 * words, length_type),
         costs=np.empty(64 * words * has_costs, cost_type),
         queue=np.empty(width * height + 4, np.int64),
-        offers=np.empty(offers, np.uint32),
+        offers=np.empty((3 * width * height + 4) * has_buckets, np.uint32),  # `forget` may need so many.
         firsts=np.empty(_MAX_BUCKETS * has_buckets, np.uint32),
         filled=np.empty(_MAX_BUCKETS // 64 * has_buckets, np.uint64),
-        links=np.empty((offers, 2), np.uint32),
+        nexts=np.empty(64 * words * has_buckets, np.uint32),
         planes=np.zeros((wave.PLANES, height + 3 if width <= 64 and height < 2**wave.DIGITS else 0), np.uint64),
         row=np.empty(128, np.uint8),
     )
