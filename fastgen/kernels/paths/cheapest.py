@@ -5,7 +5,7 @@ other and need no order. No step reaches far ahead, so the buckets are used agai
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,7 +65,7 @@ def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
             break
         taken, offered, goal = _step_from(space, bucket, last, prices.diagonal, scale)
         for i in range(offered):
-            cell = int(np.int64(space.offers[i]))
+            cell = _signed(space.offers[i])
             _put_in_bucket(space, cell, _next_bucket(space, cell, bucket, prices.diagonal, scale) & last)
         waiting += offered - taken
     return goal if goal != NO_GOAL and space.lengths[goal] <= limit else NO_GOAL
@@ -75,6 +75,12 @@ def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
 def _is_whole(space: Space) -> bool:
     """Whether costs are whole and steps are cardinal. A bucket's cells then have one length, which is its number."""
     return isinstance(space.lengths[0], np.uint32)
+
+
+@inlined
+def _signed(number: Any) -> int:
+    """numba would leave an unsigned number unsigned in `int(number)`."""
+    return np.int64(number)  # type: ignore[return-value]
 
 
 @inlined
@@ -90,13 +96,13 @@ def _step_from(space: Space, bucket: int, last: int, diagonal: float, scale: flo
 
     Returns how many cells it held, how many are listed, and its cheapest goal.
     """
-    cell = int(np.int64(space.firsts[np.uint64(bucket & last)]))
+    cell = _signed(space.firsts[np.uint64(bucket & last)])
     space.firsts[np.uint64(bucket & last)] = 0
     take(space.filled, bucket & last)
     taken = offered = settled = 0
     goal = NO_GOAL
     while cell:
-        following = int(np.int64(space.nexts[np.uint64(cell)]))
+        following = _signed(space.nexts[np.uint64(cell)])
         taken += 1
         if _is_whole(space):
             offered = queue_neighbours(space.offers, offered, cell, space.unseen, space.height)
@@ -134,7 +140,7 @@ def _next_bucket(space: Space, cell: int, bucket: int, diagonal: float, scale: f
     In eight, a straight step may yet beat a diagonal one, so it waits no longer than such a step could take.
     """
     if _is_whole(space):
-        length = space.lengths[np.uint64(cell)] = bucket + int(np.int64(space.costs[np.uint64(cell)]))
+        length = space.lengths[np.uint64(cell)] = bucket + _signed(space.costs[np.uint64(cell)])
         return length
     if diagonal:
         return min(int(space.lengths[np.uint64(cell)] * scale), bucket + 1 + int(cost_of(space, cell) * scale))

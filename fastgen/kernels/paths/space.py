@@ -28,7 +28,7 @@ class Space(NamedTuple):
     height: int
     floor: Bits  # The cells that may be entered.
     unseen: Bits  # The floor whose length is not yet final.
-    unmet: Bits  # The floor that has no length at all yet.
+    unmet: Bits  # The floor that `cheapest` has not yet met. With whole costs, it goes by `unseen` alone.
     goals: Bits  # `cheapest` stops at the first of these.
     lengths: Numbers
     costs: Numbers  # It is empty if every cell costs 1.
