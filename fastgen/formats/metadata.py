@@ -1,10 +1,8 @@
 """The record of how a map was made, as every format stores it."""
 
-import json
 import math
 import warnings
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +16,6 @@ from fastgen.maps import Batch, Map, from_patch, patch_of
 from fastgen.maps.given import layer_name
 from fastgen.maps.provenance import Provenance, Versions
 from fastgen.recipes.as_data import from_dict, is_portable, to_dict
-from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
 
 FORMAT_VERSION = 4
@@ -81,11 +78,11 @@ def of_walls_alone(provenance: Provenance) -> Provenance:
 
 
 def _maker_in(record: Any, shape: tuple[int, ...]) -> Provenance:
-    if "recipe" not in verified(record):
-        return _seeds_alone(seeds_from(record), shape)
-    seeds = seeds_from(record)
+    seeds = seeds_from(verified(record))
+    if "recipe" not in record:
+        return _seeds_alone(seeds, shape)
     try:
-        recipe = _recipe_in(json.dumps(record["recipe"]))
+        recipe = from_dict(record["recipe"])
     except (ValueError, TypeError):  # A recipe that this version cannot make is no reason to refuse the cells.
         return _seeds_alone(seeds, shape)
     if not seeds and len(shape) == 2:
@@ -102,15 +99,6 @@ def _maker_in(record: Any, shape: tuple[int, ...]) -> Provenance:
     if request.shape != shape:
         raise ValueError(f"its recipe makes shape {request.shape}, but it holds shape {shape}")
     return request.provenance
-
-
-@lru_cache(4)
-def _recipe_in(text: str) -> Recipe:
-    """Parse a recipe.
-
-    It is cached, since a job's files share one, and checking it is slower than reading a small map.
-    """
-    return from_dict(json.loads(text))
 
 
 def _seeds_alone(seeds: Sequence[Seed], shape: tuple[int, ...]) -> Provenance:
@@ -160,9 +148,12 @@ def seeds_from(record: dict[str, Any]) -> Sequence[Seed]:
     return as_seeds(seeds)
 
 
-def names_record(places: Collection[str]) -> dict[str, Any]:
-    """The part of a record that names the places. JSON holds any name exactly, even one that has no cells."""
-    return {"place_names": list(places)} if places else {}
+def contents_record(places: Collection[str], layer_crc32s: dict[str, int]) -> dict[str, Any]:
+    """The part of a record that names the places, and the layers in their order, each with its checksum.
+
+    JSON holds any name exactly, even one that has no cells.
+    """
+    return {key: value for key, value in (("place_names", list(places)), ("layers", layer_crc32s)) if value}
 
 
 def place_names(record: dict[str, Any]) -> list[str]:
@@ -170,11 +161,6 @@ def place_names(record: dict[str, Any]) -> list[str]:
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names) or len({*names}) < len(names):
         raise bad_value("place_names", names, "should be a list of different strings")
     return names
-
-
-def layers_record(crc32s: dict[str, int]) -> dict[str, Any]:
-    """The layers in their order, each with its checksum."""
-    return {"layers": crc32s} if crc32s else {}
 
 
 def layer_names(record: dict[str, Any]) -> list[str]:

@@ -45,9 +45,6 @@ class _ArrayLayout(NamedTuple):
         shape[axis] = count
         return self._replace(shape=tuple(shape), offset=self.offset + start * self.strides[axis])
 
-    def transposed(self) -> "_ArrayLayout":
-        return self._replace(shape=self.shape[::-1], strides=self.strides[::-1])
-
 
 def write(path: Path, stream: Outgoing) -> None:
     has_record = stream.provenance.seeds is not None
@@ -87,7 +84,8 @@ def _read_cells(file: BinaryIO, layout: _ArrayLayout, window: Area | None) -> Ma
     if part.strides[-1] > part.strides[0]:
         fits_in_memory(math.prod(part.shape), "reading it with no smaller window")
         cells = np.empty(part.shape, np.bool_, order="F")
-        for out, piece in _pieces(file, part.transposed(), cells.T):
+        transposed = part._replace(shape=part.shape[::-1], strides=part.strides[::-1])
+        for out, piece in _pieces(file, transposed, cells.T):
             out[:] = piece
         return packed(cells)
     bits = empty_bits(part.shape)

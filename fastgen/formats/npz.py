@@ -23,10 +23,9 @@ from fastgen.formats.atomic import replacing
 from fastgen.formats.metadata import (
     MARKS_CHECKSUM,
     checksum,
+    contents_record,
     describe,
     layer_names,
-    layers_record,
-    names_record,
     place_names,
     seal,
     unless_edited,
@@ -74,7 +73,7 @@ def write(path: Path, stream: Outgoing) -> None:
         marks = assembled_marks(parts)
         arrays = _arrays_of(marks)
         record = describe(stream.provenance) | seal(stream.shape, crc32)
-        record |= names_record(marks.places) | layers_record(layer_crc32s)
+        record |= contents_record(marks.places, layer_crc32s)
         record[MARKS_CHECKSUM] = _marks_checksum(arrays, marks.places)
         for name, value in {"width": stream.width, **arrays, "metadata": json.dumps(record)}.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -147,7 +146,8 @@ def read(path: Path, window: Area | None) -> Map | Batch:
         if missing := [name for name in _NEEDED if name not in members]:
             raise ValueError(f"has no array {missing[0]!r}: should hold one grid, or {', '.join(_NEEDED)}")
         record = verified(json.loads(_array(archive, members["metadata"], path).item()))
-        arrays = {name: _array(archive, members[name], path) for name in _own_arrays(record) if name in members}
+        own = ["bits", "width", *_MARK_ARRAYS, *(f"layer_{name}" for name in layer_names(record))]
+        arrays = {name: _array(archive, members[name], path) for name in own if name in members}
     width = whole("width", arrays["width"].item(), 1, MAX_SIDE)
     bits = _plane("bits", arrays, width)
     layers: Planes = {name: _plane(f"layer_{name}", arrays, width) for name in layer_names(record)}
@@ -155,11 +155,6 @@ def read(path: Path, window: Area | None) -> Map | Batch:
     maps = from_patch(Patch(bits, Area(0, 0, width, bits.shape[1]), marks, layers), is_batch=arrays["bits"].ndim == 3)
     has_other_marks = record.get(MARKS_CHECKSUM, 0) != _marks_checksum(arrays, place_names(record))
     return cut(unless_edited(maps, record, path, has_other_marks=has_other_marks), window)
-
-
-def _own_arrays(record: dict[str, Any]) -> list[str]:
-    """The names of the arrays that fastgen reads, in a file with this record."""
-    return ["bits", "width", "metadata", *_MARK_ARRAYS, *(f"layer_{name}" for name in layer_names(record))]
 
 
 def _array(archive: ZipFile, member: ZipInfo, path: Path) -> NDArray[Any]:

@@ -22,7 +22,7 @@ from fastgen.formats import pictures, png_overview
 from fastgen.formats.atomic import replacing
 from fastgen.formats.metadata import checksum, describe, is_sealed, narrowed, provenance_from, seal, verified
 from fastgen.formats.outgoing import Outgoing
-from fastgen.formats.png_chunks import SIGNATURE, Header, read_chunks, write_chunk
+from fastgen.formats.png_chunks import Header, read_chunks, write_chunk, write_header
 from fastgen.formats.png_pixels import check_threshold, evident_threshold, read_greys
 from fastgen.formats.reading import DEFLATE_RATIO, cut, empty_bits, inflated, window_of
 from fastgen.maps import Batch, Map, wrap
@@ -76,8 +76,7 @@ def write(
 
 def _write_plain(file: BinaryIO, stream: Outgoing, scale: int, record: dict[str, Any]) -> None:
     fits_in_memory(stream.width * scale**2, "a row at this scale")
-    file.write(SIGNATURE)
-    write_chunk(file, b"IHDR", Header(stream.width * scale, stream.height * scale).to_bytes())
+    write_header(file, Header(stream.width * scale, stream.height * scale))
     record_start = file.tell()
     _write_record(file, record, stream.shape, 0)
     write_chunk(file, _UNEDITED, b"")

@@ -39,9 +39,6 @@ class Header(NamedTuple):
             raise ValueError("its PNG header is damaged")
         return header
 
-    def to_bytes(self) -> bytes:
-        return _HEADER.pack(*self)
-
     @property
     def data_size(self) -> int:
         """The size of the inflated scanlines. Each begins with a filter byte, in each pass of an interlaced picture."""
@@ -51,6 +48,11 @@ class Header(NamedTuple):
             if columns := ceil_div(self.width - x, across):
                 size += ceil_div(self.height - y, down) * (1 + ceil_div(columns * bits, 8))
         return size
+
+
+def write_header(file: BinaryIO, header: Header) -> None:
+    file.write(SIGNATURE)
+    write_chunk(file, b"IHDR", _HEADER.pack(*header))
 
 
 def write_chunk(file: BinaryIO, kind: bytes, data: bytes) -> None:

@@ -12,7 +12,7 @@ from fastgen.core.geometry import ceil_div
 from fastgen.core.packing import Bits
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.pictures import FLOOR_BESIDE_LAYERS, WALL_BESIDE_LAYERS, drawn_layers, layer_colours
-from fastgen.formats.png_chunks import GREY, RGB, SIGNATURE, Header, write_chunk
+from fastgen.formats.png_chunks import GREY, RGB, Header, write_chunk, write_header
 
 _WHITE = 255
 
@@ -22,11 +22,10 @@ Bands = Iterator[tuple[list[Bits], ArrayLike]]
 
 def write(file: BinaryIO, stream: Outgoing, shrink: int, text: bytes, *, shows_layers: bool) -> None:
     header = Header(ceil_div(stream.width, shrink), ceil_div(stream.height, shrink), 8, RGB if shows_layers else GREY)
-    file.write(SIGNATURE)
-    write_chunk(file, b"IHDR", header.to_bytes())
+    write_header(file, header)
     write_chunk(file, b"tEXt", text)
     deflate = zlib_ng.compressobj(level=2)
-    bands = _in_colour(stream) if shows_layers else _in_grey(stream)
+    bands: Bands = _in_colour(stream) if shows_layers else (([rows], [[-_WHITE]]) for rows in stream.rows())
     floor = FLOOR_BESIDE_LAYERS if shows_layers else _WHITE
     for means in square_means(bands, stream.width, stream.height, shrink):
         scanlines = np.zeros((len(means), 1 + means[0].size), np.uint8)  # Each begins with "no filter".
@@ -35,10 +34,6 @@ def write(file: BinaryIO, stream: Outgoing, shrink: int, text: bytes, *, shows_l
             write_chunk(file, b"IDAT", data)
     write_chunk(file, b"IDAT", deflate.flush())
     write_chunk(file, b"IEND", b"")
-
-
-def _in_grey(stream: Outgoing) -> Bands:
-    return (([rows], [[-_WHITE]]) for rows in stream.rows())
 
 
 def _in_colour(stream: Outgoing) -> Bands:

@@ -35,18 +35,14 @@ def check_threshold(threshold: Any) -> None:
 
 def read_greys(path: Path, header: Header, transparency: bytes) -> tuple[Greys, str | None]:
     """How light each pixel looks, and fastgen's record if there is one. `transparency` is the chunk tRNS."""
+    from PIL.PngImagePlugin import PngImageFile
+
     # The key is the colour that counts as transparent. Pillow's own is no use: it stays at the file's depth, while the
     # pixels are brought to 8 bits.
     key = np.frombuffer(transparency, ">u2") if transparency and header.colour_type in (GREY, RGB) else None
-    with _opened(path) as image:
+    with PngImageFile(path) as image:  # `Image.open` would refuse large pictures that fit in memory.
         greys = _deep_greys(path, header, key) if header.depth == 16 else _greys(image, header, key)
         return greys, image.text.get("fastgen")
-
-
-def _opened(path: Path) -> Any:
-    from PIL.PngImagePlugin import PngImageFile
-
-    return PngImageFile(path)  # `Image.open` would refuse large pictures that fit in memory.
 
 
 def _greys(image: Any, header: Header, key: NDArray[np.uint16] | None) -> Greys:

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from fastgen.core.geometry import Area
-from fastgen.formats import store, table
+from fastgen.formats import table
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming, cut
+from fastgen.formats.store.whole import in_parts, inspect
 from fastgen.maps import Batch, Map
 from fastgen.maps.provenance import Provenance
 from fastgen.recipes.request import Request
@@ -34,9 +35,9 @@ class Saved:
 def open_saved(path: Path, window: Area | None = None, **options: Any) -> Saved:
     if table.is_store(path) and path.exists() and not (window or options):
         with blaming(path):
-            found, provenance = store.inspect(path)
+            found, provenance = inspect(path)
         return Saved(
-            found.shape, provenance, lambda part: table.load(path, window=part), partial(store.in_parts, path, found)
+            found.shape, provenance, lambda part: table.load(path, window=part), partial(in_parts, path, found)
         )
     maps = table.load(path, window=window, **options)
     return Saved(maps.shape, maps._provenance, lambda part: cut(maps, part), lambda _: [maps])

@@ -6,10 +6,8 @@ import os
 import shutil
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from fastgen.core.checks import rectangle, suggestion
@@ -42,12 +40,12 @@ class Format(NamedTuple):
     @property
     def write(self) -> Callable[..., None]:
         """It takes `(path, stream, **options)`."""
-        return _module(self.module).write
+        return import_module(f"fastgen.formats.{self.module}").write
 
     @property
     def read(self) -> Callable[..., Map | Batch] | None:
         """It takes `(path, window, **options)`."""
-        return getattr(_module(self.module), "read", None)
+        return getattr(import_module(f"fastgen.formats.{self.module}"), "read", None)
 
 
 class LeftOut(UserWarning):
@@ -71,11 +69,6 @@ class LeftOut(UserWarning):
         return self.worded({"layers": 'colour="layers"', "places": "marks=True"})
 
 
-@cache
-def _module(name: str) -> ModuleType:
-    return import_module(f"fastgen.formats.{name}")
-
-
 FORMATS = {
     ".png": Format("png", 1 / 8, holds_batch=True),
     ".txt": Format("text", 8),
@@ -86,7 +79,7 @@ FORMATS = {
     ".tmj": Format("tiled", 16, holds_marks=True, holds_layers=True),
     ".json": Format("tiled", 16, holds_marks=True, holds_layers=True),
     ".map": Format("movingai", 8),
-    ".zarr": Format("store", 1 / 64, holds_batch=True, holds_marks=True, holds_layers=True),
+    ".zarr": Format("store.whole", 1 / 64, holds_batch=True, holds_marks=True, holds_layers=True),
     ".svg": Format("svg", 0),
     ".glb": Format("glb", 0),
 }
@@ -195,16 +188,11 @@ def format_of(path: Path) -> Format:
 
 
 def is_store(path: Path) -> bool:
-    return format_of(path).module == "store"
+    return format_of(path).module == "store.whole"
 
 
 def _check_options(path: Path, function: Callable[..., Any], options: Iterable[str], job: str) -> None:
     for option in options:
-        if option not in (known := _keywords(function)):
+        if option not in (known := list(inspect.signature(function).parameters)[2:]):
             hint = suggestion(option, known) if known else "it has none"
             raise TypeError(f"{path}: {path.suffix} has no option {option!r} for {job}; {hint}")
-
-
-@cache
-def _keywords(function: Callable[..., Any]) -> list[str]:
-    return list(inspect.signature(function).parameters)[2:]

@@ -190,6 +190,5 @@ def _prepared(pattern: Path, seeds: Any) -> Path:
     if PLACEHOLDER not in str(pattern):
         return pattern
     path = path_for(pattern, seeds[0] if seeds else 0)
-    if not path.parent.is_dir():
-        path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     return path

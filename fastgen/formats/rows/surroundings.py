@@ -64,7 +64,7 @@ def refuse_labels(lines: list[Line], rows: list[list[str]]) -> None:
     """Refuse a table's header or its index column. `rows` are the values in each line."""
     kept = [(line, row) for line, row in zip(lines, rows, strict=True) if any(row)]
     top, first = kept[0]
-    left = min(_first_filled(row) for _, row in kept)
+    left = min(next(index for index, value in enumerate(row) if value) for _, row in kept)
     body = set[str]().union(*(row[left + 1 :] or row for _, row in kept[1:])) - {""}
     if _are_labels(first, body):
         raise _header(top)
@@ -77,10 +77,6 @@ def refuse_numbered_columns(lines: list[Line]) -> None:
     """Refuse a table's header above rows that would otherwise be read as a drawing."""
     if len(lines) > 1 and _count_up(re.findall(r"[^\s,;|]+", lines[0].text)):
         raise _header(lines[0])
-
-
-def _first_filled(row: list[str]) -> int:
-    return next(index for index, value in enumerate(row) if value)
 
 
 def _are_labels(values: Sequence[str], body: set[str]) -> bool:

@@ -91,15 +91,8 @@ class Chunks(NamedTuple):
         data = codecs.CRC32C(location="end").encode(compressor.encode(np.ascontiguousarray(cells)))
         write_within(self.store, self.file(start), data)
 
-    def has(self, corner: Corner, shape: tuple[int, ...]) -> bool:
-        """Whether these cells are written and sound. A power cut can leave a chunk named but not whole."""
-        checked = import_extra("numcodecs", "zarr").CRC32C(location="end")
-        try:
-            for start in self.starts(corner, shape):
-                checked.decode(self.file(start).read_bytes())
-        except (FileNotFoundError, ValueError, RuntimeError):
-            return False
-        return True
+    def has(self, start: Corner) -> bool:
+        return is_sound(self.file(start))
 
     def stamp(self, start: Corner) -> str:
         """A checksum that changes with the chunk's cells."""
@@ -195,8 +188,7 @@ class Chunks(NamedTuple):
         return array
 
     def _layout(self) -> dict[str, Any]:
-        zarr = import_extra("zarr", "zarr")
-        return _layout(zarr, self._in_elements(self.shape), self._in_elements(self.size), self.packed)
+        return _layout(self._in_elements(self.shape), self._in_elements(self.size), self.packed)
 
     def _in_elements(self, cells: tuple[int, ...]) -> tuple[int, ...]:
         """A size or a corner in the array's own elements. In a packed array, those are bytes of eight cells."""
@@ -210,6 +202,15 @@ def declare_group(folder: Path, attributes: dict[str, Any]) -> None:
 def _declare(folder: Path, node: dict[str, Any], attributes: dict[str, Any]) -> None:
     with replacing(folder / "zarr.json") as file:
         file.write(json.dumps(node | {"attributes": attributes}, indent=2).encode())
+
+
+def is_sound(chunk: Path) -> bool:
+    """Whether a chunk's file is there and has the right checksum. A power cut can leave one named but not whole."""
+    try:
+        import_extra("numcodecs", "zarr").CRC32C(location="end").decode(chunk.read_bytes())
+    except (FileNotFoundError, ValueError, RuntimeError):
+        return False
+    return True
 
 
 def checksum_in(chunk: Path) -> str:
@@ -239,8 +240,9 @@ def write_within(store: Path, file: Path, data: bytes) -> None:
 
 
 @lru_cache(16)
-def _layout(zarr: Any, shape: tuple[int, ...], chunks: tuple[int, ...], packed: bool) -> dict[str, Any]:
+def _layout(shape: tuple[int, ...], chunks: tuple[int, ...], packed: bool) -> dict[str, Any]:
     """What zarr puts in `zarr.json` for such an array."""
+    zarr = import_extra("zarr", "zarr")
     codecs = zarr.codecs
     made = dict[str, Any]()
     compressor = codecs.ZstdCodec(**_ZSTD) if packed else codecs.BloscCodec(**_BLOSC, shuffle="bitshuffle")

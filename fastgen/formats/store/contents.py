@@ -68,19 +68,17 @@ class Contents(NamedTuple):
     def has(self, corner: Corner, shape: tuple[int, ...]) -> bool:
         """Whether a draft's chunks for these cells are written and sound, with all their layers and marks."""
         starts = self.walls.starts(corner, shape)
-        return self.walls.has(corner, shape) and all(self._has_layers(at) and self._has_table(at) for at in starts)
+        return all(self.walls.has(at) and self._has_layers(at) and self._has_table(at) for at in starts)
 
     def completed(self) -> "Contents":
         """Give each chunk every layer, and a table if any has one, once a draft has all its chunks."""
-        return self._with_all_layers()._with_all_tables()
-
-    def _with_all_tables(self) -> "Contents":
+        whole = self._with_all_layers()
         if not (self.walls.store / MARKS_FOLDER).exists():
-            return self
+            return whole
         for start in self.walls.starts():
             if not self.tables.is_begun(start):
                 self.tables.write_blank(start)
-        return self._replace(has_marks=True)
+        return whole._replace(has_marks=True)
 
     def _with_all_layers(self) -> "Contents":
         if not (self.walls.store / LAYERS_FOLDER).exists():
@@ -101,7 +99,7 @@ class Contents(NamedTuple):
         return self.has_marks or self.tables.is_begun(start)
 
     def _has_table(self, start: Corner) -> bool:
-        return not self._needs_table(start) or self.tables.has(start, (1,) * len(start))
+        return not self._needs_table(start) or self.tables.has(start)
 
     def _has_layers(self, start: Corner) -> bool:
         try:
@@ -111,7 +109,7 @@ class Contents(NamedTuple):
         # A chunk that no note lists shows that the note was lost.
         found = (self.walls.store / LAYERS_FOLDER).glob(f"*/{self.walls.key(start)}")
         is_noted = set(found) <= {array.file(start) for array in arrays}
-        return is_noted and all(array.has(start, (1,) * len(start)) for array in arrays)
+        return is_noted and all(array.has(start) for array in arrays)
 
     def _names_at(self, start: Corner) -> Sequence[str]:
         with suppress(FileNotFoundError):

@@ -52,15 +52,13 @@ class Finished:
 
     def is_edited(self, area: Area) -> bool:
         """Whether another program has changed the chunks that hold `area`. Damage is no edit."""
-        corner = (0, area.y, area.x)[-len(self.shape) :]
-        shape = *self.shape[:-2], area.height, area.width
         starts = self.chunks.starts_of(area)
         if any(array.may_be_emptied(start) for array in self.contents.arrays for start in starts):
             return True
         if STAMPS in self.attributes:
             stamped = enumerate(self.contents.stamped)
             return any(self._has_another_stamp(each, index, start) for index, each in stamped for start in starts)
-        return self.chunks.has(corner, shape) and self._has_other_cells(area)
+        return all(map(self.chunks.has, starts)) and self._has_other_cells(area)
 
     def has_other_walls(self, area: Area) -> bool:
         """Whether another program has changed the walls in the chunks of `area`, as far as the stamps show."""
@@ -68,9 +66,8 @@ class Finished:
         return STAMPS in self.attributes and any(self._has_another_stamp(self.chunks, 0, start) for start in starts)
 
     def is_sound(self) -> bool:
-        corner = (0,) * len(self.shape)
         is_declared = all(array.is_declared() for array in self.contents.arrays)
-        return is_declared and all(each.has(corner, self.shape) for each in self.contents.stamped)
+        return is_declared and all(each.has(start) for each in self.contents.stamped for start in self.chunks.starts())
 
     def _has_another_stamp(self, chunks: Chunks | MarkTables, index: int, start: Corner) -> bool:
         """Whether a chunk is sound, but is not the one that the job wrote. `index` counts along `stamped`."""
@@ -81,7 +78,7 @@ class Finished:
             differs = chunks.stamp(start) != self.attributes[STAMPS][place : place + 8]
         except (FileNotFoundError, ValueError):
             return False
-        return differs and chunks.has(start, (1,) * len(start))
+        return differs and chunks.has(start)
 
     def _has_other_cells(self, area: Area) -> bool:
         """Check a store from version 0.1, which has no stamps, by making its cells again.

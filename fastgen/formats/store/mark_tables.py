@@ -18,7 +18,7 @@ from fastgen.core.checks import fits_in_memory
 from fastgen.core.extras import import_extra
 from fastgen.core.geometry import Area
 from fastgen.core.ragged import Ragged
-from fastgen.formats.store.chunks import Chunks, Corner, checksum_in, write_within
+from fastgen.formats.store.chunks import Chunks, Corner, checksum_in, is_sound, write_within
 from fastgen.maps import Batch, Map, patch_of
 from fastgen.maps.marks import LINKS, Kind, Marks, Rows, names_in, no_rows, touch
 
@@ -59,7 +59,6 @@ class _Declared(NamedTuple):
 
     kinds: list[Kind | str]
     rows: int
-    is_as_we_write: bool  # Another program may have resized it or encoded it anew.
 
 
 class MarkTables(NamedTuple):
@@ -79,20 +78,16 @@ class MarkTables(NamedTuple):
     def write_blank(self, start: Corner) -> None:
         self._write_table(start, MarkTable([], _NO_ROWS))
 
-    def has(self, corner: Corner, shape: tuple[int, ...]) -> bool:
-        """Whether the tables for these cells are written and sound."""
-        checked = import_extra("numcodecs", "zarr").CRC32C(location="end")
+    def has(self, start: Corner) -> bool:
+        """Whether a chunk's table is written and sound."""
         try:
-            for start in self.walls.starts(corner, shape):
-                if self._declared(start).rows:
-                    checked.decode(self.file(start).read_bytes())
-        except (FileNotFoundError, ValueError, RuntimeError):
+            return not self._declared(start).rows or is_sound(self.file(start))
+        except ValueError:
             return False
-        return True
 
     def stamp(self, start: Corner) -> str:
         """A checksum that changes with the table's rows and with the names of its kinds."""
-        kinds, rows, _ = self._declared(start)
+        kinds, rows = self._declared(start)
         summary = [list(map(_label, kinds)), rows, checksum_in(self.file(start)) if rows else ""]
         return f"{zlib.crc32(json.dumps(summary).encode()):08x}"
 
@@ -146,16 +141,13 @@ class MarkTables(NamedTuple):
         write_within(self.walls.store, self._folder(start) / "zarr.json", declaration.encode())
 
     def _read_table(self, start: Corner) -> MarkTable:
-        codecs = import_extra("numcodecs", "zarr")
-        kinds, rows, is_as_we_write = self._declared(start)
+        kinds, rows = self._declared(start)
         if not rows:
             return MarkTable(kinds, _NO_ROWS)
         try:
-            data = self.file(start).read_bytes()  # Zarr itself would read a missing chunk as the fill value.
-            if is_as_we_write:
-                values = codecs.Blosc().decode(codecs.CRC32C(location="end").decode(data))
-                return MarkTable(kinds, np.frombuffer(values, np.int64).reshape(len(_COLUMNS), rows))
-            return MarkTable(kinds, import_extra("zarr", "zarr").open_array(self._folder(start), mode="r")[:].T)
+            self.file(start).stat()  # Zarr itself would read a missing chunk as the fill value.
+            table = import_extra("zarr", "zarr").open_array(self._folder(start), mode="r")[:]
+            return MarkTable(kinds, np.ascontiguousarray(table.T))
         except (FileNotFoundError, ValueError, RuntimeError):
             raise self._damaged(start) from None
 
@@ -163,10 +155,9 @@ class MarkTables(NamedTuple):
         try:
             stored = json.loads((self._folder(start) / "zarr.json").read_bytes())
             rows, _ = stored["shape"]
-            kinds = list(map(_kind, stored["attributes"]["kinds"]))
+            return _Declared(list(map(_kind, stored["attributes"]["kinds"])), rows)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             raise self._damaged(start) from None
-        return _Declared(kinds, rows, all(stored.get(key) == value for key, value in _layout(rows).items()))
 
     def _damaged(self, start: Corner) -> ValueError:
         folder = self._folder(start).relative_to(self.walls.store)

@@ -30,8 +30,7 @@ _FIRST_WITH_MARKS = 4  # From this format version on, a store holds marks, and i
 
 def job_record(made: Record, shape: tuple[int, ...], packed: bool) -> Record:
     record = {"generator_version": 1} | made | {"shape": shape, "packed": packed}
-    record = json.loads(json.dumps(record))
-    return record | {"record_crc32": record_checksum(record)}
+    return json.loads(json.dumps(record))
 
 
 def with_contents(record: Record, contents: Contents) -> Record:

@@ -42,12 +42,11 @@ def _modernise(part: Document) -> None:
                 _modernise(each)
 
 
-def spell(document: Document) -> bytes:
+def spell(document: Document, /) -> bytes:
     return json.dumps(document, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain).encode()
 
 
-def spell_object(item: Document) -> bytes:
-    return spell(item)
+spell_object = spell
 
 
 def _plain(value: Any) -> Any:

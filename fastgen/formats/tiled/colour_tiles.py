@@ -13,7 +13,7 @@ import numpy as np
 
 from fastgen.formats.pictures import every_layer_colour, layer_colours
 from fastgen.formats.tiled.document import Document, is_isometric, tile_size
-from fastgen.formats.tiled.our_tiles import Sheet, as_png
+from fastgen.formats.tiled.our_tiles import Sheet, as_png, sheet_tileset
 
 COLOUR_TILESET = "fastgen-colours"
 
@@ -31,20 +31,7 @@ def colour_tiles(names: Iterable[str]) -> dict[str, int]:
 
 
 def colour_tileset(document: Document, first: int) -> Document:
-    width, height = tile_size(document)
-    return {
-        "firstgid": first,
-        "name": COLOUR_TILESET,
-        "tilewidth": width,
-        "tileheight": height,
-        "tilecount": len(COLOURS),
-        "columns": _COLUMNS,
-        "margin": 0,
-        "spacing": 0,
-        "image": _picture_name(document),
-        "imagewidth": _COLUMNS * width,
-        "imageheight": _ROWS * height,
-    }
+    return sheet_tileset(first, COLOUR_TILESET, _picture_name(document), tile_size(document), _COLUMNS, _ROWS)
 
 
 def colour_sheet(document: Document, origin: Path, folder: Path) -> Sheet:

@@ -19,10 +19,18 @@ from fastgen.formats.tiled.document import (
     remove_from_layers,
 )
 from fastgen.formats.tiled.fresh import places_layer
-from fastgen.formats.tiled.importers import add_importers_properties
 from fastgen.formats.tiled.loading import LoadedFile
 from fastgen.formats.tiled.marks import NOTHING_FOUND, MarkObjects, is_link
-from fastgen.formats.tiled.objects import ENDS, Group, ends_of, numbered, place_groups, place_kind, rectangles
+from fastgen.formats.tiled.objects import (
+    ENDS,
+    Group,
+    add_importers_properties,
+    ends_of,
+    numbered,
+    place_groups,
+    place_kind,
+    rectangles,
+)
 from fastgen.formats.tiled.own_marks import ends_record, has_other_cells, own_ways, ways_record, ways_with_ids
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS, PLACE_CLASSES
 from fastgen.maps import Map

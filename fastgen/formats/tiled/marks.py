@@ -123,8 +123,8 @@ def _gathered(
                 item = _with_tile(item, *tile_source, open_file)
                 kind = type_of(item)
             if kind in boxes:
-                if not _NOT_RECTANGLES.isdisjoint(item) and (shape := _shape_of(item)):
-                    raise ValueError(f"its room {label(item)} has the shape {shape!r}; a room is a rectangle")
+                if shapes := sorted(filter(item.get, _NOT_RECTANGLES.intersection(item))):
+                    raise ValueError(f"its room {label(item)} has the shape {shapes[0]!r}; a room is a rectangle")
                 corners = _corners(item, shift, document)
                 gathered = boxes[kind]
             elif kind in ENDS or kind == "place" or (kind in classes and item.get("name") == kind):
@@ -212,10 +212,6 @@ def _corners(item: Document, shift: complex, document: Document) -> tuple[comple
     if not abs(corner) + abs(diagonal) < 2**53:
         raise ValueError("has a room whose place or size is out of range")
     return corner, corner + diagonal
-
-
-def _shape_of(item: Document) -> str | None:
-    return next(filter(item.get, sorted(_NOT_RECTANGLES)), None)
 
 
 def _turn_of(item: Document) -> complex:

@@ -9,6 +9,7 @@ import json
 import secrets
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +19,18 @@ from zlib_ng import zlib_ng
 from fastgen.analysis.metrics import endpoints, has_floor
 from fastgen.core.geometry import Point
 from fastgen.formats.tiled.as_xml import NOT_XML
-from fastgen.formats.tiled.document import LINK, Document, Syntax
-from fastgen.formats.tiled.importers import add_importers_properties
+from fastgen.formats.tiled.document import LINK, Document, Syntax, type_of
 from fastgen.maps import Map
 from fastgen.maps.marks import EXIT, START, Rows
 
 ENDS = (START, EXIT)  # These places have objects of their own type.
 
 _HOLE = 2**61 + secrets.randbits(60)  # a number that no map has, to stand in for something else
+
+# YATI, for Godot, and SuperTiled2Unity both make a solid body of a rectangle unless it says otherwise. YATI also skips
+# a point of the class `instance`, unless that names a scene. Its property takes the place of the class.
+_GODOT_AREA = {"name": "godot_node_type", "type": "string", "value": "area"}
+_UNITY_TRIGGER = {"name": "unity:IsTrigger", "type": "bool", "value": True}
 
 
 class Group(NamedTuple):
@@ -79,6 +84,22 @@ class Run:
             item["properties"] = [{"name": name, "type": "object", "value": next(numbers)} for name in names]
         add_importers_properties(item)
         return item
+
+
+def importers_properties(item: Document) -> list[Document]:
+    """What game engines' importers need of a room, a door or a place. Objects share these, so never change them."""
+    kind = type_of(item)
+    if kind in ("room", "door"):
+        return [_GODOT_AREA, _UNITY_TRIGGER]
+    return [_GODOT_AREA] if kind.lower() == "instance" else []
+
+
+def add_importers_properties(item: Document) -> None:
+    """Add those that an object lacks. A value that a designer chose stays."""
+    held = item.get("properties", [])
+    names = {each["name"] for each in held}
+    if lacking := [each for each in importers_properties(item) if each["name"] not in names]:
+        item["properties"] = sorted(held + lacking, key=itemgetter("name"))  # Tiled saves them in this order.
 
 
 def spelled(document: Document, syntax: Syntax) -> list[bytes | memoryview]:

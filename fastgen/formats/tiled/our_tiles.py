@@ -3,8 +3,8 @@
 They are 47 walls in the order of `autotile(index=True)`, and then the floor.
 """
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -60,20 +60,25 @@ def our_tileset(side: int, image: str) -> Document:
         ],
     }
     solid = {"properties": [{"name": "collides", "type": "bool", "value": True}]}
+    tiles = [{"id": tile, "type": kind} | (solid if kind == "wall" else {}) for tile, kind in OUR_TYPES.items()]
+    return sheet_tileset(1, NAME, image, (side, side), COLUMNS, ROWS) | {"tiles": tiles, "wangsets": [terrain_set]}
+
+
+def sheet_tileset(first: int, name: str, image: str, tile_size: Sequence[int], columns: int, rows: int) -> Document:
+    """The entry for a tileset whose tiles fill one picture."""
+    width, height = tile_size
     return {
-        "firstgid": 1,
-        "name": NAME,
-        "tilewidth": side,
-        "tileheight": side,
-        "tilecount": COLUMNS * ROWS,
-        "columns": COLUMNS,
+        "firstgid": first,
+        "name": name,
+        "tilewidth": width,
+        "tileheight": height,
+        "tilecount": columns * rows,
+        "columns": columns,
         "margin": 0,
         "spacing": 0,
         "image": image,
-        "imagewidth": COLUMNS * side,
-        "imageheight": ROWS * side,
-        "tiles": [{"id": tile, "type": kind} | (solid if kind == "wall" else {}) for tile, kind in OUR_TYPES.items()],
-        "wangsets": [terrain_set],
+        "imagewidth": columns * width,
+        "imageheight": rows * height,
     }
 
 
@@ -95,9 +100,17 @@ class Sheet(NamedTuple):
             return found[0]
         return Sheet(folder / name, found[0].picture if found else paint())
 
-    @property
     def tile_side(self) -> int:
-        return _tile_side(self)
+        from PIL import Image
+
+        try:
+            width, height = Image.open(BytesIO(self.picture)).size
+        except (OSError, Image.DecompressionBombError):
+            raise ValueError(f"{self.path} cannot be read as a picture; mend it, or remove it for a new one") from None
+        side = width // COLUMNS
+        if (width, height) != (COLUMNS * side, ROWS * side):
+            raise ValueError(f"{self.path} has {width}x{height} pixels, which are not {COLUMNS}x{ROWS} square tiles")
+        return side
 
     def save_if_absent(self) -> None:
         if not self.path.exists():
@@ -107,20 +120,6 @@ class Sheet(NamedTuple):
 
 def our_sheet(origin: Path, folder: Path) -> Sheet:
     return Sheet.chosen(origin, folder, SHEET, _painted_sheet)
-
-
-@lru_cache(1)
-def _tile_side(sheet: Sheet) -> int:
-    from PIL import Image
-
-    try:
-        width, height = Image.open(BytesIO(sheet.picture)).size
-    except (OSError, Image.DecompressionBombError):
-        raise ValueError(f"{sheet.path} cannot be read as a picture; mend it, or remove it for a new one") from None
-    side = width // COLUMNS
-    if (width, height) != (COLUMNS * side, ROWS * side):
-        raise ValueError(f"{sheet.path} has {width}x{height} pixels, which are not {COLUMNS}x{ROWS} square tiles")
-    return side
 
 
 def as_png(pixels: NDArray[np.uint8]) -> bytes:

@@ -15,9 +15,8 @@ from fastgen.core.geometry import Point
 from fastgen.core.ragged import Ragged
 from fastgen.formats.metadata import checksum, is_sealed
 from fastgen.formats.tiled.document import Document, id_of, type_of
-from fastgen.formats.tiled.importers import importers_properties
 from fastgen.formats.tiled.marks import Found, MarkObjects, open_doors
-from fastgen.formats.tiled.objects import ENDS, ends_of, first_room_id
+from fastgen.formats.tiled.objects import ENDS, ends_of, first_room_id, importers_properties
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS
 from fastgen.maps import Map, wrap
 from fastgen.maps.doors import listed

@@ -44,25 +44,22 @@ def relative(path: Path, folder: Path) -> str:
         return path.as_posix()
 
 
-def move_paths(part: Document, origin: Path, folder: Path, kind: str = "") -> None:
+def move_paths(part: Any, origin: Path, folder: Path, kind: str = "") -> None:
     """Make each path in `part` lead from `folder` to where it led from `origin`. `kind` is the key of its list."""
-    if origin != folder:
-        _move(part, kind, origin, folder)
-
-
-def _move(part: Any, kind: str, origin: Path, folder: Path) -> None:
+    if origin == folder:
+        return
     if isinstance(part, list):
         for each in part:
             if kind == "properties":
                 _move_property(each, label(each), origin, folder)
             else:
-                _move(each, kind, origin, folder)
+                move_paths(each, origin, folder, kind)
     elif isinstance(part, dict):
         for key, value in part.items():
             if key in _PATHS.get(kind, ()):
                 part[key] = _moved(value, origin, folder)
             elif key != "data":
-                _move(value, key, origin, folder)
+                move_paths(value, origin, folder, key)
 
 
 def _move_property(typed: Document, name: str, origin: Path, folder: Path) -> None:

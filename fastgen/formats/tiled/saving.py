@@ -5,7 +5,7 @@ import itertools
 from contextlib import suppress
 from pathlib import Path
 
-from fastgen.core.checks import bad_type, fits_in_memory
+from fastgen.core.checks import fits_in_memory, switch
 from fastgen.formats.atomic import replacing
 from fastgen.formats.local_path import PathLike
 from fastgen.formats.metadata import MARKS_CHECKSUM
@@ -54,8 +54,7 @@ def write(
         raise ValueError("wall= and floor= name the terrains of a tileset, so they need tileset=")
     if place_classes is None:
         place_classes = bool(source and source.record.get(PLACE_CLASSES))
-    if not isinstance(place_classes, bool):
-        raise bad_type("place_classes", place_classes, "should be True or False")
+    place_classes = switch("place_classes", place_classes)
     art = None if tileset is None else users_art(tileset, wall, floor, folder, embedded=syntax is as_json)
     bytes_a_cell = 32 if source or art else 8 if syntax.COMPRESSION else 24
     fits_in_memory(bytes_a_cell * stream.width * stream.height, "a Tiled map of this size")
@@ -96,7 +95,7 @@ def _fresh(
     if not art:
         sheet = our_sheet(origin, folder)
         sheets.append(sheet)
-        art = Art(our_tileset(sheet.tile_side, relative(sheet.path, folder)))
+        art = Art(our_tileset(sheet.tile_side(), relative(sheet.path, folder)))
     like = source.document["layers"][0] if source else {}
     if not source or (like.get("compression") and _leaves_xml(source, syntax)):
         like = {"encoding": "base64", "compression": syntax.COMPRESSION}

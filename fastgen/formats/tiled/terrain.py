@@ -48,7 +48,6 @@ class TerrainTiles:
         self._masks = _CORNERS if self.is_corner_set else [*TILE_MASKS.tolist(), 0]
         self._is_inverse = choice.figure == "floor"
         self._figure, self._ground = (choice.floor, choice.wall) if self._is_inverse else (choice.wall, choice.floor)
-        self._ground_role = "wall" if self._is_inverse else "floor"
 
     def drawn(self, level: Map, surroundings: Surroundings, where: NDArray[np.bool_] | bool = True) -> Gids:
         """The gids for these cells. Outside `where`, a cell that no tile fits is left empty."""
@@ -172,7 +171,7 @@ class TerrainTiles:
     def _lack(self, shape: int, x: int, y: int) -> str:
         """The end of a message that says which tile the set lacks for cell (x, y)."""
         figure = self.choice.figure
-        ground = self._ground_role
+        ground = "wall" if self._is_inverse else "floor"
         if shape == _LONE and not self.is_corner_set:
             return f"has no tile for the lone {figure} at ({x}, {y}); give that tile the type {figure!r}"
         sides = ", ".join(name for bit, name in enumerate(_COMPASS) if self._masks[shape] >> bit & 1)

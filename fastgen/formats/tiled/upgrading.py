@@ -14,11 +14,11 @@ from fastgen.formats.reading import blaming
 from fastgen.formats.tiled.cells import Reading
 from fastgen.formats.tiled.colour_tiles import COLOURS, colour_tileset
 from fastgen.formats.tiled.document import PLACES_LAYER, WITHOUT_FLIPS, Document, is_mask, placed_layers, tile_layers
-from fastgen.formats.tiled.importers import add_importers_properties
 from fastgen.formats.tiled.layer_data import gids_in, put_gids
 from fastgen.formats.tiled.loading import LoadedFile
 from fastgen.formats.tiled.marks import MarkObjects
 from fastgen.formats.tiled.masks import first_colour_gid, gids_in_use
+from fastgen.formats.tiled.objects import add_importers_properties
 from fastgen.formats.tiled.paths import located
 
 _FIRST_FOR_IMPORTERS = 4  # the format version
