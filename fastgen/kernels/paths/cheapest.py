@@ -21,7 +21,7 @@ from fastgen.kernels.paths.strips import DOWN, beside, put, take
 #                                              3 4 5
 #                                              6 7 8
 _DX = np.tile([-1, 0, 1], 3)
-_DY = np.repeat([-1, 0, 1], 3)
+_OFFSETS = _DX + DOWN * np.repeat([-1, 0, 1], 3)
 # For each such pattern of floor, these are the neighbours that a step may reach. A diagonal needs both cells beside it.
 _MOVES = np.array(
     [
@@ -107,7 +107,7 @@ def _step_from(space: Space, bucket: int, last: int, diagonal: float, scale: flo
         if _is_whole(space):
             offered = queue_neighbours(space.offers, offered, cell, space.unseen, space.height)
             goal = _better_goal(space, goal, cell)
-        elif diagonal and space.lengths[np.uint64(cell)] * scale >= bucket + 1:
+        elif diagonal and len(space.costs) and space.lengths[np.uint64(cell)] * scale >= bucket + 1:
             space.offers[np.uint64(offered)] = cell  # The better way that it waited for has not come.
             offered += 1
         else:
@@ -142,6 +142,8 @@ def _next_bucket(space: Space, cell: int, bucket: int, diagonal: float, scale: f
     if _is_whole(space):
         length = space.lengths[np.uint64(cell)] = bucket + _signed(space.costs[np.uint64(cell)])
         return length
+    if diagonal and not len(space.costs):  # Where all cells cost 1, no later step brings it into a lower bucket.
+        return int(space.lengths[np.uint64(cell)])
     if diagonal:
         return min(int(space.lengths[np.uint64(cell)] * scale), bucket + 1 + int(cost_of(space, cell) * scale))
     space.lengths[np.uint64(cell)] = _nearest_beside(space, cell) + space.costs[np.uint64(cell)]
@@ -185,10 +187,11 @@ def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float) -> 
     """Step in eight directions. Add to `offers` the neighbours that were unmet, and return how many it holds."""
     here = space.lengths[np.uint64(cell)]
     moves = _MOVES[_around(space.floor, cell, space.height)] & _around(space.unseen, cell, space.height)
+    is_inner = 0 < cell & 63 < 63  # Its neighbours are all in its own strip.
     while moves:
         way = np.uint64(first_one(moves))
         moves &= moves - ONE
-        near = beside(cell, _DX[way], space.height) + DOWN * _DY[way]
+        near = cell + _OFFSETS[way] if is_inner else _neighbour(cell, way, space.height)
         there = here + cost_of(space, near) * (1.0 if way & ONE else diagonal)  # The odd bits are the cardinal ones.
         is_new = take(space.unmet, near)
         known = space.lengths[np.uint64(near)]
@@ -201,6 +204,11 @@ def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float) -> 
 @inlined
 def cost_of(space: Space, cell: int) -> float:
     return np.float64(space.costs[np.uint64(cell)]) if len(space.costs) else 1.0
+
+
+@inlined
+def _neighbour(cell: int, way: Any, height: int) -> int:
+    return beside(cell, _DX[way], height) - _DX[way] + _OFFSETS[way]
 
 
 @inlined
@@ -217,5 +225,5 @@ def _around(cells: Bits, cell: int, height: int) -> np.uint64:
         )
     around = np.uint64(0)
     for way in range(9):
-        around |= np.uint64(has_cell(cells, beside(cell, _DX[way], height) + DOWN * _DY[way])) << way
+        around |= np.uint64(has_cell(cells, _neighbour(cell, way, height))) << way
     return around
