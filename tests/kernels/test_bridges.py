@@ -11,7 +11,7 @@ from fastgen import Map, connect, smooth
 from fastgen.core.seeds import keys_of
 from fastgen.kernels.jit import kernel
 from fastgen.kernels.regions.tunnels import dig_tunnel, whole_site
-from fastgen.kernels.regions.zones import new_zones, scan_for_tree
+from fastgen.kernels.regions.zones import scan_for_tree
 from tests.support import noise, regions
 
 
@@ -38,7 +38,7 @@ def dig_between(bits, width, key, ends):
 
 @kernel
 def scanned(bits, width):
-    return scan_for_tree(bits, new_zones(width, len(bits)))
+    return scan_for_tree(bits, width)
 
 
 def assert_digs_the_tree(walls):

@@ -21,7 +21,7 @@ from fastgen.kernels.paths.cheapest import Prices, cheapest
 from fastgen.kernels.paths.search import trace
 from fastgen.kernels.paths.space import NO_GOAL, Space, add_goal, add_source, costed_space, set_cost
 from fastgen.kernels.paths.strips import cell_at, place_of
-from fastgen.kernels.regions.bridges import Bridge, Bridges, ends_of
+from fastgen.kernels.regions.bridges import Bridges, ends_of
 from fastgen.kernels.regions.runs import FLOOR, Runs, extent, find_runs, region_sizes, run_from
 from fastgen.kernels.regions.trees import whole_tree
 from fastgen.kernels.regions.tunnels import MEANDER, Cell, Site, dig_tunnel, free_corners, mouth, whole_site
@@ -123,32 +123,37 @@ def _box_round(site: Site, one: Cell, other: Cell, margin: int) -> Rectangle:
 
 @allocating
 def _go_round(ground: _Ground, bridges: Bridges) -> None:
-    """Join the ends of each bridge. All try a small box first, as one short way may spare another a long search."""
+    """For each bridge, join the groups of regions at its ends to their neighbours until they are one group.
+
+    All bridges try a small box first, since a short way for one may spare another a long search.
+    """
     runs = find_runs(ground.bits, ground.site.held[2], FLOOR)
     groups = counting(runs.regions)
     margin = _FIRST_MARGIN
+    # A group whose search has failed waits for the next margin. Otherwise a long wall would cost a search a bridge.
+    failed_at = np.zeros(runs.regions, np.int64)
     is_done = False
     while not is_done:
         is_done = True
         for bridge in bridges:
-            is_done &= _join_ends(ground, runs, groups, bridge, margin)
+            start, end = ends_of(bridge)
+            one, other = runs.labels[run_from(runs, *start)], runs.labels[run_from(runs, *end)]
+            box = _box_round(ground.site, start, end, margin)
+            limit = math.inf if box == ground.site.held else float(_PATIENCE * margin)
+            while True:
+                group, other_group = root(groups, one), root(groups, other)
+                if group == other_group or failed_at[group] == failed_at[other_group] == margin:
+                    break
+                if failed_at[group] == margin:
+                    group = other_group
+                way = _cheapest_way(ground, runs, groups, group, box, limit)
+                if len(way):
+                    join(groups, group, runs.labels[run_from(runs, *way[0])])
+                    _dig_way(ground, way)
+                else:
+                    failed_at[group] = margin
+                    is_done = False
         margin *= 2
-
-
-@allocating
-def _join_ends(ground: _Ground, runs: Runs, groups: Ints, bridge: Bridge, margin: int) -> bool:
-    """Join one end's group to its neighbours until the other end is in it. Returns False if the box is too small."""
-    start, end = ends_of(bridge)
-    one, other = runs.labels[run_from(runs, *start)], runs.labels[run_from(runs, *end)]
-    box = _box_round(ground.site, start, end, margin)
-    limit = math.inf if box == ground.site.held else float(_PATIENCE * margin)
-    while root(groups, one) != root(groups, other):
-        way = _cheapest_way(ground, runs, groups, root(groups, one), box, limit)
-        if not len(way):
-            return False
-        join(groups, one, runs.labels[run_from(runs, *way[0])])
-        _dig_way(ground, way)
-    return True
 
 
 @allocating

@@ -19,7 +19,7 @@ from fastgen.kernels.regions.frames import framed, touches, without
 from fastgen.kernels.regions.outreach import reach_out
 from fastgen.kernels.regions.runs import FLOOR, WALL, Runs, extent, find_runs
 from fastgen.kernels.regions.union_find import counting
-from fastgen.kernels.regions.zones import new_zones, scan_for_tree
+from fastgen.kernels.regions.zones import scan_for_tree
 
 _MOST = 0.85  # With this share of the runs in one region, the outward search alone is quicker.
 
@@ -28,7 +28,7 @@ _MOST = 0.85  # With this share of the runs in one region, the outward search al
 def whole_tree(bits: Bits, width: int) -> Bridges:
     """The tree's bridges, however long they are."""
     bridges, is_whole = find_tree(bits, width)
-    return bridges if is_whole else scan_for_tree(bits, new_zones(width, len(bits)))
+    return bridges if is_whole else scan_for_tree(bits, width)
 
 
 @allocating

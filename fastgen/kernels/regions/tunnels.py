@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
-from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.bitwise import count_floor, count_ones, dig, dig_cell, has_floor, is_set, span
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
@@ -16,7 +14,7 @@ from fastgen.kernels.jit import helper, inlined, kernel
 from fastgen.kernels.regions.bridges import Bridges, place_bridge
 from fastgen.kernels.regions.chambers import open_chambers
 from fastgen.kernels.regions.trees import bridges_of_blocks, find_tree
-from fastgen.kernels.regions.zones import new_zones, scan_for_tree
+from fastgen.kernels.regions.zones import scan_for_tree
 
 MEANDER = 6  # A tunnel strays no further than this from the straight line.
 
@@ -38,17 +36,9 @@ def whole_site(width: int, height: int, passage: int, map_key: int) -> Site:
     return Site((0, 0, width, height), (1, 1, width - 2, height - 2), passage, stage_key(map_key, TUNNELS))
 
 
-def connect_whole(maps: Bits, width: int, passage: int, keys: Keys) -> None:
-    """Dig each map's whole tree, in place. Few maps need the scan, so it has a kernel that is seldom compiled."""
-    is_sparse = np.zeros(len(maps), np.bool_)
-    _connect_unless_sparse(maps, is_sparse, width, passage, keys)
-    for index in np.flatnonzero(is_sparse):
-        _connect_sparse(maps[index], new_zones(width, maps.shape[1]), width, passage, keys[index])
-
-
 @kernel
-def _connect_unless_sparse(maps: Bits, is_sparse: NDArray[np.bool_], width: int, passage: int, keys: Keys) -> None:
-    """A map that needs a bridge of `LONGEST_BRIDGE` steps or more is only marked in `is_sparse`."""
+def connect_whole(maps: Bits, width: int, passage: int, keys: Keys) -> None:
+    """Dig each map's whole tree, in place."""
     no_locks = np.empty((0, 0), np.uint64)
     for index in range(len(maps)):
         bits = maps[index]
@@ -57,15 +47,10 @@ def _connect_unless_sparse(maps: Bits, is_sparse: NDArray[np.bool_], width: int,
         bridges, is_whole = find_tree(bits, width)
         if is_whole:
             _dig_tunnels(bits, site, bridges)
-        is_sparse[index] = not is_whole
-
-
-@kernel
-def _connect_sparse(bits: Bits, zones: Table, width: int, passage: int, key: int) -> None:
-    site = whole_site(width, len(bits), passage, key)
-    bridges = scan_for_tree(bits, zones)
-    for turn in range(len(bridges)):  # Digging them all at once would move the mouths, and so change seeded maps.
-        _dig_tunnels(bits, site, bridges[turn : turn + 1])
+        else:
+            bridges = scan_for_tree(bits, width)
+            for turn in range(len(bridges)):  # Digging them all at once would move mouths, and change seeded maps.
+                _dig_tunnels(bits, site, bridges[turn : turn + 1])
 
 
 @kernel

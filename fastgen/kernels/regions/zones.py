@@ -42,18 +42,13 @@ class _End(NamedTuple):
 
 
 @allocating
-def new_zones(width: int, height: int) -> Table:
-    """Scratch space for `scan_for_tree`."""
-    return np.empty((height, width + _VECTOR), np.int64)
-
-
-@allocating
-def scan_for_tree(bits: Bits, zones: Table) -> Bridges:
-    height, width = len(zones), zones.shape[1] - _VECTOR
+def scan_for_tree(bits: Bits, width: int) -> Bridges:
+    height = len(bits)
     runs = find_runs(bits, width, FLOOR)
     found = new_bridges(0)
     if runs.regions < 2:
         return found
+    zones = np.empty((height, width + _VECTOR), np.int64)
     rows = np.empty(len(runs.labels), np.int32)
     _find_zones(zones, rows, runs, largest(region_sizes(runs)))
     recent = np.full(64 * min(width // 16 + 1, runs.regions), -1, np.int32)
