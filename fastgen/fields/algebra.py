@@ -255,7 +255,7 @@ class Number(Field):
     value: float
 
     step = COARSEST
-    cost = 0
+    effort = 0
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         # Noise stays in float32 with a Python float, which is fast. A large number would swamp so few digits.
@@ -445,8 +445,8 @@ class Comparison(_Operation, Mask):
     """All four kinds are worked out from `<` alone, so each cell is in a mask or else in its opposite."""
 
     @property
-    def cost(self) -> int:
-        return 4 + 16 * (self.left.cost + self.right.cost) // min(self.left.step, self.right.step) ** 2
+    def effort(self) -> int:
+        return 4 + 16 * (self.left.effort + self.right.effort) // min(self.left.step, self.right.step) ** 2
 
     def words(self, context: Context, area: Area) -> Bits:
         low, high = (self.left, self.right) if self.symbol in ("<", ">=") else (self.right, self.left)

@@ -1,13 +1,14 @@
 """How far each cell is from some others, for one who walks."""
 
 import math
+from dataclasses import KW_ONLY
 from typing import Annotated
 
 import pydantic
 
 from fastgen.analysis.costs import NO_COSTS
-from fastgen.analysis.paths import SEARCH_BYTES, cells_within, steps_from
-from fastgen.core.checks import suggestion
+from fastgen.analysis.paths import COST_BYTES, SEARCH_BYTES, cells_within, steps_from
+from fastgen.core.checks import bad_value, suggestion
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop
 from fastgen.fields.algebra import Comparison, Field, Mask, Number, as_mask
@@ -16,6 +17,8 @@ from fastgen.fields.lattice import Lattice, Numbers, inverted
 from fastgen.maps.given import layer_name
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
+
+_PLAIN_STEPS = unchecked(Number, value=1.0)
 
 
 def _name_or_mask(given: object) -> str | Mask:
@@ -37,27 +40,42 @@ class Distance(Field):
         pydantic.PlainValidator(_name_or_mask),
         pydantic.Field(description="A mask, or the name of places or of a layer."),
     ]
+    _: KW_ONLY
+    cost: Annotated[Field, pydantic.Field(description="Of entering each cell: above 0 on the floor.")] = _PLAIN_STEPS
 
     reads_map = True
     reads_whole = True
     needs_size = True
     can_be_infinite = True
-    working_bytes = SEARCH_BYTES
+
+    def __post_init__(self) -> None:
+        if isinstance(self.cost, Number) and self.cost.value <= 0:
+            raise bad_value("cost", self.cost, "should be above 0")
+        super().__post_init__()
+
+    @property
+    def has_costs(self) -> bool:
+        return self.cost != _PLAIN_STEPS
+
+    @property
+    def working_bytes(self) -> int:
+        return SEARCH_BYTES + COST_BYTES * self.has_costs
 
     @property
     def names(self) -> set[str]:
-        return {self.source} if isinstance(self.source, str) else self.source.names
+        return super().names | ({self.source} if isinstance(self.source, str) else set())
 
     @property
-    def cost(self) -> int:
-        return 16 + super().cost
+    def effort(self) -> int:
+        return 16 + super().effort
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
-        steps = steps_from(*self.search_in(context), NO_COSTS, context.naming)
+        costs = self.cost._values(context, context.world) if self.has_costs else NO_COSTS
+        steps = steps_from(*self.search_in(context), costs, context.naming)
         return steps[:, *lattice.area.relative_to(context.world).slices()]
 
     def compared(self, symbol: str, other: Field) -> Mask:
-        if isinstance(other, Number):
+        if isinstance(other, Number) and not self.has_costs:
             return unchecked(_Reach, left=self, symbol=symbol, right=other).within_limits()
         return super().compared(symbol, other)
 

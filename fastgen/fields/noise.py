@@ -62,7 +62,7 @@ class Clouds(Field):
         return next((step for step in (COARSEST, 4, 2) if step <= longest), 1)
 
     @property
-    def cost(self) -> int:
+    def effort(self) -> int:
         return 2 * len(self._spacings)
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
@@ -103,8 +103,8 @@ class Chance(Mask):
         super().__post_init__()
 
     @property
-    def cost(self) -> int:
-        return 2 if isinstance(self.share, Number) else self._by_cell.cost
+    def effort(self) -> int:
+        return 2 if isinstance(self.share, Number) else self._by_cell.effort
 
     def words(self, context: Context, area: Area) -> Bits:
         if not isinstance(self.share, Number):
@@ -124,7 +124,7 @@ class Chance(Mask):
 class _Draws(Field):
     text: str
 
-    cost = 4
+    effort = 4
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         values = np.empty(lattice.shape(len(context.seeds)), np.float32)

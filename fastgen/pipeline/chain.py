@@ -58,7 +58,7 @@ class Slot(NamedTuple):
         own = self.step.demands(backend)
         if not self.expressions:
             return own
-        cost = own.cost + sum(each.cost for each in self.expressions)
+        cost = own.cost + sum(each.effort for each in self.expressions)
         working_bytes = max(own.working_bytes, *(each.working_bytes for each in self.expressions))
         return own._replace(cost=cost, working_bytes=working_bytes)
 

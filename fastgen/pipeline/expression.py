@@ -59,9 +59,9 @@ class Expression(Declaration):
         return any(part.reads_whole for part in self._parts())
 
     @property
-    def cost(self) -> int:
+    def effort(self) -> int:
         """Roughly the time that a cell takes, as `Demands.cost` counts it."""
-        return 1 + sum(operand.cost for operand in self.operands)
+        return 1 + sum(operand.effort for operand in self.operands)
 
     @property
     def working_bytes(self) -> int:

@@ -95,7 +95,7 @@ class VariedNoise(Noise):
         if backend == "cuda":
             raise ValueError("backend='cuda' cannot take a field as fill: use 'auto'")
         plain = super().demands(backend)
-        return plain._replace(cost=plain.cost + self.fill.cost // 4)
+        return plain._replace(cost=plain.cost + self.fill.effort // 4)
 
     def _block_fills(self, area: Area, context: Context) -> Bits:
         """A byte for each block that touches `area`: the mean of the field at its four corners, in 256ths."""

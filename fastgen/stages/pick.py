@@ -69,7 +69,7 @@ class Pick(Stage):
     def demands(self, backend: str) -> Demands:
         if self.best is None:
             return Demands(cost=1, most_cells=2**24)
-        return Demands(cost=16 * self.best.cost, most_cells=2**24, working_bytes=24)
+        return Demands(cost=16 * self.best.effort, most_cells=2**24, working_bytes=24)
 
     def _take_best(self, chosen: Bits, free: Bits, best: Field, context: Context) -> None:
         """Choose the cells that score highest. It takes a few maps at a time, so that their scores stay in cache."""

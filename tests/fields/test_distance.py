@@ -9,6 +9,7 @@ from scipy import ndimage
 from fastgen import Cave, EndlessCave, Maze, RoomDungeon, Sketch, Terrain
 from fastgen.fields import Chance, Clouds, Distance, Marked, Near, Wall, X
 from fastgen.stages import Paint, Pick, Scatter
+from tests.analysis.test_costs import by_scipy
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -120,3 +121,23 @@ def test_its_text_makes_it_again(mask):
 def test_a_field_is_no_source():
     with pytest.raises(TypeError, match=r"^source=X: should be a mask"):
         Distance(X)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_it_adds_up_a_field_of_costs(threads):
+    muddy = "Distance('start', cost=1 + 4 * Marked('mud'))"
+    stages = Paint("mud", Clouds(9) < 0.4), Pick("start"), Paint("a", f"{muddy} < 40")
+    rough = Paint("b", Distance("start", cost=0.5 + X / 16) <= 40)
+    assert repr(stages[-1].where) == f"{muddy} < 40"
+    for level in Cave(70, 40).then(*stages, rough).batch(range(5), threads=threads):
+        start = level.places["start"]
+        assert np.array_equal(level.layers["a"], by_scipy(level.walls, 1 + 4 * level.layers["mud"], start) < 40)
+        assert np.array_equal(level.layers["b"], by_scipy(level.walls, 0.5 + np.indices((40, 70))[1] / 16, start) <= 40)
+
+
+def test_only_the_floor_needs_costs_above_zero():
+    assert painted(Sketch("#...."), Distance(Wall, cost=X) < 4) == "###.."
+    with pytest.raises(ValueError, match=r"seed 7: cost is 0 at \(0, 0\): should be above 0"):
+        painted(HALL, Distance("exit", cost=X) < 4)
+    with pytest.raises(ValueError, match="cost=0: should be above 0"):
+        Distance("start", cost=0)
