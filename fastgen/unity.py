@@ -15,7 +15,8 @@ from fastgen.core.checks import INT32, MAX_SIDE, fits_in_memory, switch, whole
 from fastgen.core.packing import Cells
 from fastgen.core.random_streams import UnityRandom as Random
 from fastgen.core.seeds import Seed, as_seed, seed_or_fresh
-from fastgen.recipes.unity_script import script_columns, script_pass, string_hashes
+from fastgen.recipes.unity_script import script_columns, string_hashes
+from fastgen.stages.smooth import smooth
 
 __all__ = ["MapGenerator", "Random", "SystemRandom", "string_hash"]
 
@@ -58,7 +59,8 @@ class MapGenerator:
     def smooth_map(self) -> None:
         """One pass over `map`, in place."""
         cells = self._made_map()
-        cells[...] = script_pass(as_cells(cells))
+        # The script goes column by column, and its columns are this array's rows.
+        cells[...] = smooth(as_cells(cells), 1, update="by-row", backend="numba")
 
     def get_surrounding_wall_count(self, x: int, y: int) -> int:
         """Walls among the eight neighbours. Those outside the map count."""

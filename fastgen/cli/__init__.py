@@ -21,6 +21,8 @@ class _QuickStart(OneLineErrors):
         atexit.register(gc.freeze)
         # numpy would start threads for linear algebra, which no command gains from.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # On Windows, click would expand ~, * and variables in every argument, such as the symbols of --walls "~#".
+        settings["windows_expand_args"] = False
         from fastgen.cli.commands import all_commands
 
         for command in all_commands():

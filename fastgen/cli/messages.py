@@ -17,11 +17,6 @@ class Mistake(click.ClickException):
 class OneLineErrors(click.Group):
     """A group of commands that shows a user's mistake as one line, with exit code 2."""
 
-    def main(self, *arguments: Any, **settings: Any) -> Any:
-        # On Windows, click would expand ~, * and variables in every argument, such as the symbols of --walls "~#".
-        settings["windows_expand_args"] = False
-        return super().main(*arguments, **settings)
-
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _as_mistake():
             return super().parse_args(ctx, args)

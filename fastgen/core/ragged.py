@@ -1,8 +1,8 @@
 """Many arrays of different lengths, held as two."""
 
+import math
 import operator
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -58,19 +58,11 @@ class Ragged(Sequence[NDArray[Any]]):
 
     def sorted(self) -> "Ragged":
         """Sort each item's rows into reading order, and drop repeats. The first two columns are x and y."""
-        owners = self.owners()
         x, y, *rest = self.values.T
-        columns = [column - column.min(initial=0) for column in (owners, y, x, *rest[::-1])]
-        widths = [int(column.max(initial=0)).bit_length() for column in columns]
-        # One number that holds all the columns sorts several times faster than the columns do.
-        if sum(widths) < 64:
-            order = np.argsort(sum(column << sum(widths[place + 1 :]) for place, column in enumerate(columns)))
-        else:
-            order = np.lexsort(columns[::-1])
-        rows = self.values.take(order, axis=0)
-        is_new = np.ones(len(rows), np.bool_)
-        is_new[1:] = reduce(np.logical_or, (column[1:] != column[:-1] for column in (owners, *rows.T)))
-        return Ragged(rows, self.starts).where(is_new)
+        keys = row_keys([self.owners(), y, x, *rest[::-1]])
+        order = keys.argsort()
+        is_new = np.diff(keys[order], prepend=-1) != 0
+        return Ragged(self.values.take(order, axis=0), self.starts).where(is_new)
 
     def where(self, kept: NDArray[np.bool_]) -> "Ragged":
         """Keep only those rows of `values` for which `kept` is true."""
@@ -80,9 +72,6 @@ class Ragged(Sequence[NDArray[Any]]):
 
     def __len__(self) -> int:
         return len(self.starts) - 1
-
-    def __iter__(self) -> Iterator[NDArray[Any]]:
-        return (self[index] for index in range(len(self)))
 
     @overload
     def __getitem__(self, index: int) -> NDArray[Any]: ...
@@ -117,3 +106,12 @@ class Ragged(Sequence[NDArray[Any]]):
 
     def __repr__(self) -> str:
         return f"<Ragged of {len(self)} arrays, {len(self.values)} rows in all>"
+
+
+def row_keys(columns: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]:
+    """A number for each row, which only equal rows share. They sort as the rows do, and several times faster."""
+    columns = [column - column.min(initial=0) for column in columns]
+    sizes = [int(column.max(initial=0)) + 1 for column in columns]
+    if math.prod(sizes) < 2**63:
+        return np.ravel_multi_index(columns, sizes)
+    return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()

@@ -151,13 +151,6 @@ class Rule:
     def _is_born_and_survive(self) -> bool:
         return len(self.kernels) == 2 and self.kernels[0] == OWN
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((self.kernels, self.flips))
-
-    def __hash__(self) -> int:
-        return self._hash
-
     def __str__(self) -> str:
         if self.is_on_neighbours:
             return f"B{''.join(map(str, self.born))}/S{''.join(map(str, self.survive))}"

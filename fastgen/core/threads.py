@@ -11,6 +11,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from itertools import takewhile
 from typing import TypeVar
 
 from fastgen.core.checks import whole
@@ -38,7 +39,7 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threads: int)
     """`work` on each task, on the caller's thread and `threads - 1` others. A failure or Ctrl-C stops all."""
     if threads == 1 or len(tasks) == 1:
         return [work(task) for task in tasks]
-    waiting = list(range(len(tasks)))[::-1]
+    waiting = iter(range(len(tasks)))  # The threads share it, so each task is taken once.
     results = dict[int, Result]()
     failures = list[BaseException]()
     watched = (*_watched.get(), failures)
@@ -46,18 +47,10 @@ def run_all(work: Callable[[Task], Result], tasks: Sequence[Task], threads: int)
     def drain() -> None:
         try:
             with stopped_by(*watched):
-                for index in iter(take, None):
+                for index in takewhile(lambda _: not failures, waiting):
                     results[index] = work(tasks[index])
         except BaseException as failure:
             failures.append(failure)
-        finally:
-            waiting.clear()
-
-    def take() -> int | None:
-        try:
-            return waiting.pop()
-        except IndexError:
-            return None
 
     helpers = [_pool().submit(drain) for _ in range(min(threads, len(tasks)) - 1)]
     drain()

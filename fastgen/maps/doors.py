@@ -1,6 +1,5 @@
 """Doors and links: how a map's rooms open onto each other."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from fastgen import kernels
 from fastgen.core.checks import check_whole_map
 from fastgen.core.packing import Bits, read_only
-from fastgen.core.ragged import Ragged
+from fastgen.core.ragged import Ragged, row_keys
 from fastgen.maps.marks import DOORS, LINKS, ROOMS, Kind, Marks, Rows
 
 
@@ -46,19 +45,10 @@ def link_indices(rooms: Ragged, links: Ragged) -> Ragged:
     """Each link whose rooms are both here, as their two indices among its map's rooms."""
     owners = links.owners()
     corners = np.concatenate([rooms.values[:, :2], links.values.reshape(-1, 2)])
-    keys = _keys([np.concatenate([rooms.owners(), owners.repeat(2)]), corners[:, 1], corners[:, 0]])
+    keys = row_keys([np.concatenate([rooms.owners(), owners.repeat(2)]), corners[:, 1], corners[:, 0]])
     room_keys, end_keys = np.split(keys, [len(rooms.values)])
     pairs = _first_indices(room_keys, end_keys).reshape(-1, 2)
     return Ragged(pairs - rooms.starts[owners, None], links.starts).where(pairs[:, 0] | pairs[:, 1] >= 0)
-
-
-def _keys(columns: list[Rows]) -> Rows:
-    """A number for each row, which only equal rows share."""
-    columns = [column - column.min(initial=0) for column in columns]
-    sizes = [int(column.max(initial=0)) + 1 for column in columns]
-    if math.prod(sizes) < 2**63:
-        return np.ravel_multi_index(columns, sizes)
-    return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1].ravel()
 
 
 def _first_indices(keys: Rows, wanted: Rows) -> Rows:

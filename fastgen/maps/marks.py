@@ -81,11 +81,8 @@ class Marks(NamedTuple):
     def without(self, *kinds: Kind | str) -> "Marks":
         return Marks({kind: rows for kind, rows in self.kinds.items() if kind not in kinds}, self.unsorted)
 
-    def with_places(self, name: str, cells: Ragged) -> "Marks":
-        """These marks, with more `cells` under that name."""
-        return self.with_rows(name, cells)
-
     def with_rows(self, kind: Kind | str, rows: Ragged) -> "Marks":
+        """These marks, with more `rows` of that kind."""
         rows = Ragged.merged([self.kinds[kind], rows]) if kind in self.kinds else rows
         return self.updated(Marks.in_any_order({kind: rows}))
 
@@ -154,8 +151,6 @@ def names_in(parts: Iterable[Iterable[Name]]) -> list[Name]:
     """Every name that any part has, in an order that agrees with each part's own if there is such an order."""
     orders = dict.fromkeys(map(tuple, parts))
     names = list(dict.fromkeys(itertools.chain(*orders)))
-    if len(orders) < 2:
-        return names
     earlier: dict[Name, list[Name]] = {name: [] for name in names}
     for order in orders:
         for first, second in itertools.pairwise(order):

@@ -70,16 +70,16 @@ class _Packed:
 
     @property
     def width(self) -> int:
-        return self.shape[-1]
+        return self._patch.area.width
 
     @property
     def height(self) -> int:
-        return self.shape[-2]
+        return self._patch.area.height
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """The shape of `walls`, without unpacking it."""
-        raise NotImplementedError
+        """The shape of `walls`, without unpacking it: `(height, width)`, or for a Batch `(maps, height, width)`."""
+        return *self.bits.shape[:-1], self.width
 
     @property
     def recipe(self) -> Any:
@@ -94,8 +94,7 @@ class _Packed:
         return kept[key]
 
     def _unpack(self, bits: Bits) -> Cells:
-        if bits.size > 2**20:
-            fits_in_memory(math.prod(self.shape), "unpacking these cells")
+        fits_in_memory(math.prod(self.shape), "unpacking these cells")
         cells = unpack(bits, self.width)
         cells.setflags(write=False)
         return cells
@@ -196,12 +195,6 @@ class Map(_Packed):
         return each[0]
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        """`(height, width)`, the shape of `walls`, without unpacking it."""
-        _, _, width, height = self._patch.area
-        return height, width
-
-    @property
     def seed(self) -> Seed | None:
         seeds = self._provenance.seeds
         return seeds[0] if seeds else None
@@ -270,12 +263,6 @@ class Batch(_Packed):
         return each
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        """`(maps, height, width)`, the shape of `walls`, without unpacking it."""
-        bits, (_, _, width, height), *_ = self._patch
-        return len(bits), height, width
-
-    @property
     def seeds(self) -> Sequence[Seed] | None:
         return self._provenance.seeds
 
@@ -297,7 +284,7 @@ class Batch(_Packed):
         return self._named_places()
 
     def __len__(self) -> int:
-        return self.shape[0]
+        return len(self.bits)
 
     def __iter__(self) -> Iterator[Map]:
         return (self[index] for index in range(len(self)))

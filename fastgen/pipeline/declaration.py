@@ -77,7 +77,7 @@ class Declaration:
         try:
             vars(self).update(vars(model(kind).model_validate(plain)))
         except pydantic.ValidationError as failure:
-            raise explain(kind, failure.errors()[0]) from None
+            raise _explain(kind, failure.errors()[0]) from None
         self.__post_init__()
 
     def __post_init__(self) -> None:
@@ -167,7 +167,7 @@ def summary(kind: type) -> str:
     return (kind.__doc__ or "").partition("\n")[0]
 
 
-def explain(kind: type, error: Any) -> Exception:
+def _explain(kind: type, error: Any) -> Exception:
     """One of pydantic's errors, as one line that knows its field."""
     problem = error["type"]
     value = error["input"]

@@ -1,14 +1,11 @@
 """Recipes as plain data, for files. Data names only fastgen's own recipes and stages, never code to import."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import Annotated, Any, Union
-
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, TypeAdapter, ValidationError
+from typing import Any
 
 from fastgen import recipes, stages
 from fastgen.core.checks import bad_type, bad_value, blame, place_of, suggestion
-from fastgen.pipeline.declaration import Declaration, chosen_fields, explain, field_values, model
+from fastgen.pipeline.declaration import Declaration, chosen_fields, field_values, model
 from fastgen.pipeline.expression import expressions_in
 from fastgen.pipeline.stage import Stage
 from fastgen.recipes.recipe import Recipe
@@ -63,38 +60,14 @@ def stages_from(tables: Iterable[dict[str, Any]]) -> list[Stage]:
 
 def kind_named(key: str, name: object) -> Any:
     """A recipe's or a stage's class, by its name or its command's, in any letter case."""
-    if found := _tag(key, {key: name}):
-        return _KINDS[key][found]
+    given = str(name).lower()
+    for known, kind in _KINDS[key].items():
+        if given in (known.lower(), getattr(kind, "command", None)):
+            return kind
     raise bad_value(key, name, suggestion(str(name).title(), _KINDS[key]))
 
 
 def _read(key: str, table: dict[str, Any]) -> Any:
-    try:
-        return _union(key).validate_python(table)
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        raise explain(kind_named(key, table.get(key)), error | {"loc": error["loc"][1:]}) from None
-
-
-@cache
-def _union(key: str) -> TypeAdapter[Any]:
-    """A validator that builds whichever recipe or stage a table names under `key`."""
-
-    def member(name: str, kind: Any) -> Any:
-        without_key = BeforeValidator(lambda table: {name: table[name] for name in table if name != key})
-        return Annotated[model(kind), without_key, AfterValidator(lambda fields: kind(**vars(fields))), Tag(name)]
-
-    def tag(table: dict[str, Any]) -> str | None:
-        return _tag(key, table)
-
-    members = tuple(member(name, kind) for name, kind in _KINDS[key].items())
-    union: Any = Annotated[Union[members], Discriminator(tag)]  # noqa: UP007
-    return TypeAdapter(union)
-
-
-def _tag(key: str, table: dict[str, Any]) -> str | None:
-    """The name of the class that a table asks for under `key`, or None if there is no such class."""
-    given = str(table.get(key)).lower()
-    return next(
-        (name for name, kind in _KINDS[key].items() if given in (name.lower(), getattr(kind, "command", 0))), None
-    )
+    """Make whichever recipe or stage a table names under `key`."""
+    fields = dict(table)
+    return kind_named(key, fields.pop(key, None))(**fields)

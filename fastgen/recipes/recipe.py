@@ -40,8 +40,10 @@ class Recipe(Declaration):
 
     @property
     def source(self) -> Source:
-        """The step that makes the first cells."""
-        raise NotImplementedError
+        """The step that makes the first cells. Most recipes are that step themselves."""
+        if not isinstance(self, Source):
+            raise NotImplementedError
+        return self
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -170,10 +172,6 @@ class Generator(Recipe, Source):
     height: Height
 
     @property
-    def source(self) -> Source:
-        return self
-
-    @property
     def extent(self) -> Area:
         return Area(0, 0, self.width, self.height)
 
@@ -192,10 +190,6 @@ class EndlessGenerator(Recipe, Source):
 
     has_windows = True
     width = height = None
-
-    @property
-    def source(self) -> Source:
-        return self
 
     @property
     def extent(self) -> Area:

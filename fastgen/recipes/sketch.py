@@ -69,10 +69,6 @@ class Sketch(Recipe, Source):
         return Area(0, 0, self.width, self.height)
 
     @property
-    def source(self) -> Source:
-        return self
-
-    @property
     def is_plain_data(self) -> bool:  # type: ignore[override]
         held = patch_of(self.grid)
         return self.width * self.height <= MOST_SAVED_CELLS and not (held.marks or held.planes)

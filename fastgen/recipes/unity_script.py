@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen import kernels
-from fastgen.core.packing import Bits, Cells, pack, unpack
+from fastgen.core.packing import Bits, Cells, unpack
 from fastgen.core.rules import DEFAULT_RULE, Rule
 from fastgen.core.seeds import Seed, seed_text
 from fastgen.kernels.automaton.rule_logic import rule_words
@@ -30,16 +30,6 @@ def string_hashes(seeds: Sequence[Seed]) -> NDArray[np.int32]:
 def script_columns(width: int, height: int, seed: Seed, percent: int, steps: int) -> Cells:
     """The script's cave for one seed, indexed `[x, y]` as in the script."""
     lines = kernels.automaton.dotnet.script_lines(width, height, string_hashes([seed])[0], percent, steps, _MAJORITY)
-    return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
-
-
-def script_pass(columns: Cells) -> Cells:
-    """Run one pass over `[x, y]` cells, whose columns are already the lines that a sweep needs."""
-    width, height = columns.shape
-    lines = kernels.automaton.sweep.framed(width, height)
-    # Packing the floor and inverting it makes the spare bits wall.
-    lines[1:-1, 1:-1] = ~pack(~columns)
-    kernels.automaton.sweep.sweep(lines, height, _MAJORITY, True, kernels.automaton.sweep.WALL)
     return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
 
 

@@ -98,5 +98,5 @@ def with_places(patch: Patch, name: str, cells: Bits, area: Area) -> Patch:
     kernels.placing.scatter.list_places(rows, cells, area.x, area.y)
     listed = Ragged.counted(rows, counts)
     if name in patch.marks.kinds:
-        return Patch(patch.bits, patch.area, patch.marks.with_places(name, listed))
+        return Patch(patch.bits, patch.area, patch.marks.with_rows(name, listed))
     return Patch(patch.bits, patch.area, Marks({name: listed}))  # The kernel lists them in reading order.

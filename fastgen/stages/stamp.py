@@ -112,7 +112,7 @@ class Stamp(Stage):
         if self.name is not None:
             floor = self._cells[self._cells[:, 2] == 0, :2]
             places = Ragged((corners[:, None] + floor).reshape(-1, 2), np.arange(len(bits) + 1) * len(floor))
-            marks = marks.with_places(self.name, places)
+            marks = marks.with_rows(self.name, places)
         return Patch(bits, patch.area, marks, {LOCKS: locked})
 
     def demands(self, backend: str) -> Demands:

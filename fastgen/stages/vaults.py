@@ -192,7 +192,7 @@ class Vaults(Stage):
         for name, offsets in self._offsets.items():
             of_sites = offsets[sites[:, 1]]
             cells = of_sites.values + sites[of_sites.owners(), 2:]
-            marks = marks.with_places(name, Ragged(cells, of_sites.starts[firsts]))
+            marks = marks.with_rows(name, Ragged(cells, of_sites.starts[firsts]))
         return marks
 
     @property

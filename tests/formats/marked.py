@@ -53,7 +53,7 @@ class Put(Stage):
 
     def apply(self, patch, wanted, context):
         cells = Ragged.counted(np.array(self.cells, np.int64).reshape(-1, 2), [len(self.cells)])
-        return patch._replace(marks=patch.marks.with_places(self.name, cells))
+        return patch._replace(marks=patch.marks.with_rows(self.name, cells))
 
 
 def listed(level):

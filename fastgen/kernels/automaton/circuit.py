@@ -7,7 +7,7 @@ into each kernel's count, and decides. Plane k of a number holds its binary digi
 from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,8 +73,7 @@ class Circuit(NamedTuple):
             digits += _total(addends, varying, none)[::-1]
             counts = np.minimum(np.arange(2 << varying), 1 << varying)
             table = table.take(np.minimum(counts, table.shape[axis] - 1), axis)
-        outcome = _decision(table.tobytes(), digits, {})
-        return ~none if outcome is True else none if outcome is False else outcome
+        return _decision(table.tobytes(), digits, {b"\0": none, b"\1": ~none})
 
 
 @lru_cache
@@ -131,29 +130,13 @@ def _total(addends: list[tuple[int, Word]], digits: int, none: Word) -> list[Wor
     return [*planes, none]
 
 
-def _decision(outcomes: bytes, digits: list[Word], known: dict[bytes, Any]) -> Word | bool:
+def _decision(outcomes: bytes, digits: list[Word], known: dict[bytes, Word]) -> Word:
     """Look up `outcomes` by a number's binary `digits`, of which the first picks a half, and so on.
 
-    Halves that are alike share their logic, through `known`.
+    Halves that are alike share their logic through `known`, which starts with the words for floor and for wall.
     """
-    if len(outcomes) == 1:
-        return bool(outcomes[0])
     if outcomes not in known:
         half = len(outcomes) // 2
-        known[outcomes] = _choice(
-            digits[0], *(_decision(each, digits[1:], known) for each in (outcomes[half:], outcomes[:half]))
-        )
+        high, low = (_decision(each, digits[1:], known) for each in (outcomes[half:], outcomes[:half]))
+        known[outcomes] = low if high is low else select(digits[0], high, low)
     return known[outcomes]
-
-
-def _choice(mask: Word, chosen: Word | bool, other: Word | bool) -> Word | bool:
-    """As `select`, with fewer operations where either choice is a constant."""
-    if chosen is other:
-        return chosen
-    if isinstance(chosen, bool) and isinstance(other, bool):
-        return mask if chosen else ~mask
-    if isinstance(chosen, bool):
-        return mask | other if chosen else ~mask & other
-    if isinstance(other, bool):
-        return ~mask | chosen if other else mask & chosen
-    return select(mask, chosen, other)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, copy_row
-from fastgen.kernels.automaton.sweep import WALL, framed, from_lines, sweep
+from fastgen.kernels.automaton.sweep import framed, from_lines, sweep_by_majority
 from fastgen.kernels.byte_cells import pack_drawn
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 
@@ -71,7 +71,7 @@ def script_lines(width: int, height: int, seed: np.int32, percent: int, steps: i
     if width > 2 and height > 2:
         _random_fill(lines[2:-2, 1:-1], height, seed, np.int32(-(-percent * LARGEST // 100)))
     for _ in range(steps):
-        sweep(lines, height, majority, np.bool_(True), np.int64(WALL))
+        sweep_by_majority(lines, height, majority)
     return lines
 
 

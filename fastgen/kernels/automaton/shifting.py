@@ -1,6 +1,5 @@
 """The numpy engine's sum: it adds shifted slices of the cells."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,19 +18,12 @@ def weighted_sums(framed: Cells, weights: NDArray[Any]) -> NDArray[Any]:
     sums = np.zeros_like(line)
     inner = sums[: len(line) - frame * width - frame]
     for row in filter(any, set(rows)):  # Equal rows of weights share their sums.
-        across = _along(line, row)
+        across = np.zeros(len(line) - frame, dtype)
+        for start, weight in enumerate(row):
+            if weight:
+                cells = line[start : start + len(across)]
+                across += cells if weight == 1 else weight * cells
         for down, other in enumerate(rows):
             if other == row:
                 inner += across[down * width :][: len(inner)]
     return sums.reshape(framed.shape)[:, :-frame, :-frame]
-
-
-def _along(line: NDArray[Any], weights: Sequence[int]) -> NDArray[Any]:
-    """The weighted sum of each run of cells. At least one weight is not 0."""
-    length = len(line) - len(weights) + 1
-    slices = ((weight, line[start : start + length]) for start, weight in enumerate(weights) if weight)
-    terms = (cells if weight == 1 else weight * cells for weight, cells in slices)
-    sums: NDArray[Any] = next(terms) + next(terms, 0)  # This makes a new array, which can then be added to in place.
-    for term in terms:
-        sums += term
-    return sums

@@ -77,7 +77,7 @@ def _frame(lines: Bits, length: int, outside: Word, with_ring: bool) -> None:
                 lines[x, i] = outside
 
 
-@kernel
+@allocating
 def from_lines(bits: Bits, lines: Bits) -> None:
     _transpose(bits, lines[1:-1, 1:-1])
 
@@ -111,23 +111,15 @@ def _transpose_block(block: Bits) -> None:
         left_halves ^= left_halves << half
 
 
-@kernel
-def sweep(lines: Bits, length: int, table: Bits, is_majority: bool | np.bool_, border: int | np.int64) -> None:
-    """Run one pass over the lines, without locks."""
+@allocating
+def sweep_by_majority(lines: Bits, length: int, table: Bits) -> None:
+    """Run one pass of the default rule over the lines, with wall outside and no locks."""
     outcomes = np.empty((2, lines.shape[1] - 2), np.uint64)
-    _sweep(lines, lines[:0], outcomes, length, to_fixed_tuple(table, 20), is_majority, border)
+    _sweep(lines, lines[:0], outcomes, length, to_fixed_tuple(table, 20), True, WALL)
 
 
 @helper
-def _sweep(
-    lines: Bits,
-    locks: Bits,
-    outcomes: Bits,
-    length: int,
-    table: Words,
-    is_majority: bool | np.bool_,
-    border: int | np.int64,
-) -> None:
+def _sweep(lines: Bits, locks: Bits, outcomes: Bits, length: int, table: Words, is_majority: bool, border: int) -> None:
     count = len(lines) - 2
     last = lines.shape[1] - 3
     ring = 1 if border >= RING else 0
@@ -183,9 +175,7 @@ def _join_ends(line: Bits, length: int, first_word: Word) -> None:
 
 
 @inlined
-def _outcomes(
-    done: Bits, line: Bits, waiting: Bits, i: int, table: Words, is_majority: bool | np.bool_
-) -> tuple[Word, Word]:
+def _outcomes(done: Bits, line: Bits, waiting: Bits, i: int, table: Words, is_majority: bool) -> tuple[Word, Word]:
     """What word `i` of a line becomes if the cell before each is floor, and if it is wall."""
     done_low, done_high = row_sum(done[i], done[i + 1], done[i + 2])
     waiting_low, waiting_high = row_sum(waiting[i], waiting[i + 1], waiting[i + 2])

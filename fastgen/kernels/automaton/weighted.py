@@ -9,7 +9,7 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Cells
 from fastgen.kernels.arrays import Bytes, copy_row
 from fastgen.kernels.automaton.cellwise import FEW_FLIPS, Pass
-from fastgen.kernels.jit import helper, inlined, kernel
+from fastgen.kernels.jit import helper, kernel
 
 # Sums are int16 where that is enough, which halves the work.
 Sums = NDArray[Any]
@@ -63,24 +63,13 @@ def _add_up(sums: Sums, framed: Bytes, weights: Sums, left: int, y: int) -> None
 def _look_up(row: Bytes, sums: Sums, flips: Sums) -> None:
     if len(flips) > FEW_FLIPS:
         for x in range(len(row)):
-            row[x] = _outcome(sums[x], flips)
+            row[x] = np.searchsorted(flips, sums[x], side="right") & 1
         return
     for x in range(len(row)):
         row[x] = 0
     for flip in flips:
         for x in range(len(row)):
             row[x] ^= sums[x] >= flip
-
-
-@inlined
-def _outcome(total: int, flips: Sums) -> int:
-    """1 if an odd number of flips lie at or below `total`, or else 0. The search has no branches."""
-    first = 0
-    count = len(flips)
-    while count > 1:
-        first += count // 2 * (flips[np.uint64(first + count // 2)] <= total)
-        count -= count // 2
-    return (first + (1 if count and flips[np.uint64(first)] <= total else 0)) & 1
 
 
 @helper
@@ -92,7 +81,7 @@ def _pass_changes_on(row: Bytes, fresh: Bytes, locks: Cells, sums: Sums, flips: 
     """
     stale_until = -1
     for x in range(len(row)):
-        cell = _outcome(sums[x], flips) if x <= stale_until else 1 if fresh[x] else 0
+        cell = np.searchsorted(flips, sums[x], side="right") & 1 if x <= stale_until else 1 if fresh[x] else 0
         if cell != row[x] and not (len(locks) and locks[x]):
             row[x] = cell
             for echo in range(len(echoes)):

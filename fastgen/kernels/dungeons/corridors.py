@@ -8,7 +8,7 @@ from fastgen.core.packing import Bits
 from fastgen.core.random_streams import State, below, draw, first_state
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bitwise import fill_solid, span
+from fastgen.kernels.bitwise import dig, fill_solid
 from fastgen.kernels.dungeons.canvas import Canvas, Point, dig_out, new_canvas
 from fastgen.kernels.dungeons.wandering import Guides, enter, new_guides, radiate
 from fastgen.kernels.hashing import LAYOUT, ROOMS, stage_key
@@ -39,7 +39,6 @@ def corridor_dungeons(
     top, down = _lattice(maps.shape[1], length)
     stride = across + 2
     exits = np.zeros((down + 2) * stride, np.uint8)
-    columns = np.zeros(maps.shape[2], np.int64)  # A packed row, with a bit for each corridor that leads down.
     likely_rooms = int(room_share * min(corridors, across * down)) + 1
     canvas = new_canvas(maps, likely_rooms * room_steps, room_steps)
     guides = new_guides(paths)
@@ -52,14 +51,17 @@ def corridor_dungeons(
             y = top + row * length
             first = (row + 1) * stride + 1
             nodes = exits[first : first + across]
-            _dig_corridors(bits, nodes, (left, y), length, columns)
             for column in range(across):
                 ways = nodes[column]
+                x = left + column * length
+                if ways >> _RIGHT & 1:
+                    dig(bits, x, y, length + 1, 1)
+                if ways >> _DOWN & 1:
+                    dig(bits, x, y, 1, length + 1)
                 chance, state = draw(state)
                 is_dead_end = _WAY_COUNTS[ways] == 1
                 if is_dead_end | (ways != 0) & (chance < room_share * 2**32):
-                    centre = left + column * length, y
-                    state = _walk_room(bits, canvas, guides, width, state, centre, (length - 1) // 2, room_steps)
+                    state = _walk_room(bits, canvas, guides, width, state, (x, y), (length - 1) // 2, room_steps)
         dig_out(bits, canvas)
 
 
@@ -105,26 +107,6 @@ def _offset(way: int, stride: int) -> int:
     """
     step = 1 if way & 1 else stride
     return -step if way & 2 else step
-
-
-@inlined
-def _dig_corridors(bits: Bits, exits: Exits, first: Point, length: int, columns: Table) -> None:
-    """Dig the corridors that lead right and down from one row of nodes.
-
-    Masks are used instead of branches, which the processor could not predict.
-    """
-    x, y = first
-    for word in range(len(columns)):
-        columns[word] = 0
-    for ways in exits:
-        columns[np.uint64(x >> 6)] |= (ways >> _DOWN & 1) << (x & 63)
-        for word in range(x >> 6, min((x + length >> 6) + 1, len(columns))):
-            bits[np.uint64(y), np.uint64(word)] &= ~(span(word, x, x + length + 1) * np.uint64(ways >> _RIGHT & 1))
-        x += length
-    for word in range(len(columns)):
-        kept = ~np.uint64(columns[word])
-        for row in range(y, y + length + 1 if columns[word] else y):
-            bits[np.uint64(row), word] &= kept
 
 
 @inlined

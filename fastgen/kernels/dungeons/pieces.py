@@ -4,12 +4,9 @@ A piece's cut follows from its own key, so a window need visit only the pieces t
 between its two halves, as wide as a corridor. One half may stay solid rock, and then only the other is used.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from fastgen.core.geometry import Rectangle
 from fastgen.kernels.bit_logic import Word
@@ -43,19 +40,8 @@ class RoomStyle(NamedTuple):
 @inlined
 def share_of(total: int, key: Word, field: int) -> int:
     """A random number below `total`. `key` holds four draws of 16 bits, and `field` picks one, from the low end."""
-    return _high_product(np.uint64(total), key >> 16 * field << 48)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _high_product(context: Any, first: Any, second: Any) -> Any:
-    """The upper half of the 128-bit product of two words, which takes one instruction."""
-
-    def emit(context: Any, builder: Any, _: Any, words: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(builder.zext(words[0], wide), builder.zext(words[1], wide))
-        return builder.trunc(builder.lshr(product, wide(64)), words[0].type)
-
-    return types.int64(types.uint64, types.uint64), emit
+    drawn = int(np.int64(key >> 16 * field & 0xFFFF))
+    return (total >> 16) * drawn + ((total & 0xFFFF) * drawn >> 16)  # The whole product could overflow.
 
 
 @inlined

@@ -38,8 +38,9 @@ def find_ways(maps: Bits, width: int, rooms: Table, starts: Table, found: Table)
         meetings = _meetings(maps[index], owners, own_rooms, openings)
         doors = with_room(doors, found[0, index] + len(openings))
         links = with_room(links, found[1, index] + len(meetings))
-        found[0, index + 1] = found[0, index] + _list_doors(doors[found[0, index] :], openings, meetings)
-        found[1, index + 1] = found[1, index] + _list_links(links[found[1, index] :], openings, meetings)
+        door_count, link_count = _list_ways(doors[found[0, index] :], links[found[1, index] :], openings, meetings)
+        found[0, index + 1] = found[0, index] + door_count
+        found[1, index + 1] = found[1, index] + link_count
     return doors[: found[0, -1]], links[: found[1, -1]]
 
 
@@ -178,37 +179,23 @@ def _paint_rooms(owners: Ints, rooms: Table) -> None:
                 owners[y, x] = ~room
 
 
-@inlined
-def _rooms_that_meet(openings: Table, meetings: Ints, meeting: int) -> tuple[int, int]:
-    other = meetings[meeting, 1]
-    return openings[meetings[meeting, 0], _ROOM], openings[other, _ROOM] if other >= 0 else ~other
-
-
 @allocating
-def _list_doors(doors: Table, openings: Table, meetings: Ints) -> int:
-    """List the openings from which a meeting of two different rooms can be reached, and count them."""
+def _list_ways(doors: Table, links: Table, openings: Table, meetings: Ints) -> tuple[int, int]:
+    """List each meeting of two different rooms, and the openings from which one can be reached. Count both."""
     linking = len(openings)  # This extra node is joined to every opening that meets another room.
     parents = counting(linking + 1)
+    door_count = link_count = 0
     for meeting in range(len(meetings)):
-        if meetings[meeting, 1] >= 0:
-            join(parents, meetings[meeting, 0], meetings[meeting, 1])
-        first, second = _rooms_that_meet(openings, meetings, meeting)
+        own, other = meetings[meeting, 0], meetings[meeting, 1]
+        if other >= 0:
+            join(parents, own, other)
+        first, second = openings[own, _ROOM], openings[other, _ROOM] if other >= 0 else ~other
         if first != second:
-            join(parents, meetings[meeting, 0], linking)
-    count = 0
+            join(parents, own, linking)
+            copy_row(links[link_count], (min(first, second), max(first, second)))
+            link_count += 1
     for opening in range(len(openings)):
         if root(parents, opening) == root(parents, linking):
-            copy_row(doors[count], openings[opening])
-            count += 1
-    return count
-
-
-@helper
-def _list_links(links: Table, openings: Table, meetings: Ints) -> int:
-    count = 0
-    for meeting in range(len(meetings)):
-        first, second = _rooms_that_meet(openings, meetings, meeting)
-        if first != second:
-            copy_row(links[count], (min(first, second), max(first, second)))
-            count += 1
-    return count
+            copy_row(doors[door_count], openings[opening])
+            door_count += 1
+    return door_count, link_count
