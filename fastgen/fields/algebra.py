@@ -26,7 +26,6 @@ from fastgen.fields.lattice import (
     boxes_round,
     cells_below,
     inverted,
-    of_maps,
     tiles,
 )
 from fastgen.pipeline.context import Context
@@ -492,7 +491,7 @@ class Comparison(_Operation, Mask):
         for maps, rows, columns in boxes_round(words ^ gap.below(doubt)):
             x = area.x + 64 * columns.start
             box = Area(x, area.y + rows.start, 64 * (columns.stop - columns.start), rows.stop - rows.start)
-            words[maps, rows, columns] = self._by_tile(low, high, of_maps(context, maps), box.within(area), 1)
+            words[maps, rows, columns] = self._by_tile(low, high, context.of(maps), box.within(area), 1)
         return words
 
 

@@ -72,14 +72,10 @@ def tiles(context: Context, area: Area, step: int, is_whole: bool) -> Iterator[t
     count = max(cells // ((area.width + step) * (area.height + step)), 1)
     for first in range(0, len(context.seeds), count):
         maps = slice(first, first + count)
-        own = of_maps(context, maps)
+        own = context.of(maps)
         for part in parts:
             stop_if_failed()
             yield maps, own, part
-
-
-def of_maps(context: Context, maps: slice) -> Context:
-    return context._replace(seeds=context.seeds[maps], given=context.given and context.given.of(maps), out=None)
 
 
 def interpolated(samples: Numbers, step: int, area: Area) -> Numbers:

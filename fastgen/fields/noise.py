@@ -29,10 +29,9 @@ _FINEST_SIZE = 4  # A finer octave would add only specks, so it is left out.
 Salt = Annotated[int, pydantic.Field(ge=0, le=2**63 - 1, description="Another salt gives unrelated numbers.")]
 
 
-def _keys(context: Context, text: str) -> Keys:
-    """A key for each map that follows from its seed and from this `text` alone, so that every stage gets the same."""
+def _keys(keys: Keys, text: str) -> Keys:
+    """Mix a declaration's `text` into each map's key, and nothing of the stage, so that every stage gets the same."""
     constant = int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little", signed=True)
-    keys = keys_of(context.seeds)
     kernels.fields.clouds.field_keys(keys, np.int64(constant))
     return keys
 
@@ -72,7 +71,7 @@ class Clouds(Field):
             return interpolated(samples, finer, lattice.area)
         # The kernel lays the maps side by side, and a `Gap` takes them so without a copy.
         samples = np.empty((lattice.area.height, len(context.seeds), lattice.area.width), np.float32)
-        keys = _keys(context, f"Clouds {self._spacings[0]} {self.octaves} {self.salt}")
+        keys = _keys(keys_of(context.seeds), f"Clouds {self._spacings[0]} {self.octaves} {self.salt}")
         kernels.fields.clouds.clouds(samples, (*lattice.area,), lattice.step, keys, self._spacings)
         return samples.swapaxes(0, 1)
 
@@ -112,7 +111,7 @@ class Chance(Mask):
         # A cave's noise draws 64 cells at once. In an endless world and with no passes, nothing else is done to them.
         words = allocate(len(context.seeds), area)
         no_passes = Passes(Rule.parse(DEFAULT_RULE), 0, ENDLESS)
-        keys = _keys(context, repr(self))
+        keys = _keys(context.shared_keys, repr(self))
         kernels.automaton.numba_engine.grow(words, area, keys, fill_words([self.share.value]), no_passes)
         return words
 
@@ -128,5 +127,5 @@ class _Draws(Field):
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         values = np.empty(lattice.shape(len(context.seeds)), np.float32)
-        kernels.fields.clouds.draws(values, (*lattice.area,), lattice.step, _keys(context, self.text))
+        kernels.fields.clouds.draws(values, (*lattice.area,), lattice.step, _keys(context.shared_keys, self.text))
         return values

@@ -16,9 +16,10 @@ class Plane(Enum):
     """The planes that are not layers. They last only while a plan runs."""
 
     LOCKS = "locks"  # It is set where no later stage may change a cell.
+    PICKS = "picks"  # It is set under the places that a map must not lose.
 
 
-LOCKS = Plane.LOCKS
+LOCKS, PICKS = Plane
 
 Planes = Mapping[Any, Bits]  # Each key is a Plane or the name of a layer.
 

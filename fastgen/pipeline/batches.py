@@ -16,6 +16,7 @@ from fastgen.pipeline.engines import cuda_engine, foresee
 from fastgen.pipeline.memory import CheckedAssembly
 from fastgen.pipeline.pieces import batch_slices
 from fastgen.pipeline.plan import Job, Plan
+from fastgen.pipeline.redrawing import HopelessError
 from fastgen.pipeline.user_arrays import unpack_into
 
 
@@ -58,6 +59,7 @@ def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) ->
     foresee(job.backend, 64 * whole.bits.size)
     slices = batch_slices(whole.bits, plan.most_cells(job.backend), job.threads)
     threads_each = max(job.threads // max(len(slices), 1), 1)
+    finished = set[int]()
 
     def make(chosen: slice) -> None:
         own_job = Job(job.seeds[chosen], job.backend, threads_each)
@@ -65,8 +67,17 @@ def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) ->
         whole.add(made, chosen.start)
         if out is not None and not is_storage:
             _copy_into(out[chosen], made.bits, job.backend)
+        finished.add(chosen.start)
 
-    run_all(make, slices, job.threads)
+    try:
+        run_all(make, slices, job.threads)
+    except HopelessError:
+        if job.threads == 1 or len(slices) == 1:
+            raise
+    # If a map was hopeless, an earlier slice may have been stopped before it met one. The error names the first seeds.
+    for chosen in slices:
+        if chosen.start not in finished:
+            make(chosen)
     return whole.finished()
 
 

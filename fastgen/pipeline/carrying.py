@@ -10,8 +10,8 @@ from fastgen.core.checks import brief
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop, walls_at
 from fastgen.core.ragged import Ragged
-from fastgen.maps.marks import NO_MARKS, merged, on_floor, touch
-from fastgen.maps.patch import LOCKS, Patch
+from fastgen.maps.marks import NO_MARKS, Kind, merged, on_floor, touch
+from fastgen.maps.patch import LOCKS, PICKS, Patch
 from fastgen.pipeline.context import Carried, Context
 from fastgen.pipeline.stage import Step
 
@@ -25,9 +25,31 @@ def run_step(step: Step, context: Context, world_after: Area) -> Patch:
     if step.changes_cells:
         before = before.without_ways()
     if step.enlargement > 1:
-        return _run_enlarging(step, before, context, world_after)
-    planes = {name: before.cropped(plane, wanted) for name, plane in before.planes.items()}
-    return _run_carrying(step, before, context, Carried(before.marks, planes), partial(before.cropped, area=wanted))
+        made = _run_enlarging(step, before, context, world_after)
+    else:
+        fit = partial(before.cropped, area=wanted)
+        planes = {name: fit(plane) for name, plane in before.planes.items()}
+        made = _run_carrying(step, before, context, Carried(before.marks, planes), fit)
+    return _without_buried_places(made, context) if step.changes_cells and made.marks else made
+
+
+def _without_buried_places(made: Patch, context: Context) -> Patch:
+    """Drop the places that lie in wall, so that no later step brings one back. A map that loses a picked one fails."""
+
+    def unburied(name: Kind | str, places: Ragged) -> Ragged:
+        if not isinstance(name, str):
+            return places
+        if PICKS in made.planes:
+            lost = _has_any_on(places, made.bits & made.planes[PICKS], made.area)
+            context.fail(lost, f"walled up the place {name!r}: pick it after the stages that change cells")
+        return on_floor(places, made.bits, made.area)
+
+    return made._replace(marks=made.marks.each(unburied))
+
+
+def _has_any_on(places: Ragged, plane: Bits, area: Area) -> NDArray[np.bool_]:
+    """Whether each map has a place on a set bit of `plane`."""
+    return np.diff(on_floor(places, ~plane, area).starts) > 0
 
 
 def _applied(step: Step, context: Context) -> Patch:

@@ -1,10 +1,11 @@
 """The steps of a plan in their order, each with what follows from the ones before it."""
 
 import math
+from collections.abc import Collection
 from numbers import Integral
 from typing import NamedTuple
 
-from fastgen.core.checks import Place, brief
+from fastgen.core.checks import Place, brief, suggestion
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.pipeline.declaration import Declaration, is_users_own
 from fastgen.pipeline.expression import Expression, expressions_in
@@ -101,6 +102,29 @@ class Chain(NamedTuple):
         """How many times longer these steps make each side of the map."""
         return math.prod(slot.step.enlargement for slot in self.slots)
 
+    @property
+    def versions(self) -> dict[str, int]:
+        """The names of the stages that are past version 1, with their versions."""
+        versions = {}
+        changes = 0  # So many later steps change cells.
+        for slot in reversed(self.slots):
+            # In version 1, a map could lose a picked place, and a second change could bring any place back.
+            can_lose_places = changes > (0 if slot.additions.picks else 1) and not slot.additions.locks
+            version = max(slot.version, 2 if slot.additions.places and can_lose_places else 1)
+            if version > versions.get(name := type(slot.stage).__name__, 1):
+                versions[name] = version
+            changes += slot.step.changes_cells
+        return versions
+
+    def check_names(self, names: Collection[str], reader: object) -> None:
+        """Refuse a name of places or of a layer that none of these steps can have made."""
+        if not names or not self.source or self.source.has_any_names or any(slot.is_users_own for slot in self.slots):
+            return
+        made = dict.fromkeys(name for slot in self.slots for name in (*slot.additions.layers, *slot.additions.places))
+        if unknown := min(set(names) - made.keys(), default=None):
+            cure = suggestion(unknown, made) if made else f"put a stage such as Pick({unknown!r}) before it"
+            raise ValueError(f"{reader!r} finds no places and no layer called {unknown!r}: {cure}")
+
     def then(
         self,
         stage: Step,
@@ -125,6 +149,7 @@ class Chain(NamedTuple):
         expressions = tuple(expressions_in(stage)) if isinstance(stage, Declaration) else ()
         for each in expressions:
             each.check(self.world, has_map=not isinstance(step, Source))
+            self.check_names(each.names, each)
         needs_whole = step.needs_whole or any(each.needs_whole for each in expressions)
         is_own = is_users_own(type(stage))
         slot = Slot(

@@ -13,7 +13,7 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, Cells, allocate, pack
 from fastgen.core.ragged import Ragged
 from fastgen.core.seeds import Keys, Seed, keys_of
-from fastgen.kernels.hashing import TURNS, hash_at, stage_key
+from fastgen.kernels.hashing import TRIES, TURNS, hash_at, stage_key
 from fastgen.maps.given import as_rectangles, as_rows, by_name, layer_name, place_name
 from fastgen.maps.marks import NO_MARKS, ROOMS, Marks, Rows, touch
 from fastgen.maps.patch import NO_PLANES, Patch, Plane, Planes
@@ -42,6 +42,8 @@ class Context(NamedTuple):
         out: Where the result will end up, if that is known.
         given: The patch that the stage receives. A source gets none.
         earlier: The steps before it.
+        tries: For maps that are being drawn again, how many tries each has had before.
+        report: Where `fail` reports, if maps can be drawn again.
         carried: The earlier marks and planes, to which the method `patch` adds.
 
     >>> context = Context([7], area := Area(0, 0, 4, 2), area, "auto", "Rubble", 0, None)
@@ -58,12 +60,23 @@ class Context(NamedTuple):
     out: Bits | None
     given: Patch | None = None
     earlier: "Chain" = None  # type: ignore[assignment]  # Only a field that is sampled has none.
+    tries: Rows | None = None
+    report: Callable[[Cells, Callable[[int], str]], None] | None = None
     carried: Carried = Carried()
+
+    @property
+    def shared_keys(self) -> Keys:
+        """A random key for each map that is the same in every step. It follows from the seed and the try."""
+        keys = keys_of(self.seeds)
+        if self.tries is None:
+            return keys
+        with np.errstate(over="ignore"):
+            return hash_at(stage_key(keys, TRIES), self.tries).view(np.int64)
 
     @property
     def keys(self) -> Keys:
         """A random key for each map. A kernel mixes in its own constant, so that two stages never share numbers."""
-        keys = keys_of(self.seeds)
+        keys = self.shared_keys
         if not self.turn:
             return keys
         with np.errstate(over="ignore"):
@@ -84,6 +97,34 @@ class Context(NamedTuple):
         """The start of a message about one map of the patch. It names the stage and the seed."""
         stage = f"{self.kind} number {self.turn + 1}" if self.turn else self.kind
         return f"{stage}, seed {brief(self.seeds[index])}: "
+
+    def fail(self, failed: ArrayLike, reason: str | Callable[[int], str]) -> None:
+        """Have some maps drawn again, with other random numbers. The step must still give a result for every map.
+
+        In a recipe with windows no map can be drawn again, so there it raises.
+
+        Args:
+            failed: A bool for each map.
+            reason: What is wrong and what would help, for when no try works. A function takes the map's index.
+        """
+        failed = np.asarray(failed)
+        if failed.dtype != np.bool_ or failed.shape != (len(self.seeds),):
+            raise bad_value("failed", failed, f"should be a bool for each of {len(self.seeds)} maps")
+        if not failed.any():
+            return
+
+        def explain(index: int) -> str:
+            return self.naming(index) + (reason if isinstance(reason, str) else reason(index))
+
+        if self.report is None:
+            raise ValueError(explain(int(failed.argmax())))
+        self.report(failed, explain)
+
+    def of(self, maps: slice) -> "Context":
+        """The context of just these maps, for reading fields and masks."""
+        tries = None if self.tries is None else self.tries[maps]
+        given = self.given and self.given.of(maps)
+        return self._replace(seeds=self.seeds[maps], given=given, tries=tries, out=None, report=None)
 
     def blank(self) -> Bits:
         """An array for the packed walls of the wanted area. The step must fill all of it."""

@@ -5,15 +5,19 @@ that piece in cache. Steps that need the whole map cut the list into *legs*, and
 """
 
 import itertools
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fastgen.core.checks import blame, one_of, place_of, rectangle
 from fastgen.core.geometry import ENDLESS, ENDLESS_WINDOWS, Area, ceil_div
 from fastgen.core.packing import Bits, held_cells, read_only
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import run_all, stop_if_failed
+from fastgen.maps.marks import Rows
 from fastgen.maps.patch import Limit, Patch
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.chain import Chain, Slot
@@ -21,6 +25,7 @@ from fastgen.pipeline.context import Context
 from fastgen.pipeline.engines import BACKENDS, foresee
 from fastgen.pipeline.memory import Budget, CheckedAssembly
 from fastgen.pipeline.pieces import THREAD_CELLS, task_cells
+from fastgen.pipeline.redrawing import Drawn, Failure, redrawn
 from fastgen.pipeline.stage import Source, Step
 
 _LONGEST_SIDE = 2**14  # A wide halo asks for large pieces, but their memory must stay bounded too.
@@ -30,6 +35,8 @@ class Job(NamedTuple):
     seeds: Sequence[Seed]
     backend: str
     threads: int
+    tries: Rows | None = None  # For maps that are being drawn again, this is how many tries each has had before.
+    failures: list[Failure] | None = None  # Steps report here. Without it, no map can be drawn again.
 
 
 class _Stop(NamedTuple):
@@ -85,7 +92,7 @@ class Plan:
     def _legs(self) -> list["_Leg"]:
         slots = self.chain.slots or self.chain.then(Step()).slots
         groups = [list(group) for _, group in itertools.groupby(slots, lambda slot: bool(slot.why_whole))]
-        return [_Leg(group, self.budget, drops_locks=group is groups[-1] and self.chain.has_locks) for group in groups]
+        return [_Leg(group, self.budget, is_last=group is groups[-1]) for group in groups]
 
     @property
     def is_endless(self) -> bool:
@@ -131,6 +138,26 @@ class Plan:
     def run(self, wanted: Area, job: Job, given: Patch | None = None, out: Bits | None = None) -> Patch:
         """Make `wanted` for each seed, with its walls in `out` if given. Marks from beyond it may be listed too."""
         self.budget.check(len(job.seeds), wanted, out)
+        if self.has_windows:
+            return self._run_legs(wanted, job, given, out)
+
+        def draw_again(indices: Rows, tries: Rows) -> Drawn:
+            seeds = [job.seeds[index] for index in indices.tolist()]
+            return self._draw(wanted, job._replace(seeds=seeds, tries=tries), given and given.of(indices), None)
+
+        first = self._draw(wanted, job, given, out)
+        if not first.failures:
+            return first.patch
+        made = redrawn(first, job.seeds, draw_again)
+        if out is not None:
+            out[:] = made.bits
+        return made
+
+    def _draw(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Drawn:
+        failures: list[Failure] = []
+        return Drawn(self._run_legs(wanted, job._replace(failures=failures), given, out), failures)
+
+    def _run_legs(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Patch:
         for leg in self._legs[:-1]:
             given = leg.run(leg.world, job, given, None)
         if wanted.x % 64:
@@ -151,10 +178,10 @@ class Plan:
 class _Leg:
     """Steps that run together: either all on the whole map, or all on one piece after another."""
 
-    def __init__(self, slots: list[Slot], budget: Budget, drops_locks: bool) -> None:
+    def __init__(self, slots: list[Slot], budget: Budget, is_last: bool) -> None:
         self._slots = slots
         self._budget = budget
-        self._drops_locks = drops_locks  # The locks end with the plan.
+        self._is_last = is_last
         self.needs_whole = bool(slots[0].why_whole)
         self.world = slots[-1].world_after
         self._whole_route = _route(slots, self.world)
@@ -213,7 +240,8 @@ class _Leg:
             else:
                 patch = _run_at(stop, job, patch, out if stop is route[-1] else None)
         assert patch  # There is always a step.
-        return patch._replace(planes=patch.layers) if self._drops_locks else patch
+        # The planes that are not layers end with the plan.
+        return patch._replace(planes=patch.layers) if self._is_last and patch.planes else patch
 
 
 def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Patch:
@@ -221,13 +249,20 @@ def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Pat
     if patch and slot.is_users_own and not slot.why_whole:
         patch = patch._replace(limit=_limit_of(slot, stop.wanted))
     kind = type(slot.stage).__name__
-    context = Context(job.seeds, stop.wanted, slot.world, job.backend, kind, slot.turn, out, patch, slot.earlier)
+    report = None if job.failures is None else partial(_report, job.failures, slot)
+    context = Context(
+        job.seeds, stop.wanted, slot.world, job.backend, kind, slot.turn, out, patch, slot.earlier, job.tries, report
+    )
     try:
         made = run_step(slot.step, context, slot.world_after)
     except (ValueError, TypeError) as error:
         blame(error, *slot.blamed, *place_of(error))
         raise
     return made._replace(limit=None) if made.limit else made
+
+
+def _report(failures: list[Failure], slot: Slot, failed: NDArray[np.bool_], explain: Callable[[int], str]) -> None:
+    failures.append(Failure(slot.blamed, failed, explain))
 
 
 def _limit_of(slot: Slot, wanted: Area) -> Limit:

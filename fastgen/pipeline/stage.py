@@ -19,6 +19,7 @@ class Additions(NamedTuple):
     places: tuple[str, ...] = ()
     rooms: bool = False
     locks: bool = False
+    picks: bool = False  # Its places are among those that a map must not lose.
 
 
 class Demands(NamedTuple):
@@ -88,6 +89,7 @@ class Corridors(NamedTuple):
 class Source(Step):
     """The first step, which makes cells from nothing."""
 
+    has_any_names: ClassVar[bool] = False  # Its layers and places may have any names, which `additions` cannot list.
     has_windows: ClassVar[bool] = False  # Whether it can make any area without the rest.
 
     @property

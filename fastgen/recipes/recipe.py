@@ -65,8 +65,7 @@ class Recipe(Declaration):
     def versions(self) -> Versions:
         """The versions of its generator and its stages, which a file records."""
         generator: Any = self.parts[0]
-        newer = {type(slot.stage).__name__: slot.version for slot in self.plan.chain.slots if slot.version != 1}
-        return Versions(generator.version, newer)
+        return Versions(generator.version, self.plan.chain.versions)
 
     def __post_init__(self) -> None:
         _ = self.plan  # Making the plan lets each step check the world that it will get.

@@ -52,6 +52,7 @@ class Sketch(Recipe, Source):
     """
 
     command = "sketch"
+    has_any_names = True
     has_windows = True
 
     grid: Drawn

@@ -10,7 +10,7 @@ from fastgen import kernels
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, read_only, word_count
 from fastgen.core.rules import DEFAULT_RULE, Rule
-from fastgen.core.seeds import Keys
+from fastgen.core.seeds import Keys, keys_of
 from fastgen.fields import Field
 from fastgen.fields.lattice import Lattice, tiles
 from fastgen.kernels.automaton.engine import Passes
@@ -62,9 +62,11 @@ class EvenNoise(Noise):
 
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()
-        keys = context.keys
-        fills = fill_words(fills_for(self.fill, keys)) if isinstance(self.fill, tuple) else _words_of(self.fill)
-        engine_for(context.backend).grow(bits, wanted, keys, fills, self.passes)
+        if isinstance(self.fill, tuple):  # A map that is drawn again keeps its fill, so that `Cave.fills` stays true.
+            fills = fill_words(fills_for(self.fill, keys_of(context.seeds)))
+        else:
+            fills = _words_of(self.fill)
+        engine_for(context.backend).grow(bits, wanted, context.keys, fills, self.passes)
         return Patch(bits, wanted)
 
     def demands(self, backend: str) -> Demands:

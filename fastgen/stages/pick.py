@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import KW_ONLY
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import numpy as np
 import pydantic
@@ -14,7 +14,7 @@ from fastgen.fields.algebra import Field, Mask
 from fastgen.fields.cells import Floor, places_in
 from fastgen.fields.lattice import Lattice, tiles
 from fastgen.maps.given import place_name
-from fastgen.maps.patch import Patch
+from fastgen.maps.patch import PICKS, Patch
 from fastgen.pipeline import parameters
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Additions, Demands, Stage
@@ -52,7 +52,7 @@ class Pick(Stage):
 
     @property
     def additions(self) -> Additions:
-        return Additions(places=(self.name,))
+        return Additions(places=(self.name,), picks=True)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         free = np.bitwise_and(self.where.bits(context, wanted), Floor.bits(context, wanted), order="C")
@@ -62,9 +62,9 @@ class Pick(Stage):
             self._take_best(chosen, free, self.best, context)
         kernels.placing.picking.draw(chosen, free, self.count, context.keys, zlib.crc32(self.name.encode()))
         found = np.bitwise_count(chosen).sum(axis=(1, 2))
-        if len(short := np.flatnonzero(found < self.count)):
-            self._refuse(context.naming(int(short[0])), int(found[short[0]]))
-        return with_places(patch, self.name, chosen, wanted)
+        context.fail(found < self.count, lambda index: self._shortage(int(found[index])))
+        made = with_places(patch, self.name, chosen, wanted)
+        return made._replace(planes={PICKS: chosen | patch.planes.get(PICKS, np.uint64(0))})
 
     def demands(self, backend: str) -> Demands:
         if self.best is None:
@@ -82,7 +82,7 @@ class Pick(Stage):
             scores = read_only(np.ascontiguousarray(scores, np.float64))
             kernels.placing.picking.take_best(chosen[maps], free[maps], scores, count)
 
-    def _refuse(self, naming: str, found: int) -> NoReturn:
+    def _shortage(self, found: int) -> str:
         needs = ["floor", "no place yet"]
         cures = ["make a map with more floor"]
         if self.best is not None:
@@ -94,7 +94,7 @@ class Pick(Stage):
             cures.insert(0, "widen where")
         if found:
             cures.insert(0, "lower count")
-        raise ValueError(
-            f"{naming}found {found:,} of {self.count:,} cells for {self.name!r}, each of which must be "
+        return (
+            f"found {found:,} of {self.count:,} cells for {self.name!r}, each of which must be "
             f"{', '.join(needs[:-1])} and {needs[-1]}: {', or '.join(cures)}"
         )

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chisquare
 
 from fastgen import Cave, EndlessCave, Maze, RoomDungeon, Sketch
-from fastgen.fields import Chance, Distance, Marked, Near, Room, Wall, X, Y
+from fastgen.fields import Chance, Clouds, Distance, Marked, Near, Room, Wall, X, Y
 from fastgen.recipes.as_data import from_dict, to_dict
 from fastgen.recipes.as_text import stage_text, stages_from_text
 from fastgen.stages import Paint, Pick, Scatter
@@ -102,7 +102,7 @@ def test_too_few_cells_are_refused_with_a_cure(picks, message):
 
 
 def test_the_error_names_the_seed_that_failed():
-    pick = Pick("a", where=Chance(0.5))
+    pick = Pick("a", where=Clouds(9) < 0.5)
     filled = Sketch(".").then(Paint("a", pick.where)).batch(range(20)).layers["a"].ravel()
     seeds = [*np.flatnonzero(filled).tolist(), int(filled.argmin())]
     with pytest.raises(ValueError, match=f"^Pick, seed {seeds[-1]}: "):
