@@ -84,7 +84,7 @@ def redrawn(first: Drawn, seeds: Sequence[Seed], draw: Callable[[Rows, Rows], Dr
             raise _refusal(first, seeds, hopeless.tolist(), limit)
         # Where few tries work, fewer maps get more tries each, so a hopeless recipe soon runs out of them.
         if 2 * len(mended) < len(group):
-            depth = min(4 * depth, limit, at_once)
+            depth = min(4 * depth, limit, max(at_once // _MOST_NAMED, 1))
     return stacked(parts, kept, world).of(order)
 
 

@@ -1,5 +1,6 @@
 """Joining the floor into one region."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY
 from functools import lru_cache, partial
 from typing import Annotated, Any
@@ -10,7 +11,7 @@ from pydantic import Field
 from fastgen import kernels
 from fastgen.core.checks import MAX_CELLS, check_whole_map, too_small, whole
 from fastgen.core.geometry import Area, Rectangle
-from fastgen.core.packing import Bits
+from fastgen.core.packing import Bits, Cells
 from fastgen.core.seeds import Keys, keys_of
 from fastgen.kernels.regions.blocks import (
     BLOCK,
@@ -152,13 +153,19 @@ class _AtOnce(_Connecting):
         return Patch(bits, patch.area)
 
     def _go_round(self, bits: Bits, locked: Bits, context: Context) -> None:
-        failed, x, y = kernels.regions.detours.connect_round_locks(
+        sealed = kernels.regions.detours.connect_round_locks(
             bits, locked, context.world.width, self.passage, self._keys(context), frees_corners=True
         )
-        if failed >= 0:
+
+        def explain(index: int) -> str:
+            x, y = sealed[index].tolist()
             problem = f"the floor at {(x, y)} is sealed off by locked walls and the outermost ring"
-            cure = "leave it an opening, or connect before those walls are locked"
-            raise ValueError(f"{self._naming(context, failed)}{problem}: {cure}")
+            return f"{problem}: leave it an opening, or connect before those walls are locked"
+
+        self._fail(context, sealed[:, 0] >= 0, explain)
+
+    def _fail(self, context: Context, failed: Cells, explain: Callable[[int], str]) -> None:
+        context.fail(failed, explain)
 
     def _ensure_floor(self, bits: Bits, locked: Bits, context: Context) -> None:
         most_walls = np.bitwise_count(bits).sum(axis=(1, 2), dtype=np.int64).max(initial=0)
@@ -178,6 +185,11 @@ class _OnGrids(_AtOnce):
 
     def _naming(self, context: Context, index: int) -> str:
         return f"map {context.seeds[index]}: " if isinstance(context.seeds, range) else ""
+
+    def _fail(self, context: Context, failed: Cells, explain: Callable[[int], str]) -> None:
+        """A caller's grid cannot be drawn again."""
+        if failed.any():
+            raise ValueError(self._naming(context, index := int(failed.argmax())) + explain(index))
 
 
 @lru_cache  # Working these out takes as long as connecting a small map.

@@ -97,9 +97,8 @@ class _Widening(Step):
         else:
             blocks = _moved(blocks_reaching(self._surroundings(wanted).within(_moved(world, _SHIFT))), -_SHIFT)
             widening.join_in_blocks(joined, bits, context.keys, (*held,), (*world.grown(-1),), (*blocks,), unit)
-        for turn in (
-            itertools.count() if self.is_seen_whole else range(_ROUNDS)
-        ):  # Each round opens a wall, so this ends.
+        rounds = itertools.count() if self.is_seen_whole else range(_ROUNDS)
+        for turn in rounds:  # Each round opens a wall, so this ends.
             if not kernels.regions.anchors.open_squares(bits, anchors, joined, unit):
                 break
             anchors = self._anchors(bits, held)
@@ -112,7 +111,8 @@ class _Widening(Step):
         for x, y in itertools.product((world.x, world.right - 1), (world.y, world.bottom - 1)):
             is_wanted = wanted.x <= x < wanted.right and wanted.y <= y < wanted.bottom
             if is_wanted and (failed := first_cornered(anchors, held.width, x - held.x, y - held.y)) >= 0:
-                raise self._sealed(context, failed, (x, y), "the outermost ring: wall that corner up first")
+                obstacle = "the outermost ring: wall that corner up first"
+                raise ValueError(context.naming(failed) + self._sealed((x, y), obstacle))
 
     def _widen_round_locks(self, patch: Patch, locked: Bits, context: Context) -> None:
         bits = patch.bits
@@ -121,14 +121,14 @@ class _Widening(Step):
         while True:
             anchors = self._anchors(bits, held)
             joined = anchors.copy()
-            failed, x, y = kernels.regions.detours.connect_round_locks(
+            sealed = kernels.regions.detours.connect_round_locks(
                 joined, forbidden, held.width, 1, context.keys, frees_corners=False
             )
-            if failed >= 0:
-                cure = f"draw its openings at least {self.width} cells wide, or widen before those walls are locked"
-                raise self._sealed(context, failed, (x, y), f"a locked wall or the outermost ring: {cure}")
             if not kernels.regions.anchors.open_squares(bits, anchors, joined, self.width):
-                return
+                break
+        cure = f"draw its openings at least {self.width} cells wide, or widen before those walls are locked"
+        obstacle = f"a locked wall or the outermost ring: {cure}"
+        context.fail(sealed[:, 0] >= 0, lambda index: self._sealed(tuple(sealed[index].tolist()), obstacle))
 
     def _check_settled(self, unopened: Bits, seen: Area, held: Area) -> None:
         """Refuse a window that still has anchors to open after the last round.
@@ -154,11 +154,8 @@ class _Widening(Step):
         kernels.regions.anchors.find_anchors(anchors, read_only(bits), held.width, self.width)
         return anchors
 
-    def _sealed(self, context: Context, index: int, anchor: tuple[int, int], obstacle: str) -> ValueError:
-        unit = f"{self.width}x{self.width} unit"
-        return ValueError(
-            f"{context.naming(index)}a {unit} fits at {anchor}, and could leave only by digging {obstacle}"
-        )
+    def _sealed(self, anchor: tuple[int, ...], obstacle: str) -> str:
+        return f"a {self.width}x{self.width} unit fits at {anchor}, and could leave only by digging {obstacle}"
 
 
 def _moved(area: Area, step: int) -> Area:

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pytest
 
-from fastgen import Cave, EndlessCave, RoomDungeon, Sketch, Terrain, distances, generate_to, load, to_dask
+from fastgen import Cave, EndlessCave, RoomDungeon, Sketch, Terrain, distances, generate_to, load, metrics, to_dask
 from fastgen.fields import Chance, Clouds, Distance, Marked, Near, Wall, X
 from fastgen.pipeline import Stage
-from fastgen.stages import Paint, Pick, Scatter, Smooth, Stamp, Zoom
+from fastgen.stages import Connect, Paint, Pick, Scatter, Smooth, Stamp, Zoom
 from tests.support import held
 
 STARTED = Cave(40, 30, fill=0.5).then(Pick("start"))
@@ -116,3 +116,9 @@ def test_a_name_that_no_earlier_step_can_have_made_is_refused(mask):
         Cave(40, 30).then(Paint("dry", mask), Stamp(".", name="lave"))
     for may_have_any in (Sketch("...."), Cave(40, 30).then(Fussy(0.0))):
         assert may_have_any.then(Paint("dry", mask)).stages[-1].where == mask
+
+
+def test_a_map_whose_floor_a_stamp_seals_off_is_drawn_again():
+    stamped = Cave(30, 20, steps=0, fill=0.6).then(Stamp("??#/###", at=(1, 1)))
+    assert stamped.batch(range(50)).floor[:, 1, 1].any()
+    assert (metrics(stamped.then(Connect()).batch(range(50)))["regions"] == 1).all()

@@ -12,7 +12,7 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
-from fastgen.kernels.arrays import Ints
+from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.bitwise import dig, has_floor, is_set, span
 from fastgen.kernels.hashing import hash_at
@@ -44,25 +44,24 @@ class _Ground(NamedTuple):
 
 
 @kernel
-def connect_round_locks(
-    maps: Bits, locked: Bits, width: int, passage: int, keys: Keys, frees_corners: bool
-) -> tuple[int, int, int]:
-    """Connect each map. Returns the first that cannot be connected, or -1, and the x and y of a sealed-off cell."""
+def connect_round_locks(maps: Bits, locked: Bits, width: int, passage: int, keys: Keys, frees_corners: bool) -> Table:
+    """Connect each map that can be. Returns the x and y of a cell that is sealed off in each, or -1 if it has none."""
+    sealed = np.empty((len(maps), 2), np.int64)
     for index in range(len(maps)):
         bits = maps[index]
         site = whole_site(width, len(bits), passage, keys[index])
         if frees_corners:
             free_corners(bits, locked[index], site)
         bridges = whole_tree(bits, width)
-        x, y = _sealed_end(bits, locked[index], width, bridges)
-        if x >= 0:
-            return index, x, y
+        sealed[index, 0], sealed[index, 1] = _sealed_end(bits, locked[index], width, bridges)
+        if sealed[index, 0] >= 0:
+            continue
         locked_walls = bits & locked[index]
         ground = _Ground(bits, site, ~locked_walls, locked_walls)
         blocked = _dig_clear_tunnels(ground, bits.copy(), bridges)
         if blocked:
             _go_round(ground, bridges[:blocked])
-    return -1, 0, 0
+    return sealed
 
 
 @allocating
