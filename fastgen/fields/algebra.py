@@ -1,6 +1,7 @@
 """Fields and masks, and what their operators make of them."""
 
 import hashlib
+import math
 import operator
 from collections.abc import Callable
 from functools import cached_property
@@ -14,7 +15,7 @@ from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSc
 from fastgen import kernels
 from fastgen.core.checks import bad_type, bad_value, brief, fits_in_memory, rectangle
 from fastgen.core.geometry import ENDLESS, ENDLESS_WINDOWS, Area
-from fastgen.core.packing import Bits, Cells, allocate, crop, paste, read_only, unpack
+from fastgen.core.packing import Bits, Cells, allocate, crop, pack, paste, read_only, unpack
 from fastgen.core.seeds import Seed, as_seed
 from fastgen.fields.lattice import (
     COARSEST,
@@ -34,6 +35,7 @@ from fastgen.pipeline.expression import Binding, Expression, literal
 
 MAX_NUMBER = 2**64
 
+_INFINITIES = {math.inf, -math.inf}
 _BRACKETS = "put each comparison in brackets, as in Wall & (Clouds(8) < 0.1)"
 
 
@@ -85,8 +87,13 @@ class Field(_Countable):
         return 1
 
     @property
+    def infinities(self) -> set[float]:
+        """Which of `inf` and `-inf` it may give."""
+        return {each for operand in self.operands if isinstance(operand, Field) for each in operand.infinities}
+
+    @property
     def can_be_infinite(self) -> bool:
-        return any(operand.can_be_infinite for operand in self.operands if isinstance(operand, Field))
+        return bool(self.infinities)
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         """Its numbers on these cells, in a shape that broadcasts to `[map, y, x]`. Nobody may change them."""
@@ -253,8 +260,15 @@ def as_mask(name: str, given: object) -> Mask:
 class Number(Field):
     value: float
 
-    step = COARSEST
     effort = 0
+
+    @property
+    def step(self) -> int:
+        return 1 if self.can_be_infinite else COARSEST
+
+    @property
+    def infinities(self) -> set[float]:
+        return {self.value} & _INFINITIES
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         # Noise stays in float32 with a Python float, which is fast. A large number would swamp so few digits.
@@ -353,9 +367,15 @@ class Arithmetic(_Operation, Field):
         is_curved = self.symbol == "*" and not any(isinstance(each, Number) for each in self.operands)
         return 1 if is_curved else min(self.left.step, self.right.step)
 
+    @cached_property
+    def infinities(self) -> set[float]:
+        ends = {self.function(left, right) for left in _extremes(self.left) for right in _extremes(self.right)}
+        return ends & _INFINITIES
+
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         values = self.function(self.left.at(context, lattice), self.right.at(context, lattice))
-        if self.can_be_infinite:  # No cell is left as nan: infinity times 0 is 0, and less infinity it stays infinite.
+        if self.left.can_be_infinite or self.right.can_be_infinite:
+            # No cell is left as nan: infinity times 0 is 0, and less infinity it stays infinite.
             np.copyto(values, 0 if self.symbol == "*" else np.inf, where=np.isnan(values))
         return values
 
@@ -371,6 +391,13 @@ class Arithmetic(_Operation, Field):
             case _:
                 error = left.error + right.error
         return Bounds(min(ends), max(ends), error + ROUNDING * max(map(abs, ends)))
+
+
+def _extremes(field: Field) -> set[float]:
+    """A number of each kind that it may give: negative or positive, finite or infinite."""
+    if isinstance(field, Number):
+        return {field.value}
+    return {1.0} if isinstance(field, Counted) else {-1.0, 1.0} | field.infinities
 
 
 class Counted(Field):
@@ -400,6 +427,10 @@ class Negated(Field):
     def step(self) -> int:
         return self.field.step
 
+    @property
+    def infinities(self) -> set[float]:
+        return {-each for each in self.field.infinities}
+
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         return -self.field.at(context, lattice)
 
@@ -419,6 +450,10 @@ class Absolute(Field):
         """It is the greater of these two."""
         return self.field, unchecked(Negated, field=self.field)
 
+    @property
+    def infinities(self) -> set[float]:
+        return {abs(each) for each in self.field.infinities}
+
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         return abs(self.field.at(context, lattice))
 
@@ -431,6 +466,10 @@ class Clipped(Field):
     low: float
     high: float
 
+    @property
+    def infinities(self) -> set[float]:
+        return set()
+
     def at(self, context: Context, lattice: Lattice) -> Numbers:
         # A clipped cell must equal its bound, such as 0.7, and no float32 does. A cave's fill needs no single cells.
         dtype = np.float64 if lattice.step == 1 else None
@@ -441,7 +480,16 @@ class Clipped(Field):
 
 
 class Comparison(_Operation, Mask):
-    """All four kinds are worked out from `<` alone, so each cell is in a mask or else in its opposite."""
+    """All four kinds are worked out from `<` alone, so each cell is in a mask or else in its opposite.
+
+    A cell where either side is infinite is in neither.
+    """
+
+    @property
+    def version(self) -> int:
+        """In version 1, infinity was compared like any other number."""
+        lesser, greater = (self.left, self.right) if "<" in self.symbol else (self.right, self.left)
+        return super().version + (-math.inf in lesser.infinities or math.inf in greater.infinities)
 
     @property
     def effort(self) -> int:
@@ -473,9 +521,19 @@ class Comparison(_Operation, Mask):
     def _by_tile(self, low: Field, high: Field, context: Context, area: Area, step: int) -> Bits:
         words = allocate(len(context.seeds), area)
         for maps, own, tile in tiles(context, area, step, self.needs_whole):
-            found = _by_cell(low, high, own, tile) if step == 1 else self._on_lattice(low, high, own, tile, step)
+            found = self._by_cell(low, high, own, tile) if step == 1 else self._on_lattice(low, high, own, tile, step)
             paste(words[maps], tile.relative_to(area), found)
         return words
+
+    def _by_cell(self, low: Field, high: Field, context: Context, area: Area) -> Bits:
+        cells = Lattice(area, 1)
+        lows = low.at(context, cells)
+        highs = high.at(context, cells)
+        words = cells_below(lows, highs, len(context.seeds), area)
+        if not (low.can_be_infinite or high.can_be_infinite):
+            return words
+        infinite = pack(np.broadcast_to(np.isinf(lows) | np.isinf(highs), cells.shape(len(context.seeds))))
+        return words | infinite if "=" in self.symbol else words & ~infinite  # With "=", `words` inverts the result.
 
     def _on_lattice(self, low: Field, high: Field, context: Context, area: Area, step: int) -> Bits:
         """The lattice settles most cells. Those so near a tie that rounding might decide are worked out one by one."""
@@ -493,11 +551,6 @@ class Comparison(_Operation, Mask):
             box = Area(x, area.y + rows.start, 64 * (columns.stop - columns.start), rows.stop - rows.start)
             words[maps, rows, columns] = self._by_tile(low, high, context.of(maps), box.within(area), 1)
         return words
-
-
-def _by_cell(low: Field, high: Field, context: Context, area: Area) -> Bits:
-    cells = Lattice(area, 1)
-    return cells_below(low.at(context, cells), high.at(context, cells), len(context.seeds), area)
 
 
 class Joined(_Operation, Mask):
@@ -522,6 +575,8 @@ def _arithmetic(left: object, symbol: str, right: object) -> Field:
 
 
 def _as_term(given: object) -> Field:
+    if isinstance(given, Real) and given in _INFINITIES:
+        return unchecked(Number, value=float(given))
     return unchecked(Counted, mask=given) if isinstance(given, Mask) else as_field("operand", given)
 
 

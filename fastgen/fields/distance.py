@@ -11,9 +11,9 @@ from fastgen.analysis.paths import COST_BYTES, SEARCH_BYTES, cells_within, steps
 from fastgen.core.checks import bad_value, suggestion
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop
-from fastgen.fields.algebra import Comparison, Field, Mask, Number, as_mask
+from fastgen.fields.algebra import MAX_NUMBER, Comparison, Field, Mask, Number, as_mask
 from fastgen.fields.cells import Marked
-from fastgen.fields.lattice import Lattice, Numbers, inverted
+from fastgen.fields.lattice import Lattice, Numbers
 from fastgen.maps.given import layer_name
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
@@ -28,11 +28,11 @@ def _name_or_mask(given: object) -> str | Mask:
 class Distance(Field):
     """Cardinal steps over the floor from the nearest of some cells. It is infinite where there is no way.
 
-    Those cells are at 0, even if they are wall. All other walls are infinitely far.
+    Those cells are at 0, even if they are wall. All other walls are infinitely far, so no comparison holds there.
 
     >>> from fastgen.fields import X
     >>> print(fastgen.Sketch("#.....#..").then(fastgen.stages.Paint("wall", Distance(X < 1) > 3)).generate())
-    #...#####
+    #...###..
     """
 
     source: Annotated[
@@ -41,17 +41,22 @@ class Distance(Field):
         pydantic.Field(description="A mask, or the name of places or of a layer."),
     ]
     _: KW_ONLY
-    cost: Annotated[Field, pydantic.Field(description="Of entering each cell: above 0 on the floor.")] = _PLAIN_STEPS
+    cost: Annotated[Field, pydantic.Field(description="Of entering each cell: above 0, or inf to close it.")] = (
+        _PLAIN_STEPS
+    )
 
     reads_map = True
     reads_whole = True
     needs_size = True
-    can_be_infinite = True
 
     def __post_init__(self) -> None:
         if isinstance(self.cost, Number) and self.cost.value <= 0:
             raise bad_value("cost", self.cost, "should be above 0")
         super().__post_init__()
+
+    @property
+    def infinities(self) -> set[float]:
+        return {math.inf}
 
     @property
     def has_costs(self) -> bool:
@@ -99,5 +104,7 @@ class _Reach(Comparison):
     def words(self, context: Context, area: Area) -> Bits:
         number = self.right.value
         limit = math.floor(number) if self.symbol in ("<=", ">") else math.ceil(number) - 1
-        near = crop(cells_within(limit, *self.left.search_in(context)), area.relative_to(context.world))
-        return near if "<" in self.symbol else inverted(near, area.width)
+        search = self.left.search_in(context)
+        near = cells_within(limit, *search)
+        found = near if "<" in self.symbol else cells_within(MAX_NUMBER, *search) & ~near
+        return crop(found, area.relative_to(context.world))

@@ -23,6 +23,7 @@ from fastgen.pipeline.declaration import unchecked
 
 MAX_OCTAVES = 16
 
+_USUAL_OCTAVES = 3
 _KNOT_SPACING = 0.75  # Knots that are this share of a size apart give blobs of about that size.
 _FINEST_SIZE = 4  # A finer octave would add only specks, so it is left out.
 
@@ -39,7 +40,8 @@ def _keys(keys: Keys, text: str) -> Keys:
 class Clouds(Field):
     """Smooth noise, spread evenly from 0 to 1, so that `Clouds(8) < 0.05` covers a twentieth of the cells.
 
-    It follows the map's seed. Equal declarations agree in every stage, and others are unrelated.
+    It follows the map's seed, and is the same in every stage. More octaves add detail to the same pattern, while
+    another size or salt gives an unrelated one.
 
     >>> Clouds(20).sample(0, 0, 1000, 1000, seed=7).mean().round(1).item()
     0.5
@@ -49,10 +51,16 @@ class Clouds(Field):
     _: KW_ONLY
     octaves: Annotated[
         int, pydantic.Field(ge=1, le=MAX_OCTAVES, description="Levels of detail, each half the size of the last.")
-    ] = 3
+    ] = _USUAL_OCTAVES
     salt: Salt = 0
 
     is_interpolated = True
+    is_random = True
+
+    @property
+    def version(self) -> int:
+        """In version 1, each number of octaves had its own pattern."""
+        return 1 if self.octaves == _USUAL_OCTAVES else 2
 
     @cached_property
     def step(self) -> int:
@@ -71,7 +79,7 @@ class Clouds(Field):
             return interpolated(samples, finer, lattice.area)
         # The kernel lays the maps side by side, and a `Gap` takes them so without a copy.
         samples = np.empty((lattice.area.height, len(context.seeds), lattice.area.width), np.float32)
-        keys = _keys(keys_of(context.seeds), f"Clouds {self._spacings[0]} {self.octaves} {self.salt}")
+        keys = _keys(keys_of(context.seeds), f"Clouds {self._spacings[0]} {_USUAL_OCTAVES} {self.salt}")
         kernels.fields.clouds.clouds(samples, (*lattice.area,), lattice.step, keys, self._spacings)
         return samples.swapaxes(0, 1)
 
@@ -96,10 +104,16 @@ class Chance(Mask):
     _: KW_ONLY
     salt: Salt = 0
 
+    is_random = True
+
     def __post_init__(self) -> None:
         if isinstance(self.share, Number) and not 0 <= self.share.value <= 1:
             raise bad_value("share", self.share, "should be from 0 to 1, or a field")
         super().__post_init__()
+
+    @property
+    def version(self) -> int:
+        return self._by_cell.version
 
     @property
     def effort(self) -> int:

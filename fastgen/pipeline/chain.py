@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fastgen.core.checks import Place, brief, suggestion
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.pipeline.declaration import Declaration, is_users_own
-from fastgen.pipeline.expression import Expression, expressions_in
+from fastgen.pipeline.expression import Expression, expressions_in, revisions_of
 from fastgen.pipeline.stage import Additions, Demands, Source, Step
 
 _WHOLE = "it works on the whole map at once"
@@ -114,6 +114,11 @@ class Chain(NamedTuple):
             if version > versions.get(name := type(slot.stage).__name__, 1):
                 versions[name] = version
             changes += slot.step.changes_cells
+        for slot in self.slots:
+            # A source's fields count towards the version of its recipe.
+            if not isinstance(slot.step, Source) and (revisions := revisions_of(slot.expressions)):
+                name = type(slot.stage).__name__
+                versions[name] = versions.get(name, 1) + revisions
         return versions
 
     def check_names(self, names: Collection[str], reader: object) -> None:

@@ -55,6 +55,16 @@ class Expression(Declaration):
         return {name for operand in self.operands for name in operand.names}
 
     @property
+    def version(self) -> int:
+        """It goes up whenever the same expression gives other cells. The stage or recipe that holds it follows."""
+        return 1 + revisions_of(self.operands)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether some part of it follows from the seed and a salt."""
+        return any(operand.is_random for operand in self.operands)
+
+    @property
     def needs_whole(self) -> bool:
         return any(part.reads_whole for part in self._parts())
 
@@ -117,6 +127,11 @@ class Expression(Declaration):
 def expressions_in(declaration: Declaration) -> list[Expression]:
     """The fields and masks among a declaration's parameters, also within a list, a tuple or a dict."""
     return list(_expressions_among(field_values(declaration).values()))
+
+
+def revisions_of(expressions: Iterable[Expression]) -> int:
+    """What these fields and masks add to the version of whatever holds them."""
+    return sum(each.version - 1 for each in expressions)
 
 
 def _expressions_among(values: Iterable[object]) -> Iterator[Expression]:

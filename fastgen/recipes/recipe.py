@@ -12,6 +12,7 @@ from fastgen.maps import Batch, Map, from_patch
 from fastgen.maps.provenance import Provenance, Versions
 from fastgen.pipeline.batches import make_batch
 from fastgen.pipeline.declaration import Declaration, unchecked
+from fastgen.pipeline.expression import expressions_in, revisions_of
 from fastgen.pipeline.parameters import Height, Width
 from fastgen.pipeline.plan import Job, Plan
 from fastgen.pipeline.stage import Source, Stage
@@ -65,7 +66,7 @@ class Recipe(Declaration):
     def versions(self) -> Versions:
         """The versions of its generator and its stages, which a file records."""
         generator: Any = self.parts[0]
-        return Versions(generator.version, self.plan.chain.versions)
+        return Versions(generator.version + revisions_of(expressions_in(generator)), self.plan.chain.versions)
 
     def __post_init__(self) -> None:
         _ = self.plan  # Making the plan lets each step check the world that it will get.

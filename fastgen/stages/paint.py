@@ -38,6 +38,13 @@ class Paint(Stage):
         return Additions(layers=() if self.changes_cells else (self.name,))
 
     def added_to(self, earlier: Chain) -> Chain:
+        for slot in earlier.slots:
+            if isinstance(slot.stage, Paint) and slot.world == earlier.world and self._repeats(slot.stage):
+                raise ValueError(
+                    f"the layers {slot.stage.name!r} and {self.name!r} would draw the very same cells from "
+                    f"{self.where!r}: give one of them another salt, such as salt=1 in its Chance or Clouds, "
+                    f"or paint Marked({slot.stage.name!r}) if they should be the same"
+                )
         return earlier.then(self, place_halo=0)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
@@ -53,3 +60,8 @@ class Paint(Stage):
 
     def demands(self, backend: str) -> Demands:
         return Demands(cost=1, most_cells=2**25)
+
+    def _repeats(self, other: "Paint") -> bool:
+        """Whether the two paint different layers with one random mask."""
+        are_two_layers = self.name != other.name and not (self.changes_cells or other.changes_cells)
+        return are_two_layers and self.where.is_random and self.where == other.where

@@ -1,6 +1,7 @@
 """The field `Distance`, judged by scipy."""
 
 import operator
+from math import inf
 
 import numpy as np
 import pytest
@@ -74,22 +75,28 @@ def test_it_stays_exact_beside_broad_noise():
 @pytest.mark.parametrize(
     ("mask", "expected"),
     [
-        (START > 1, "..#####"),
+        (START > 1, "..##..."),
+        (START >= 1, ".###..."),
+        (START + 0 >= 1, ".###..."),
+        (-START < 0, ".###..."),
+        (X < START + 1, "####..."),
+        (START <= EXIT, "##....."),
+        (~(START <= 1), "..#####"),
         (START < 2**60, "####..."),
         (-START >= -1, "##....."),
         (START.clip(0, 2) >= 2, "..#####"),
         (0 * START + 1 > 0, "#######"),
-        ((X - 5) * START >= 0, "#....##"),
+        ((X - 5) * START >= 0, "#....#."),
         (abs(START - EXIT) <= 1, ".##...."),
-        (abs(START - EXIT) > 1, "#..####"),
-        (Chance(START), ".######"),
+        (abs(START - EXIT) > 1, "#..#..."),
+        (Chance(START), ".###..."),
         (Chance(1 - START), "#......"),
         (Chance(1 + 0 * START), "#######"),
-        (Distance(Marked("nothing")) > 2**60, "#######"),
+        (Distance(X < 0) >= 0, "......."),
     ],
     ids=repr,
 )
-def test_cells_with_no_way_are_infinitely_far(mask, expected):
+def test_no_comparison_holds_where_a_field_is_infinite(mask, expected):
     assert painted(HALL, mask) == expected
 
 
@@ -101,7 +108,7 @@ def test_a_name_that_no_stage_gave_is_refused():
 
 
 def test_a_name_that_got_no_cells_is_infinitely_far():
-    assert painted(HALL.then(Scatter("rat", spacing=2, where=X < 0)), Distance("rat") > 99) == "#######"
+    assert painted(HALL.then(Scatter("rat", spacing=2, where=X < 0)), ~(Distance("rat") >= 0)) == "#######"
 
 
 def test_it_needs_a_whole_map():
@@ -133,6 +140,20 @@ def test_it_adds_up_a_field_of_costs(threads):
         start = level.places["start"]
         assert np.array_equal(level.layers["a"], by_scipy(level.walls, 1 + 4 * level.layers["mud"], start) < 40)
         assert np.array_equal(level.layers["b"], by_scipy(level.walls, 0.5 + np.indices((40, 70))[1] / 16, start) <= 40)
+
+
+def test_an_infinite_cost_closes_a_cell():
+    way = Distance("start", cost=1 + inf * Marked("deep"))
+    assert Paint("a", "Distance('start', cost=1 + inf * Marked('deep')) > 9").where == (way > 9)
+    assert repr(way) == "Distance('start', cost=1 + inf * Marked('deep'))"
+    for level in Cave(70, 40).then(Pick("start"), Paint("deep", Chance(0.2)), Paint("a", way > 9)).batch(range(5)):
+        expected = steps(level.floor & ~level.layers["deep"], cells_of(level, "start"))
+        assert np.array_equal(level.layers["a"], np.isfinite(expected) & (expected > 9))
+
+
+def test_infinity_is_nothing_to_compare_with():
+    with pytest.raises(ValueError, match="operand=inf"):
+        _ = START < inf
 
 
 def test_only_the_floor_needs_costs_above_zero():

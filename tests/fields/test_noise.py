@@ -65,9 +65,23 @@ def test_equal_clouds_agree_in_every_stage_and_others_are_unrelated():
     level = Terrain(500, 500, walls=Clouds(9) < 0.5).then(Paint("a", Wall), Paint("b", Clouds(9.0) < 0.5)).generate(7)
     assert np.array_equal(level.layers["a"], level.layers["b"])
     assert np.array_equal(level.walls, Clouds(9).sample(0, 0, 500, 500, seed=7) < 0.5)
-    others = [Clouds(9), Clouds(9.01), Clouds(9, salt=1), Clouds(9, octaves=2)]
+    others = [Clouds(9), Clouds(9.01), Clouds(9, salt=1), Clouds(9, octaves=2, salt=2)]
     samples = [each.sample(0, 0, 500, 500, seed=seed).ravel() for each in others for seed in (7, 8)]
     assert abs(np.corrcoef(samples) - np.eye(8)).max() < 0.1
+
+
+@pytest.mark.parametrize("octaves", [2, 4, 5, 16])
+def test_more_octaves_add_detail_to_the_same_pattern(octaves):
+    usual, other = (Clouds(70, octaves=each).sample(0, 0, 700, 700, seed=7) for each in (3, octaves))
+    assert np.corrcoef(usual.ravel(), other.ravel())[0, 1] > 0.9
+    assert (abs(np.diff(other)).mean() > abs(np.diff(usual)).mean()) == (octaves > 3)
+
+
+@pytest.mark.parametrize("mask", [Wall & Chance(0.02), Clouds(8) < 0.1], ids=repr)
+def test_two_layers_of_one_random_mask_are_refused(mask):
+    gold = Terrain(50, 50).then(Paint("gold", mask), Paint("floor", mask), Paint("gold", mask))
+    with pytest.raises(ValueError, match=r"'gold' and 'iron' would draw the very same cells .* another salt"):
+        gold.then(Paint("iron", mask))
 
 
 def test_code_for_any_cpu_gives_the_same_numbers():

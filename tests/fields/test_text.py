@@ -85,7 +85,7 @@ def test_a_stage_as_text_keeps_the_keywords_within_its_brackets():
 
 
 def test_the_python_line_names_the_module_only_outside_quotes():
-    recipe = Terrain(9, 9, walls=X < 3).then(Paint("Wall", "Marked('X')"))
+    recipe = Terrain(9, 9, walls=X < 3).then(Paint("X", "Wall"), Paint("Wall", "Marked('X')"))
     assert eval(python_line(Request.checked(recipe, 7)), {"fastgen": fastgen}).recipe == recipe
 
 
