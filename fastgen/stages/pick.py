@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import KW_ONLY
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pydantic
@@ -16,17 +16,28 @@ from fastgen.fields.lattice import Lattice, tiles
 from fastgen.maps.given import place_name
 from fastgen.maps.patch import PICKS, Patch
 from fastgen.pipeline import parameters
+from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Additions, Demands, Stage
+from fastgen.stages.keeping_off import barred_cells
 from fastgen.stages.scatter import with_places
 
 MAX_COUNT = 1_000_000
 
 
+class _Choice(NamedTuple):
+    chosen: Bits
+    free: Bits  # These cells may still be chosen.
+
+    @staticmethod
+    def among(free: Bits) -> "_Choice":
+        return _Choice(np.zeros_like(free), free)
+
+
 class Pick(Stage):
     """Choose some floor cells as named places: evenly, or those that are best.
 
-    It never takes a cell that is a place already.
+    It never takes a cell that is a place already, nor one of a set piece unless `where` asks for that by name.
 
     >>> from fastgen.fields import Distance, X
     >>> level = fastgen.Sketch(".....#.").then(Pick("start", where=X < 1), Pick("exit", best=Distance("start")))
@@ -54,15 +65,15 @@ class Pick(Stage):
     def additions(self) -> Additions:
         return Additions(places=(self.name,), picks=True)
 
+    def added_to(self, earlier: Chain) -> Chain:
+        return earlier.then(self, version=2 if earlier.has_locks else 1)  # Version 1 could pick in a set piece.
+
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         free = np.bitwise_and(self.where.bits(context, wanted), Floor.bits(context, wanted), order="C")
         free &= ~places_in(patch, wanted)
-        chosen = np.zeros_like(free)
-        if self.best is not None:
-            self._take_best(chosen, free, self.best, context)
-        kernels.placing.picking.draw(chosen, free, self.count, context.keys, zlib.crc32(self.name.encode()))
+        chosen = self._choose(free, barred_cells(self.where, patch, wanted, context), context)
         found = np.bitwise_count(chosen).sum(axis=(1, 2))
-        context.fail(found < self.count, lambda index: self._shortage(int(found[index])))
+        context.fail(found < self.count, lambda index: self._shortage(int(found[index]), patch.locked is not None))
         made = with_places(patch, self.name, chosen, wanted)
         return made._replace(planes={PICKS: chosen | patch.planes.get(PICKS, np.uint64(0))})
 
@@ -71,7 +82,21 @@ class Pick(Stage):
             return Demands(cost=1, most_cells=2**24)
         return Demands(cost=16 * self.best.effort, most_cells=2**24, working_bytes=24)
 
-    def _take_best(self, chosen: Bits, free: Bits, best: Field, context: Context) -> None:
+    def _choose(self, free: Bits, barred: Bits | None, context: Context) -> Bits:
+        """Choose among all the free cells, then again for those that were barred. So a set piece moves no other place."""
+        first = _Choice.among(free)
+        choices = [first] if barred is None else [first, _Choice.among(free & ~barred)]
+        if self.best is not None:
+            self._take_best(choices, self.best, context)
+        name = zlib.crc32(self.name.encode())
+        kernels.placing.picking.draw(*first, self.count, context.keys, name)
+        if barred is None:
+            return first.chosen
+        chosen = choices[1].chosen | (first.chosen & ~barred)
+        kernels.placing.picking.draw(chosen, choices[1].free & ~chosen, self.count, context.keys, ~name)
+        return chosen
+
+    def _take_best(self, choices: list[_Choice], best: Field, context: Context) -> None:
         """Choose the cells that score highest. It takes a few maps at a time, so that their scores stay in cache."""
         world = context.world
         lattice = Lattice(world, 1)
@@ -80,11 +105,14 @@ class Pick(Stage):
             with np.errstate(all="ignore"):
                 scores = np.broadcast_to(best.at(own, lattice), lattice.shape(len(own.seeds)))
             scores = read_only(np.ascontiguousarray(scores, np.float64))
-            kernels.placing.picking.take_best(chosen[maps], free[maps], scores, count)
+            for chosen, free in choices:
+                kernels.placing.picking.take_best(chosen[maps], free[maps], scores, count)
 
-    def _shortage(self, found: int) -> str:
+    def _shortage(self, found: int, has_locks: bool) -> str:
         needs = ["floor", "no place yet"]
         cures = ["make a map with more floor"]
+        if has_locks:
+            needs.append("in no set piece that where does not name")
         if self.best is not None:
             needs.append(f"finite in best={self.best!r}")
             if self.best.can_be_infinite:

@@ -13,14 +13,15 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop, read_only, word_count
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
-from fastgen.fields.cells import Floor
+from fastgen.fields.cells import Floor, places_in
 from fastgen.maps.given import place_name
 from fastgen.maps.marks import Marks
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.stage import Additions, Demands, Stage
+from fastgen.pipeline.stage import Additions, Demands, Stage, Step
+from fastgen.stages.keeping_off import barred_cells
 
 MAX_SPACING = MAX_CLEARANCE = 1_000
 
@@ -28,11 +29,17 @@ MAX_SPACING = MAX_CLEARANCE = 1_000
 _BLOCKS_ACROSS = 4
 _BLOCKS_DOWN = 2
 
+# Each stage that refills holes needs the earlier places a little farther out. Once that has added up to so many cells,
+# later stages leave their holes, which keeps windows fast. On a small map, the map itself bounds the work.
+_MOST_PLACE_HALOS = 160
+_MOST_CELLS_OF_A_SMALL_MAP = 2048 * 2048
+
 
 class Scatter(Stage):
     """Spread named places evenly over the floor.
 
-    No more would fit: each cell of `where` that has the clearance is less than `spacing` from a place.
+    It takes no cell that is a place already, and none of a set piece unless `where` asks for that by name. No more
+    would fit: each other cell of `where` that has the clearance is less than `spacing` from a place.
 
     >>> level = fastgen.Sketch("#####/#...#/#...#/#...#/#####").then(Scatter("altar", spacing=5, clearance=1))
     >>> level.generate().places["altar"].tolist()
@@ -60,7 +67,14 @@ class Scatter(Stage):
         return Additions(places=(self.name,))
 
     def added_to(self, earlier: Chain) -> Chain:
-        return earlier.then(self, place_halo=0)
+        if not (earlier.has_locks or _may_have_places(earlier)):
+            return earlier.then(self, place_halo=0)
+        # In version 1, it could put a place on another or in a set piece.
+        is_large = earlier.world.width * earlier.world.height > _MOST_CELLS_OF_A_SMALL_MAP
+        if is_large and sum(slot.place_halo or 0 for slot in earlier.slots) > _MOST_PLACE_HALOS:
+            return earlier.then(self, version=2, place_halo=0)
+        step = _Refilling(self)
+        return earlier.then(self, step, version=2, place_halo=step.reach)
 
     def needs(self, wanted: Area, world: Area) -> Area:
         x, y, across, down = wanted.shrunk(self._block_side)
@@ -68,15 +82,7 @@ class Scatter(Stage):
         return blocks.enlarged(self._block_side).grown(self.clearance)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
-        places = np.zeros(patch.bits.shape, np.uint64)
-        walls = read_only(np.ascontiguousarray(patch.bits))
-        where = Floor if self.where is None else self.where
-        allowed = read_only(np.ascontiguousarray(where.bits(context, patch.area)))
-        name = zlib.crc32(self.name.encode())
-        kernels.placing.scatter.scatter(
-            places, walls, allowed, (*patch.area,), context.keys, self.spacing, self.clearance, self._block_side, name
-        )
-        return with_places(patch, self.name, crop(places, wanted.relative_to(patch.area)), wanted)
+        return self._scattered(patch, wanted, context, refills=False)
 
     def demands(self, backend: str) -> Demands:
         if self.clearance or self.where not in (None, Floor):  # Any number of cells may be allowed, or none.
@@ -87,6 +93,60 @@ class Scatter(Stage):
     @property
     def _block_side(self) -> int:
         return 64 * word_count(self.spacing)
+
+    def _scattered(self, patch: Patch, wanted: Area, context: Context, refills: bool) -> Patch:
+        places = np.zeros(patch.bits.shape, np.uint64)
+        where = Floor if self.where is None else self.where
+        planes = patch.bits, where.bits(context, patch.area), _taken(where, patch, context)
+        walls, allowed, taken = (read_only(np.ascontiguousarray(plane)) for plane in planes)
+        sizes = self.spacing, self.clearance, self._block_side
+        name = zlib.crc32(self.name.encode())
+        kernels.placing.scatter.scatter(
+            places, walls, allowed, taken, (*patch.area,), context.keys, *sizes, name, refills
+        )
+        return with_places(patch, self.name, crop(places, wanted.relative_to(patch.area)), wanted)
+
+
+class _Refilling(Step):
+    """A `Scatter` that fills the holes left by places that fell on taken cells."""
+
+    changes_cells = False
+
+    def __init__(self, stage: Scatter) -> None:
+        self._stage = stage
+        # A new place depends on its own small block, on two more beside it, and on the places within a spacing of those.
+        self.reach = 4 * stage.spacing - 2
+
+    @property
+    def halo(self) -> int:
+        return self._stage.halo + self.reach
+
+    @property
+    def additions(self) -> Additions:
+        return self._stage.additions
+
+    def needs(self, wanted: Area, world: Area) -> Area:
+        return self._stage.needs(wanted.grown(self.reach), world)
+
+    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
+        return self._stage._scattered(patch, wanted, context, refills=True)
+
+    def demands(self, backend: str) -> Demands:
+        return self._stage.demands(backend)
+
+
+def _may_have_places(earlier: Chain) -> bool:
+    if earlier.source and earlier.source.has_any_names and not earlier.source.is_plain_data:
+        return True  # This is a sketch of more than bare walls.
+    return any(slot.additions.places or slot.is_users_own for slot in earlier.slots)
+
+
+def _taken(where: Mask, patch: Patch, context: Context) -> Bits:
+    """The cells that must get no place. If the patch has no places and no locks, it has no rows."""
+    barred = barred_cells(where, patch, patch.area, context)
+    if barred is None:
+        return places_in(patch, patch.area) if patch.marks.places else patch.any_locked
+    return places_in(patch, patch.area) | barred
 
 
 def with_places(patch: Patch, name: str, cells: Bits, area: Area) -> Patch:

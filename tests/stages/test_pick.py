@@ -2,16 +2,17 @@
 
 import hashlib
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy.stats import chisquare
 
 from fastgen import Cave, EndlessCave, Maze, RoomDungeon, Sketch
-from fastgen.fields import Chance, Clouds, Distance, Marked, Near, Room, Wall, X, Y
+from fastgen.fields import Chance, Clouds, Distance, Floor, Marked, Near, Room, Wall, X, Y
 from fastgen.recipes.as_data import from_dict, to_dict
 from fastgen.recipes.as_text import stage_text, stages_from_text
-from fastgen.stages import Paint, Pick, Scatter
+from fastgen.stages import Paint, Pick, Scatter, Stamp, Vaults
 from tests.fields.test_distance import cells_of, steps
 from tests.support import noise
 
@@ -76,6 +77,38 @@ def test_it_takes_no_cell_that_is_a_place_but_any_of_a_layer():
         assert sorted(np.concatenate([*level.places.values()])[:, 0]) == [0, 1, 3, 4, 5, 6]
 
 
+VAULTED = RoomDungeon(60, 40).then(
+    Vaults("#######/#$....#/#.....#/###.###", legend={"$": "gold"}), Paint("rug", Marked("vault")), Pick("start")
+)
+
+
+def in_vault(stage):
+    levels = VAULTED.then(stage).batch(range(300))
+    places = levels.places["a"]
+    return levels.layers["vault"][places.owners(), *places.values.T[::-1]]
+
+
+@pytest.mark.parametrize("stage", [partial(Pick, count=9), partial(Scatter, spacing=2)])
+def test_a_place_is_in_a_set_piece_only_if_its_mask_asks_for_that(stage):
+    for where in (Floor, Room, Distance("start") > 12, Distance("gold") > 1, ~Marked("gold")):
+        assert not in_vault(stage("a", where=where)).any()
+    for where in (Marked("vault"), Marked("rug") & (X > 0), Near(Marked("gold"), 4), Distance("gold") < 7):
+        assert in_vault(stage("a", where=where)).sum() >= 300
+
+
+def test_the_best_cell_is_the_best_outside_the_set_pieces():
+    for level in VAULTED.then(Pick("a", count=2, best=-Distance("gold"))).batch(range(30)):
+        found = steps(level.floor, cells_of(level, "gold"))
+        allowed = level.floor & ~level.layers["vault"] & ~cells_of(level, "start")
+        assert np.array_equal(np.sort(found[cells_of(level, "a")]), np.sort(found[allowed])[:2])
+
+
+def test_each_cell_outside_a_set_piece_is_as_likely():
+    counts = outcomes(Sketch("........").then(Stamp("...", at=(2, 0)), Pick("a", count=2)), 5_000)
+    assert len(counts) == 10
+    assert chisquare([*counts.values()]).pvalue > 0.001
+
+
 def test_a_dungeon_keeps_its_cells_and_doors():
     level = LEVEL.generate(7)
     plain = RoomDungeon(80, 50).generate(7)
@@ -125,7 +158,7 @@ def test_data_and_text_make_it_again():
         (LEVEL, "1e39e934e1594680"),
         (
             Cave(200, 100).then(Pick("a", count=50), Scatter("b", spacing=4, where=Near(Marked("a"), 5))),
-            "96f2aa792a6ec31d",
+            "ee86ec8f6605fca2",
         ),
     ],
 )

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 from fastgen import Cave, EndlessCave, Maze, RoomDungeon, Sketch
 from fastgen.fields import Chance, Clouds, Distance, Floor, Marked, Near, Wall, X
 from fastgen.pipeline import Area
-from fastgen.stages import Paint, Pick, Scatter, Zoom
+from fastgen.stages import Paint, Pick, Scatter, Stamp, Vaults, Zoom
 from tests.support import noise
 
 
@@ -16,6 +16,8 @@ def check(level, spacing, clearance, allowed=True):
     places = level.places["a"]
     room = ndimage.distance_transform_cdt(np.pad(level.floor, 1), "chessboard")[1:-1, 1:-1] > clearance
     room &= allowed
+    for name in level.places.keys() - {"a"}:
+        room[*level.places[name].T[::-1]] = False
     assert room[places[:, 1], places[:, 0]].all()
     assert places[:, ::-1].tolist() == sorted(places[:, ::-1].tolist())
     if room.any():
@@ -59,10 +61,10 @@ def test_no_more_would_fit_within_a_mask(where, spacing, clearance):
         check(level, spacing, clearance, level.layers["mask"])
 
 
-def test_without_a_mask_it_takes_all_the_floor_even_other_places():
+def test_without_a_mask_it_takes_all_the_floor_but_other_places():
     cave = Cave(90, 60).then(Pick("start"))
     level = cave.then(Scatter("a", spacing=1)).generate(7)
-    assert len(level.places["a"]) == level.floor.sum()
+    assert len(level.places["a"]) == level.floor.sum() - 1
     plain, masked = (cave.then(Scatter("a", spacing=5, where=where)).generate(7) for where in (None, Floor))
     assert np.array_equal(plain.places["a"], masked.places["a"])
     assert repr(Scatter("a", spacing=5)) == "Scatter('a', spacing=5)"
@@ -95,6 +97,46 @@ def test_names_and_seeds_give_other_places():
     others = both["chest"], cave.then(chest).generate(7).places["chest"], cave.then(torch).generate(8).places["torch"]
     for other in others:
         assert len({*map(tuple, other)} & {*map(tuple, both["torch"])}) < len(other) / 5
+
+
+@pytest.mark.parametrize("spacing", [1, 2, 3, 7, 20])
+def test_only_places_that_would_be_on_others_move(spacing):
+    scatter = Scatter("a", spacing=spacing)
+    crowded, empty = (
+        Cave(150, 70).then(Scatter("gold", spacing=2, where=where), scatter).batch(range(8)) for where in (None, X < 0)
+    )
+    for level, alone in zip(crowded, empty, strict=True):
+        check(level, spacing, 0)
+        places, gold, first = ({*map(tuple, cells)} for cells in (*reversed(level.places.values()), alone.places["a"]))
+        assert first - gold <= places
+
+
+@pytest.mark.parametrize(
+    "piece", [Vaults(".....\n.....\n.....", count=3), Stamp("......../........", at=(9, 9))], ids=repr
+)
+def test_it_fills_up_to_a_set_piece_and_stays_out(piece):
+    for level in Cave(70, 40).then(piece, Scatter("a", spacing=3)).batch(range(20)):
+        inside = level.layers.get("vault", np.pad(np.ones((2, 8), bool), [(9, 29), (9, 53)]))
+        check(level, 3, 0, ~inside)
+
+
+@pytest.mark.parametrize("spacings", [(2, 2, 3), (1, 5), (2, 17, 2), (3,) * 20], ids=str)
+def test_a_window_has_the_places_of_crowded_stages(spacings):
+    stages = [Scatter(f"a{i}", spacing=each, where=Chance(0.6, salt=i)) for i, each in enumerate(spacings)]
+    world = EndlessCave(fill=0.4).then(*stages)
+    whole = world.window(-200, -200, 400, 400, seed=7).places
+    cells = np.concatenate([*whole.values()])
+    assert len(np.unique(cells, axis=0)) == len(cells)
+    for x, y in np.random.default_rng(0).integers(0, 336, (6, 2)):
+        for name, found in world.window(x - 200, y - 200, 64, 64, seed=7).places.items():
+            moved = whole[name] - (x, y)
+            assert np.array_equal(found, moved[((moved >= 0) & (moved < 64)).all(axis=1)])
+
+
+def test_it_keeps_off_the_places_of_a_sketch():
+    level = Sketch("...").generate().replace(places={"key": [(1, 0)]})
+    for each in Sketch(level).then(Scatter("a", spacing=3)).batch(range(20)):
+        check(each, 3, 0)
 
 
 def test_earlier_marks_stay():

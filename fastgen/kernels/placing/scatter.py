@@ -4,6 +4,9 @@
 Blocks take turns, by whether their column and row are odd. They are at least `spacing` wide, so two blocks of one turn
 cannot affect each other. A first round of turns tries cells at random, like darts. That gives most of the places, and
 keeps the blocks' edges from showing. A second round fills every gap that is left.
+
+All that pays no heed to cells that are taken, so it needs no earlier places. Places on such cells are dropped afterwards,
+and the holes that they leave are refilled by a rule that looks only a few spacings away.
 """
 
 import numpy as np
@@ -29,16 +32,19 @@ def scatter(
     places: Bits,
     maps: Bits,
     allowed: Bits,
+    taken: Bits,
     area: Rectangle,
     keys: Keys,
     spacing: int,
     clearance: int,
     side: int,
     name: int,
+    refills: bool,
 ) -> None:
     """Set a bit of `places`, which starts empty, for each place. Only `allowed` floor within `area` gets one.
 
-    `side` is that of a block, and a multiple of 64. `name` is a hash of what the places are called.
+    `taken` cells get none, and it may have no rows if there are none. `side` is that of a block, and a multiple of 64.
+    `name` is a hash of what the places are called.
     """
     left, top, width, height = area
     free = np.empty(maps.shape[1:], np.uint64)
@@ -59,6 +65,11 @@ def scatter(
                         _throw_darts(places[index], free, words[:count], disc, block_key, spacing)
                     else:
                         _fill_gaps(places[index], free, words[:count], disc, block_key)
+        if _drop(places[index], taken[index]) and refills:
+            _find_free(free, maps[index], allowed[index], width, clearance)
+            _drop(free, taken[index])
+            _clear_discs(places[index], free, disc)
+            _refill(places[index], free, disc, left, top, spacing)
 
 
 @kernel
@@ -131,6 +142,45 @@ def _fill_gaps(places: Bits, free: Bits, words: Table, disc: Table, key: Word) -
             count -= 1
             words[which, 0], words[which, 1] = words[count, 0], words[count, 1]
         draws += 1
+
+
+@helper
+def _drop(cells: Bits, taken: Bits) -> bool:
+    """Clear the cells that are taken, and return whether there were any."""
+    dropped = np.uint64(0)
+    for y in range(len(taken)):
+        for word in range(taken.shape[1]):
+            dropped |= cells[y, word] & taken[y, word]
+            cells[y, word] &= ~taken[y, word]
+    return bool(dropped)
+
+
+@helper
+def _clear_discs(places: Bits, free: Bits, disc: Table) -> None:
+    """Leave free only the cells that are far enough from every place."""
+    for y in range(len(places)):
+        for word in range(places.shape[1]):
+            rest = places[y, word]
+            while rest:
+                _place(places, free, disc, 64 * word + first_one(rest), y)
+                rest &= rest - ONE
+
+
+@helper
+def _refill(places: Bits, free: Bits, disc: Table, left: int, top: int, spacing: int) -> None:
+    """Make places of the free cells in reading order, in one round of turns by blocks of side `spacing`.
+
+    The columns switch twice in that round, so a place's effect travels at most two of these small blocks.
+    """
+    for odd_column, odd_row in _TURNS[:4]:
+        for y in range(len(free)):
+            for word in range(free.shape[1]):
+                rest = free[y, word]
+                while rest and (top + y) // spacing % 2 == odd_row:
+                    x = 64 * word + first_one(rest)
+                    if (left + x) // spacing % 2 == odd_column:
+                        _place(places, free, disc, x, y)
+                    rest &= (rest - ONE) & free[y, word]
 
 
 @inlined
