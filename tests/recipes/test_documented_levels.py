@@ -8,7 +8,7 @@ from fastgen import RoomDungeon
 from fastgen.fields import Distance, Room
 from fastgen.stages import Pick
 from tests.examples import examples
-from tests.test_docs import ROOT
+from tests.support import ROOT
 
 
 def documented_recipes():
