@@ -83,7 +83,7 @@ class Pick(Stage):
         return Demands(cost=16 * self.best.effort, most_cells=2**24, working_bytes=24)
 
     def _choose(self, free: Bits, barred: Bits | None, context: Context) -> Bits:
-        """Choose among all the free cells, then again for those that were barred. So a set piece moves no other place."""
+        """Choose among all the free cells, then replace the places that are barred. The others stay as they are."""
         first = _Choice.among(free)
         choices = [first] if barred is None else [first, _Choice.among(free & ~barred)]
         if self.best is not None:

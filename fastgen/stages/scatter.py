@@ -19,6 +19,7 @@ from fastgen.maps.marks import Marks
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
+from fastgen.pipeline.declaration import Declaration
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.stage import Additions, Demands, Stage, Step
 from fastgen.stages.keeping_off import barred_cells
@@ -114,7 +115,7 @@ class _Refilling(Step):
 
     def __init__(self, stage: Scatter) -> None:
         self._stage = stage
-        # A new place depends on its own small block, on two more beside it, and on the places within a spacing of those.
+        # A new place depends on three small blocks in a row, and on the places within a spacing of those.
         self.reach = 4 * stage.spacing - 2
 
     @property
@@ -136,7 +137,8 @@ class _Refilling(Step):
 
 
 def _may_have_places(earlier: Chain) -> bool:
-    if earlier.source and earlier.source.has_any_names and not earlier.source.is_plain_data:
+    source = earlier.source
+    if isinstance(source, Declaration) and source.has_any_names and not source.is_plain_data:
         return True  # This is a sketch of more than bare walls.
     return any(slot.additions.places or slot.is_users_own for slot in earlier.slots)
 

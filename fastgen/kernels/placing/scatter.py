@@ -5,8 +5,8 @@ Blocks take turns, by whether their column and row are odd. They are at least `s
 cannot affect each other. A first round of turns tries cells at random, like darts. That gives most of the places, and
 keeps the blocks' edges from showing. A second round fills every gap that is left.
 
-All that pays no heed to cells that are taken, so it needs no earlier places. Places on such cells are dropped afterwards,
-and the holes that they leave are refilled by a rule that looks only a few spacings away.
+Those rounds pay no heed to cells that are taken, so they need no earlier places. Places on such cells are dropped
+afterwards, and the holes that they leave are refilled by a rule that looks only a few spacings away.
 """
 
 import numpy as np
