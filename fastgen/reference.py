@@ -62,7 +62,7 @@ def clouds(x: int, y: int, size: float, *, seed: Seed, octaves: int = 3, salt: i
     """
     spacing = round(192 * size)  # This is the distance between knots, in 256ths of a cell.
     spacings = [spacing >> octave for octave in range(octaves) if octave == 0 or size / 2**octave >= 4]
-    name = hashlib.blake2b(f"Clouds {spacing} 3 {salt}".encode(), digest_size=8).digest()
+    name = hashlib.blake2b(f"Clouds {spacing} 3 {salt}".encode(), digest_size=8).digest()  # It is 3 for any octaves.
     key = _hash(_hash(_mix(key_of(as_seed(seed)) % _WORD), 17), int.from_bytes(name, "little"))
 
     # The noise is worked out on a lattice, and runs straight between its points.

@@ -2,19 +2,22 @@
 
 import math
 from dataclasses import KW_ONLY
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
+import numpy as np
 import pydantic
 
-from fastgen.analysis.costs import NO_COSTS
+from fastgen.analysis.costs import NO_COSTS, Costs
 from fastgen.analysis.paths import COST_BYTES, SEARCH_BYTES, cells_within, steps_from
 from fastgen.core.checks import bad_value, suggestion
 from fastgen.core.geometry import Area
-from fastgen.core.packing import Bits, crop
+from fastgen.core.packing import Bits, crop, pack, read_only
 from fastgen.fields.algebra import MAX_NUMBER, Comparison, Field, Mask, Number, as_mask
 from fastgen.fields.cells import Marked
 from fastgen.fields.lattice import Lattice, Numbers
 from fastgen.maps.given import layer_name
+from fastgen.maps.patch import Patch
+from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
 
@@ -23,6 +26,15 @@ _PLAIN_STEPS = unchecked(Number, value=1.0)
 
 def _name_or_mask(given: object) -> str | Mask:
     return layer_name(given) if isinstance(given, str) else as_mask("source", given)
+
+
+class _Search(NamedTuple):
+    """A search that is kept for later stages."""
+
+    steps: Numbers
+    inputs: tuple[Bits, Bits, Costs]  # It holds for as long as the sources, the walls and the costs stay like these.
+    given: Patch | None  # They were last checked in this patch, as it was after the `earlier` steps.
+    earlier: Chain
 
 
 class Distance(Field):
@@ -75,14 +87,40 @@ class Distance(Field):
         return 16 + super().effort
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
-        costs = self.cost._values(context, context.world) if self.has_costs else NO_COSTS
-        steps = steps_from(*self.search_in(context), costs, context.naming)
+        if self.is_kept_in(context):
+            steps = self.kept_steps(context)
+        else:
+            steps = steps_from(*self.search_in(context), self._costs(context), context.naming)
         return steps[:, *lattice.area.relative_to(context.world).slices()]
 
     def compared(self, symbol: str, other: Field) -> Mask:
         if isinstance(other, Number) and not self.has_costs:
             return unchecked(_Reach, left=self, symbol=symbol, right=other).within_limits()
         return super().compared(symbol, other)
+
+    def is_kept_in(self, context: Context) -> bool:
+        return context.kept is not None and self in context.kept
+
+    def kept_steps(self, context: Context) -> Numbers:
+        """Its numbers in the whole world. It searches all of a stage's maps at once, unless the last search holds."""
+        if context.subset:
+            return self.kept_steps(context.subset.context)[context.subset.maps]
+        assert context.kept is not None
+        last: _Search | None = context.kept[self]
+        if last and last.given is context.given and last.earlier is context.earlier:
+            return last.steps
+        sources, walls, width = self.search_in(context)
+        costs = self._costs(context)
+        inputs = sources.copy(), walls.copy(), costs  # A later stage may change those cells in place.
+        if last and last.steps.shape[2] == width and all(map(np.array_equal, last.inputs, inputs)):
+            steps = last.steps
+        else:
+            steps = read_only(steps_from(sources, walls, width, costs, context.naming))
+        context.kept[self] = _Search(steps, inputs, context.given, context.earlier)
+        return steps
+
+    def _costs(self, context: Context) -> Costs:
+        return self.cost._values(context, context.world) if self.has_costs else NO_COSTS
 
     def search_in(self, context: Context) -> tuple[Bits, Bits, int]:
         """The cells to start from, the walls and the width."""
@@ -99,12 +137,16 @@ class Distance(Field):
 
 
 class _Reach(Comparison):
-    """A distance compared with a number. The search stops there, and keeps a bit for each cell and no number."""
+    """A distance compared with a number. Its searches keep a bit for each cell and no number, and can stop early."""
 
     def words(self, context: Context, area: Area) -> Bits:
         number = self.right.value
         limit = math.floor(number) if self.symbol in ("<=", ">") else math.ceil(number) - 1
-        search = self.left.search_in(context)
-        near = cells_within(limit, *search)
-        found = near if "<" in self.symbol else cells_within(MAX_NUMBER, *search) & ~near
+        near = cells_within(limit, *self.left.search_in(context))
+        found = near if "<" in self.symbol else self._reached(context) & ~near
         return crop(found, area.relative_to(context.world))
+
+    def _reached(self, context: Context) -> Bits:
+        if self.left.is_kept_in(context):
+            return pack(self.left.kept_steps(context) < math.inf)
+        return cells_within(MAX_NUMBER, *self.left.search_in(context))

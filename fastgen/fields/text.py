@@ -53,7 +53,7 @@ class _Reader:
         self.text = text
         self.line = re.sub(r"\s", " ", text[:MAX_LENGTH]).lstrip()  # A long expression may take several lines.
         self.indent = len(text) - len(self.line)
-        self.names = names() | {"abs": abs, "inf": math.inf}
+        self.names: dict[str, Any] = names() | {"abs": abs, "inf": math.inf}
 
     def read(self) -> Any:
         if len(self.text) > MAX_LENGTH:

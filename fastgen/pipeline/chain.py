@@ -105,7 +105,7 @@ class Chain(NamedTuple):
     @property
     def versions(self) -> dict[str, int]:
         """The names of the stages that are past version 1, with their versions."""
-        versions = {}
+        versions: dict[str, int] = {}
         changes = 0  # So many later steps change cells.
         for slot in reversed(self.slots):
             # In version 1, a map could lose a picked place, and a second change could bring any place back.

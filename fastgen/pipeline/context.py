@@ -29,6 +29,13 @@ class Carried(NamedTuple):
     planes: Planes = NO_PLANES
 
 
+class Subset(NamedTuple):
+    """Some of the maps of a context."""
+
+    context: "Context"
+    maps: slice
+
+
 class Context(NamedTuple):
     """What a stage is told for one call. The plan makes it.
 
@@ -44,6 +51,8 @@ class Context(NamedTuple):
         earlier: The steps before it.
         tries: For maps that are being drawn again, how many tries each has had before.
         report: Where `fail` reports, if maps can be drawn again.
+        kept: It has a key for each costly field that the steps read more than once, where that may keep its work.
+        subset: Which maps these are, if this context was made by `of`.
         carried: The earlier marks and planes, to which the method `patch` adds.
 
     >>> context = Context([7], area := Area(0, 0, 4, 2), area, "auto", "Rubble", 0, None)
@@ -62,6 +71,8 @@ class Context(NamedTuple):
     earlier: "Chain" = None  # type: ignore[assignment]  # Only a field that is sampled has none.
     tries: Rows | None = None
     report: Callable[[Cells, Callable[[int], str]], None] | None = None
+    kept: dict[Any, Any] | None = None
+    subset: Subset | None = None
     carried: Carried = Carried()
 
     @property
@@ -124,7 +135,8 @@ class Context(NamedTuple):
         """The context of just these maps, for reading fields and masks."""
         tries = None if self.tries is None else self.tries[maps]
         given = self.given and self.given.of(maps)
-        return self._replace(seeds=self.seeds[maps], given=given, tries=tries, out=None, report=None)
+        subset = Subset(self, maps)
+        return self._replace(seeds=self.seeds[maps], given=given, tries=tries, out=None, report=None, subset=subset)
 
     def blank(self) -> Bits:
         """An array for the packed walls of the wanted area. The step must fill all of it."""

@@ -1,5 +1,6 @@
 """What fields and masks share: each says what it needs of a map, and is written as the Python that makes it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
@@ -127,6 +128,12 @@ class Expression(Declaration):
 def expressions_in(declaration: Declaration) -> list[Expression]:
     """The fields and masks among a declaration's parameters, also within a list, a tuple or a dict."""
     return list(_expressions_among(field_values(declaration).values()))
+
+
+def repeated_in(expressions: Iterable[Expression]) -> list[Expression]:
+    """The parts that read a whole map, and that these fields and masks hold more than once."""
+    counts = Counter(part for each in expressions for part in each._parts() if part.reads_whole)
+    return [part for part, count in counts.items() if count > 1]
 
 
 def revisions_of(expressions: Iterable[Expression]) -> int:

@@ -7,7 +7,7 @@ that piece in cache. Steps that need the whole map cut the list into *legs*, and
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +23,14 @@ from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.chain import Chain, Slot
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.engines import BACKENDS, foresee
+from fastgen.pipeline.expression import Expression, repeated_in
 from fastgen.pipeline.memory import Budget, CheckedAssembly
 from fastgen.pipeline.pieces import THREAD_CELLS, task_cells
 from fastgen.pipeline.redrawing import Drawn, Failure, redrawn
 from fastgen.pipeline.stage import Source, Step
 
 _LONGEST_SIDE = 2**14  # A wide halo asks for large pieces, but their memory must stay bounded too.
+_MOST_KEPT_CELLS = 2**22  # A field that is kept for later steps takes 8 bytes for each cell of a task.
 
 
 class Job(NamedTuple):
@@ -37,6 +39,7 @@ class Job(NamedTuple):
     threads: int
     tries: Rows | None = None  # For maps that are being drawn again, this is how many tries each has had before.
     failures: list[Failure] | None = None  # Steps report here. Without it, no map can be drawn again.
+    kept: dict[Any, Any] | None = None  # See `Context`.
 
 
 class _Stop(NamedTuple):
@@ -94,6 +97,10 @@ class Plan:
         groups = [list(group) for _, group in itertools.groupby(slots, lambda slot: bool(slot.why_whole))]
         return [_Leg(group, self.budget, is_last=group is groups[-1]) for group in groups]
 
+    @cached_property
+    def _repeated(self) -> list[Expression]:
+        return repeated_in(each for slot in self.chain.slots for each in slot.expressions)
+
     @property
     def is_endless(self) -> bool:
         return self.world.x < 0
@@ -128,7 +135,8 @@ class Plan:
 
     def most_cells(self, backend: str) -> int:
         """About the most cells of the result for one task."""
-        return min(leg.most_cells(backend) for leg in self._legs)
+        most = min(leg.most_cells(backend) for leg in self._legs)
+        return min(most, _MOST_KEPT_CELLS) if self._repeated else most
 
     def work(self, area: Area) -> int:
         """Roughly the time that `area` takes, in cell updates of the default rule."""
@@ -158,6 +166,8 @@ class Plan:
         return Drawn(self._run_legs(wanted, job._replace(failures=failures), given, out), failures)
 
     def _run_legs(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Patch:
+        if self._repeated:
+            job = job._replace(kept=dict.fromkeys(self._repeated))
         for leg in self._legs[:-1]:
             given = leg.run(leg.world, job, given, None)
         if wanted.x % 64:
@@ -251,7 +261,18 @@ def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Pat
     kind = type(slot.stage).__name__
     report = None if job.failures is None else partial(_report, job.failures, slot)
     context = Context(
-        job.seeds, stop.wanted, slot.world, job.backend, kind, slot.turn, out, patch, slot.earlier, job.tries, report
+        job.seeds,
+        stop.wanted,
+        slot.world,
+        job.backend,
+        kind,
+        slot.turn,
+        out,
+        patch,
+        slot.earlier,
+        job.tries,
+        report,
+        job.kept,
     )
     try:
         made = run_step(slot.step, context, slot.world_after)

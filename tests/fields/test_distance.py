@@ -8,8 +8,9 @@ import pytest
 from scipy import ndimage
 
 from fastgen import Cave, EndlessCave, Maze, RoomDungeon, Sketch, Terrain
+from fastgen.analysis.paths import steps_from
 from fastgen.fields import Chance, Clouds, Distance, Marked, Near, Wall, X
-from fastgen.stages import Paint, Pick, Scatter
+from fastgen.stages import Paint, Pick, Scatter, Smooth, Zoom
 from tests.analysis.test_costs import by_scipy
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -65,6 +66,31 @@ def test_a_search_that_stops_at_a_number_agrees_with_a_full_one(compare):
         both = Paint("a", compare(START, number)), Paint("b", compare(START + 0, number))
         layers = Cave(131, 40).then(Pick("start", count=2), *both).batch(range(2)).layers
         assert np.array_equal(layers["a"], layers["b"])
+
+
+def test_stages_share_one_search(monkeypatch):
+    searched = []
+
+    def counted(sources, *others):
+        searched.append(len(sources))
+        return steps_from(sources, *others)
+
+    monkeypatch.setattr("fastgen.fields.distance.steps_from", counted)
+    stages = Pick("start"), Pick("exit", best=START), Paint("a", Wall), Paint("b", Chance(START / 99) & (START > 9))
+    RoomDungeon(80, 50).then(*stages).batch(range(100))
+    assert sum(searched) == 100
+
+
+@pytest.mark.parametrize(
+    "change", [Smooth(2), Zoom(2), Paint("wall", X > 60), Pick("start"), Paint("mud", X > 30)], ids=repr
+)
+@pytest.mark.parametrize("mud_cost", [0, 4])
+def test_a_shared_search_is_done_again_after_a_change(change, mud_cost):
+    way = Distance("start", cost=1 + mud_cost * Marked("mud")) if mud_cost else START
+    earlier = Pick("start", where=X < 50), Paint("mud", X < 9), Paint("a", way + 0 > 20)
+    for level in Cave(80, 50, steps=2).then(*earlier, change, Paint("b", way > 20)).batch(range(40)):
+        expected = by_scipy(level.walls, 1 + mud_cost * level.layers["mud"], level.places["start"])
+        assert np.array_equal(level.layers["b"], np.isfinite(expected) & (expected > 20))
 
 
 def test_it_stays_exact_beside_broad_noise():
@@ -153,7 +179,7 @@ def test_an_infinite_cost_closes_a_cell():
 
 def test_infinity_is_nothing_to_compare_with():
     with pytest.raises(ValueError, match="operand=inf"):
-        _ = START < inf
+        _ = inf > START
 
 
 def test_only_the_floor_needs_costs_above_zero():
