@@ -3,6 +3,7 @@
 import itertools
 import re
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,20 +25,28 @@ def symbols_in(name: str, text: str, symbols: str) -> NDArray[np.bytes_]:
     return np.frombuffer("".join(rows).encode(), "S1").reshape(len(rows), -1)
 
 
+def read_pictures(name: str, given: object) -> list[list[str]]:
+    """The rows of each picture in a text, a list of rows or a list of texts. Indents and spaces become symbols.
+
+    >>> read_pictures("pictures", ["  ###", " # $ #"])
+    [['?###', '#.$.#']]
+    """
+    if isinstance(given, str):
+        pictures = _parted(_rows_of(given))
+    elif isinstance(given, list | tuple) and all(isinstance(text, str) for text in given):
+        pictures = _parted(list(map(_plain, given))) if _are_rows(given) else [_rows_of(text) for text in given]
+    else:
+        raise bad_type(name, given, "should be text, such as '###/#.#', or a list of such texts")
+    return [_without_spaces(_unindented(rows)) for rows in pictures]
+
+
 def tidy_pictures(name: str, given: object) -> str:
     """One spelling for a picture or a list of them, in any symbols, however they were typed or pasted.
 
     >>> tidy_pictures("pictures", ["  ###\\r\\n # $ #\\r\\n  # #\\r\\n", "#.# / ###"])
     '?###/#.$.#/?#.#//#.#/###'
     """
-    if isinstance(given, str):
-        runs = itertools.groupby(_rows_of(given), bool)
-        pictures = [list(rows) for is_drawn, rows in runs if is_drawn]
-    elif isinstance(given, list | tuple) and all(isinstance(text, str) for text in given):
-        pictures = [_rows_of(text) for text in given]
-    else:
-        raise bad_type(name, given, "should be text, such as '###/#$#/#.#', or a list of such pictures")
-    pictures = [_cropped(_without_spaces(rows)) for rows in pictures]
+    pictures = [_cropped(rows) for rows in read_pictures(name, given)]
     if not pictures or not all(pictures):
         raise bad_value(name, given, "should draw at least one cell in each picture")
     if (side := max(max(len(rows), *map(len, rows)) for rows in pictures)) > MAX_PICTURE_SIDE:
@@ -59,9 +68,30 @@ def pictures_in(tidy: str) -> list[NDArray[np.str_]]:
     return pictures
 
 
+def _are_rows(texts: Sequence[str]) -> bool:
+    """Whether the texts are the rows of a picture, and not a picture each."""
+    if any(len(text.strip().splitlines()) > 1 for text in texts):
+        return False
+    # Below a first row that has none, a slash is a symbol if it leaves all the rows of one length.
+    return "/" not in "".join(texts) or ("/" not in texts[0] and len(set(map(len, texts))) == 1)
+
+
+def _parted(rows: list[str]) -> list[list[str]]:
+    """An empty row starts the next picture."""
+    return [list(run) for is_drawn, run in itertools.groupby(rows, bool) if is_drawn]
+
+
+def _plain(line: str) -> str:
+    return re.sub(r"\s", " ", line.removeprefix("\ufeff").expandtabs(4).strip("\r\n")).rstrip()
+
+
+def _unindented(rows: list[str]) -> list[str]:
+    return textwrap.dedent("\n".join(rows)).strip("\n").split("\n")
+
+
 def _rows_of(text: str) -> list[str]:
     """A slash ends a row only in text of one line. Elsewhere it is a symbol, as in many roguelikes."""
-    lines = [re.sub(r"\s", " ", line.expandtabs(4)).rstrip() for line in text.removeprefix("\ufeff").splitlines()]
+    lines = [_plain(line) for line in text.splitlines()]
     if sum(map(bool, lines)) == 1:
         return [row.strip() for row in "".join(lines).split("/")]
     if len(lines) > 1 and lines[0][:1].strip():

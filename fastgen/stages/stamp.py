@@ -1,6 +1,7 @@
 """Set pieces: a typed picture, drawn on the map and locked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property
 from typing import Annotated, Any
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from fastgen import kernels
-from fastgen.core.checks import bad_type, bad_value, blame, too_small, wholes
-from fastgen.core.drawings import symbols_in
+from fastgen.core.checks import bad_value, too_small, wholes
+from fastgen.core.drawings import AS_IT_IS, pictures_in, read_pictures
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits, read_only
 from fastgen.core.ragged import Ragged
@@ -26,10 +27,15 @@ from fastgen.pipeline.stage import Additions, Demands, Stage
 _SYMBOLS = "#.?"
 
 
-def _one_spelling(picture: object) -> str:
-    if not isinstance(picture, str):
-        raise bad_type("picture", picture, "should be text of #, . and ?, such as '###/#.#'")
-    return "/".join(row.tobytes().decode() for row in symbols_in("picture", picture, _SYMBOLS))
+def _one_spelling(given: object) -> str:
+    """Rows and columns that draw nothing are kept, since `at` counts them."""
+    pictures = read_pictures("picture", given)
+    if len(pictures) != 1 or not any(rows := pictures[0]):
+        raise bad_value("picture", given, "should be one picture, with no empty row in it")
+    if strangers := set("".join(rows)) - set(_SYMBOLS):
+        raise bad_value("picture", given, f"should hold only # (wall), . (floor) and ?, not {min(strangers)!r}")
+    width = max(map(len, rows))
+    return "/".join(row.ljust(width, AS_IT_IS) for row in rows)
 
 
 def _as_corner(given: Any) -> tuple[int, ...] | None:
@@ -43,7 +49,7 @@ def _as_corner(given: Any) -> tuple[int, ...] | None:
 
 
 Picture = Annotated[
-    str,
+    str | Sequence[str],
     PlainValidator(_one_spelling),
     drawing("#####/#...#/##.##"),
     Field(description="Text of # (wall), . (floor) and ? (as it is), with a line break or a slash after each row."),
@@ -104,10 +110,9 @@ class Stamp(Stage):
         bits = patch.editable().bits
         locked = np.zeros(bits.shape, np.uint64) if patch.locked is None else patch.locked.copy()
         corners = self._corners(patch, locked, context)
-        failed, x, y = kernels.placing.stamping.draw(bits, locked, (*patch.area,), corners, self._cells)
-        if failed >= 0:
-            problem = f"the stamp at {self.at} would change the locked cell {(x, y)}"
-            raise blame(ValueError(f"{context.naming(failed)}{problem}: move it, or let it come first"), "at")
+        clashes = np.full(len(bits), -1, np.int64)
+        kernels.placing.stamping.draw(bits, locked, (*patch.area,), corners, self._cells, clashes)
+        context.fail(clashes >= 0, lambda index: self._clash(corners[index] + self._cells[clashes[index], :2]))
         marks = patch.marks
         if self.name is not None:
             floor = self._cells[self._cells[:, 2] == 0, :2]
@@ -123,21 +128,30 @@ class Stamp(Stage):
         if self.at is None:
             rooms = patch.marks.kinds.get(ROOMS) or no_rows(ROOMS, len(locked))
             listed = read_only(np.ascontiguousarray(rooms.values)), rooms.starts
-            choose = kernels.placing.stamping.choose_corners
-            if (failed := choose(corners, ~locked, *listed, context.world.width, self._size, context.keys)) >= 0:
-                width, height = self._size
-                problem = f"earlier locked cells leave no room for a {width}x{height} stamp"
-                raise ValueError(f"{context.naming(failed)}{problem}: let large stamps come first, or enlarge the map")
+            kernels.placing.stamping.choose_corners(
+                corners, ~locked, *listed, context.world.width, self._size, context.keys
+            )
+            width, height = self._size
+            problem = f"earlier locked cells leave no room for a {width}x{height} stamp"
+            context.fail(failed := corners[:, 0] < 0, f"{problem}: let large stamps come first, or enlarge the map")
+            corners[failed] = 0  # Even a map that has failed must have its places within it.
         return corners
 
+    def _clash(self, cell: NDArray[np.int64]) -> str:
+        x, y = cell
+        return f"the stamp at {self.at} would change the locked cell ({x}, {y}): move it, or let it come first"
+
     @cached_property
+    def _symbols(self) -> NDArray[np.str_]:
+        return pictures_in(str(self.picture))[0]
+
+    @property
     def _size(self) -> tuple[int, int]:
-        rows = self.picture.split("/")
-        return len(rows[0]), len(rows)
+        height, width = self._symbols.shape
+        return width, height
 
     @cached_property
     def _cells(self) -> NDArray[np.int64]:
         """Those that it draws, as rows `(x, y, is wall)`."""
-        symbols = symbols_in("picture", self.picture, _SYMBOLS)
-        y, x = np.nonzero(symbols != b"?")
-        return np.ascontiguousarray(np.column_stack([x, y, symbols[y, x] == b"#"]), np.int64)
+        y, x = np.nonzero(self._symbols != AS_IT_IS)
+        return np.ascontiguousarray(np.column_stack([x, y, self._symbols[y, x] == "#"]), np.int64)

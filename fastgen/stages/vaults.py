@@ -1,6 +1,7 @@
 """Set pieces that find their own sites, and join themselves to the floor."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property
@@ -14,7 +15,7 @@ from fastgen import kernels
 from fastgen.core.checks import bad_type, bad_value, too_small
 from fastgen.core.drawings import AS_IT_IS, pictures_in, tidy_pictures
 from fastgen.core.geometry import Area
-from fastgen.core.packing import Bits
+from fastgen.core.packing import Bits, Cells
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import Room, places_in
@@ -24,8 +25,10 @@ from fastgen.maps.given import layer_name, place_name
 from fastgen.maps.marks import ROOMS, Marks, Rows
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline import parameters
+from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Additions, Demands, Stage
+from fastgen.stages.entrances import entrance_for
 from fastgen.stages.tunnel_look import look_after
 
 MAX_COUNT = 10_000
@@ -50,6 +53,9 @@ def _legend_text(given: Any) -> str | None:
     if isinstance(given, str):
         if not all(re.fullmatch(".:.+", entry) for entry in given.split()):
             raise bad_value("legend", given, "should be symbols and names with spaces between, such as '$:gold r:rat'")
+        symbols = [entry[0] for entry in given.split()]
+        if repeated := [symbol for symbol in symbols if symbols.count(symbol) > 1]:
+            raise bad_value("legend", given, f"names {repeated[0]!r} twice: a symbol has one name")
         given = _legend_in(given)
     if not isinstance(given, Mapping):
         raise bad_type("legend", given, "should be a dict of symbols and names, such as {'$': 'gold'}")
@@ -67,7 +73,7 @@ Pictures = Annotated[
     str | Sequence[str],
     PlainValidator(lambda given: tidy_pictures("pictures", given)),
     parameters.drawing("#######/#.....#/#.$.$.#/#.....#/##...##"),
-    Field(description="A picture, or a list of them. In one text, an empty row starts the next picture."),
+    Field(description="A picture, as text or a list of rows, or a list of pictures. An empty row starts the next."),
 ]
 Legend = Annotated[
     Mapping[str, str] | str | None,
@@ -82,7 +88,7 @@ class Vaults(Stage):
 
     A `?` leaves its cell as it is, and so does a row that is short or indented. All other symbols but `walls` are
     floor. Each copy lies inside the outermost ring, a cell clear of rooms, places and locks. It never splits the floor,
-    so it needs no `Connect` after it, and a closed pocket stays as it is drawn.
+    so it needs no `Connect` after it. A picture with no entrance gets one, and any other closed pocket stays as drawn.
 
     >>> cellar = fastgen.Sketch("#####/#####/#####/#####/#...#/#####")
     >>> level = cellar.then(Vaults("###/#$#/#.#", legend={"$": "gold"})).generate(seed=7)
@@ -102,6 +108,7 @@ class Vaults(Stage):
     where: Annotated[Mask | None, Field(description="Each copy's rectangle lies whole within this.")] = None
     walls: Annotated[str, AfterValidator(_wall_symbols), Field(description="The symbols that are wall.")] = "#"
     legend: Legend = None
+    sealed: Annotated[bool, Field(description="Cut no entrance in a picture that has none.")] = False
     turn: Annotated[bool, Field(description="Turn and mirror each copy, by the seed.")] = True
     name: Annotated[str, AfterValidator(layer_name), Field(description="The layer that the cells join.")] = "vault"
 
@@ -110,6 +117,7 @@ class Vaults(Stage):
             raise bad_value("count", self.count, "cannot go with spacing: give one of the two")
         if buried := set(_legend_in(self.legend)) & set(self.walls):
             raise bad_value("legend", self.legend, f"names {min(buried)!r}, which is wall: a place is a floor cell")
+        self._check_symbols()
 
     @property
     def automatic(self) -> dict[str, int]:
@@ -126,6 +134,9 @@ class Vaults(Stage):
     @property
     def additions(self) -> Additions:
         return Additions(layers=(self.name,), places=tuple(self._offsets), locks=True)
+
+    def added_to(self, earlier: Chain) -> Chain:
+        return earlier.then(self, version=2 if any(entrance.any() for entrance in self._entrances) else 1)
 
     def check(self, world: Area) -> None:
         sizes = self._stencils.shapes[:, :2]
@@ -148,6 +159,18 @@ class Vaults(Stage):
 
     def demands(self, backend: str) -> Demands:
         return Demands(cost=1, most_cells=2**24)
+
+    def _check_symbols(self) -> None:
+        """Refuse symbols that cannot mean what their author meant."""
+        named = set(_legend_in(self.legend))
+        if unused := named.difference(*(symbols.flat for symbols in self._symbols)):
+            raise bad_value("legend", self.legend, f"names {min(unused)!r}, which is in no picture")
+        for symbols in self._symbols:
+            unknown = Counter(symbol for symbol in symbols.ravel().tolist() if symbol not in {*named, ".", AS_IT_IS})
+            if unknown and unknown.keys().isdisjoint(self.walls):
+                ((commonest, _),) = unknown.most_common(1)
+                cure = f"give walls={commonest!r} if that is its wall, or name that symbol in the legend"
+                raise bad_value("pictures", self.pictures, f"has a picture with no wall of {self.walls!r}: {cure}")
 
     def _place(self, planes: tuple[Bits, Bits, Bits, Bits, Bits], area: Area, wanted: Area, context: Context) -> Rows:
         """Draw the vaults, and list the map, the stencil and the corner of each."""
@@ -172,8 +195,8 @@ class Vaults(Stage):
         )
         total = vaults.place_vaults(sites, planes, context.keys, (*siting,), count, (*self._blocks,), (*wanted,))
         if count and total < len(sites):
-            failed, found = divmod(total, count)
-            raise ValueError(f"{context.naming(failed)}{self._shortage(found, count, context)}")
+            found = np.bincount(sites[:total, 0], minlength=len(context.seeds))
+            context.fail(found < count, lambda index: self._shortage(found[index], count, context))
         return sites[:total]
 
     def _shortage(self, found: int, count: int, context: Context) -> str:
@@ -226,9 +249,18 @@ class Vaults(Stage):
         return self._blocks.searched_side + 2 * self._blocks.reach
 
     @cached_property
+    def _as_drawn(self) -> list[tuple[Cells, Cells]]:
+        """The drawn cells and the floor of each picture."""
+        return [(symbols != AS_IT_IS, ~np.isin(symbols, [AS_IT_IS, *self.walls])) for symbols in self._symbols]
+
+    @cached_property
+    def _entrances(self) -> list[Cells]:
+        """The wall cells that are opened in each picture."""
+        return [np.zeros_like(floor) if self.sealed else entrance_for(drawn, floor) for drawn, floor in self._as_drawn]
+
+    @cached_property
     def _stencils(self) -> Stencils:
-        not_floor = [AS_IT_IS, *self.walls]
-        pictures = [(symbols != AS_IT_IS, ~np.isin(symbols, not_floor)) for symbols in self._symbols]
+        pictures = [(drawn, floor | cut) for (drawn, floor), cut in zip(self._as_drawn, self._entrances, strict=True)]
         return stencils_of(pictures, self._turns, self._margin)
 
     @cached_property

@@ -24,10 +24,34 @@ def corners(recipe, count, name="it"):
 
 def test_it_draws_across_words_and_lists_its_floor():
     walls = Cave(130, 9, steps=0).generate(7).walls.copy()
-    level = Cave(130, 9, steps=0).then(Stamp("#.?\r\n ?.# \r\n", at=(62, 3), name="it")).generate(7)
+    level = Cave(130, 9, steps=0).then(Stamp("#.?\r\n .# \r\n", at=(62, 3), name="it")).generate(7)
     walls[3, 62:64], walls[4, 63:65] = (True, False), (False, True)
     assert np.array_equal(level.walls, walls)
     assert level.places["it"].tolist() == [[63, 3], [63, 4]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (["###", "#.#"], "###/#.#"),
+        ("\n     #\n    #.#\n    ", "?#?/#.#"),
+        ("###\n    # #", "###/#.#"),
+        ("???/?#?", "???/?#?"),
+    ],
+)
+def test_a_picture_reads_as_a_vaults_does_and_keeps_its_margin(typed, meant):
+    assert Stamp(typed).picture == meant
+
+
+@pytest.mark.parametrize("second", [Stamp(["....."] * 4, name="it"), Stamp(".", at=(3, 4), name="it")], ids=repr)
+def test_a_map_whose_locks_are_in_the_way_is_drawn_again(second):
+    first = floor(7, 10).then(Stamp("###/###"))
+    recipe = first.then(second)
+    levels = recipe.batch(range(40))
+    assert list(levels) == [recipe.generate(seed) for seed in range(40)]
+    assert all(level.floor[*level.places["it"].T[::-1]].all() for level in levels)
+    assert len(set(levels.walls.sum(axis=(1, 2)))) == 1
+    assert 0 < sum(map(np.array_equal, first.batch(range(40)).walls, levels.walls)) < 40
 
 
 def test_rooms_stay_and_two_stamps_may_share_a_name():
@@ -77,7 +101,8 @@ def test_it_may_repeat_a_locked_cell_but_not_change_it():
     ("make", "message"),
     [
         (lambda: Stamp("#x"), "picture='#x': should hold only"),
-        (lambda: Stamp("#/##"), "rows of one length"),
+        (lambda: Stamp("##\n\n##"), "should be one picture"),
+        (lambda: Stamp([]), "should be one picture"),
         (lambda: Stamp([[1]]), r"picture=\[\[1\]\]: should be text"),
         (lambda: Stamp("#", at=3), r"at=3: should be \(x, y\)"),
         (lambda: Stamp("#", at=(1.5, 2)), "should be a whole number"),

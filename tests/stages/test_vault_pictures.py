@@ -29,6 +29,9 @@ from tests.support import cli
         ("?????/?#.#?/?????", "#.#"),
         ("#.#\n###\n\n\n  #$\n  ##", "#.#/###//#$/##"),
         (["#.#/###", "#$\n##"], "#.#/###//#$/##"),
+        (["#####", "#$..#", "##.##"], "#####/#$..#/##.##"),
+        (("  #\n", " #.#\n", "", "#$"), "?#/#.#//#$"),
+        (["###", "#/#", "#.#"], "###\n#/#\n#.#"),
         (["#.\n\n.#"], "#./?/.#"),
         ("###\r\n#/#", "###\n#/#"),
     ],
@@ -39,15 +42,12 @@ def test_a_picture_reads_as_it_looks(typed, meant):
 
 
 def test_any_symbol_may_be_a_wall_or_a_place():
-    vault = Vaults(
-        "█%███\n█/π$█\n██+██", walls="█%", legend={"/": "loot", "$": "loot", "+": "door", "r": "rat"}, turn=False
-    )
+    vault = Vaults("█%███\n█/π$█\n██+██", walls="█%", legend={"/": "loot", "$": "loot", "+": "door"}, turn=False)
     level = Sketch("/".join(["#######"] * 4 + ["#.....#", "#######"])).then(vault).generate(7)
     assert str(level).split()[1:4] == ["#######", "##...##", "###.###"]
     assert {name: cells.tolist() for name, cells in level.places.items()} == {
         "loot": [[2, 2], [4, 2]],
         "door": [[3, 3]],
-        "rat": [],
     }
 
 
@@ -56,7 +56,7 @@ def test_any_symbol_may_be_a_wall_or_a_place():
     [
         Vaults(["#####/#$.$#/##.##", "?##/#r./?##"], legend={"$": "gold", "r": "rat"}, spacing=20),
         Vaults("%%%%%\n%/\"\\%\n%=,:%\n%%'%%", walls="%", legend={",": "a", "=": "b", ":": "c", "/": "d"}, count=2),
-        Vaults("█████/█,a=█/██.██", walls="█", where="Floor", turn=False, name="shrine"),
+        Vaults("█████/█,a=█/██.██", walls="█", sealed=True, where="Floor", turn=False, name="shrine"),
     ],
 )
 def test_files_commands_and_the_viewer_hold_it(vault, tmp_path):
@@ -79,11 +79,15 @@ def test_a_recipe_file_may_have_a_list_and_a_table(tmp_path):
     ("fields", "message"),
     [
         ({"pictures": " \n"}, "at least one cell"),
-        ({"pictures": ["#", "??"]}, "at least one cell"),
+        ({"pictures": ["#/#", "??"]}, "at least one cell"),
         ({"pictures": []}, "at least one cell"),
         ({"pictures": [[1, 0]]}, "should be text"),
         ({"pictures": "#" * 201}, "at most 200 cells a side, not 201"),
         ({"pictures": "#\x1b#"}, "only visible symbols"),
+        ({"pictures": "XXXXX/X$..X/XX.XX"}, "no wall of '#': give walls='X'"),
+        ({"pictures": ["#.#/###", "███/█.█"]}, "give walls='█'"),
+        ({"legend": {"$": "gold", "r": "rat"}}, "'r', which is in no picture"),
+        ({"legend": "$:gold $:rat"}, r"names '\$' twice"),
         ({"count": 2, "spacing": 30}, "give one of the two"),
         ({"walls": "#?"}, "other than"),
         ({"legend": {"#": "gold"}}, "which is wall"),

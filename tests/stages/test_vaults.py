@@ -97,7 +97,7 @@ def check_many(source, seeds):
         symbols = random_picture(np.random.default_rng(seed))
         amount = {"spacing": 10 + seed % 20} if seed % 2 else {"count": 3}
         base = source.then(Stamp("###/###/###", at=(0, 0)), Scatter("torch", spacing=30)) if seed % 3 else source
-        vaults = Vaults(text_of(symbols), legend={"A": "a", "B": "b"}, **amount)
+        vaults = Vaults(text_of(symbols), legend={"A": "a", "B": "b"}, sealed=True, **amount)
         turns.update(check(base.generate(seed), base.then(vaults).generate(seed), symbols))
     return turns
 
@@ -162,6 +162,43 @@ def test_a_closed_pocket_stays_closed():
         labels, count = ndimage.label(level.floor)
         ((x, y),) = level.places["gold"]
         assert (count, (labels == labels[y, x]).sum()) == (2, 1)
+
+
+@pytest.mark.parametrize("source", SOURCES[:3] + SOURCES[4:], ids=repr)
+def test_a_room_with_no_opening_gets_one_unless_it_is_sealed(source):
+    for sealed in (False, True):
+        recipe = source.then(Vaults("#####/#...#/#...#/#####", count=2, sealed=sealed))
+        assert recipe.versions.stages.get("Vaults", 1) == (1 if sealed else 2)
+        for level in recipe.batch(range(10)):
+            assert regions(level.walls) == (3 if sealed else 1)
+            assert (level.floor & level.layers["vault"]).sum() == (12 if sealed else 14)
+
+
+@pytest.mark.parametrize(
+    ("picture", "opened"),
+    [
+        ("#####/#...#/#####", "#####/#...#/##.##"),
+        ("?#?/#.#/?#?", ".#./#.#"),
+        ("########/########/#.#...##/########/########", "########/########/#.#...../########/########"),
+        (
+            "#######/#.....#/#.###.#/#.#.#.#/#.###.#/#.....#/#######",
+            "#######/#.....#/#.###.#/#.#.#.#/#.###.#/#.....#/###.###",
+        ),
+        ("###/###", "###/###"),
+    ],
+)
+def test_the_entrance_leads_to_the_largest_outer_room_through_the_thinnest_wall(picture, opened):
+    level = Sketch(np.zeros((15, 15), bool)).then(Vaults(picture, turn=False)).generate(7)
+    (box,) = ndimage.find_objects(level.walls.astype(int))
+    assert level.walls[box].tolist() == [[symbol == "#" for symbol in row] for row in opened.split("/")]
+
+
+def test_an_entrance_opens_one_room_of_any_closed_picture_and_no_other():
+    field = Sketch(np.zeros((20, 20), bool))
+    for seed in range(60):
+        symbols = np.pad(random_picture(np.random.default_rng(seed)), 1, constant_values="#")
+        as_drawn = regions(np.pad(symbols == "#", 1))
+        assert regions(field.then(Vaults(text_of(symbols))).generate(seed).walls) == as_drawn - 1
 
 
 def test_later_stages_leave_a_vault_as_it_is():
@@ -238,7 +275,18 @@ def test_pieces_threads_and_batches_change_nothing(monkeypatch):
     assert held(recipe.generate(7, threads=7)) == alone
 
 
-def test_too_few_sites_is_an_error_that_names_the_stage_and_the_seed():
+def test_a_map_with_too_few_sites_is_drawn_again_and_the_others_stay():
+    base = RoomDungeon(40, 30)
+    recipe = base.then(Vaults(HALL, count=2, legend="$:gold"))
+    kept = 0
+    for seed, (first, level) in enumerate(zip(base.batch(range(100)), recipe.batch(range(100)), strict=True)):
+        assert held(level) == held(recipe.generate(seed))
+        assert (len(level.places["gold"]), regions(level.walls)) == (2, 1)
+        kept += np.array_equal(first.rooms, level.rooms)
+    assert 20 < kept < 100
+
+
+def test_too_few_sites_in_every_try_is_an_error_that_names_the_stage_and_the_seed():
     with pytest.raises(ValueError, match=r"^Vaults number 2, seed 'b': found sites for only \d+ of 99 vaults: ask for"):
         Cave(40, 30).then(Vaults(HUT), Vaults(HUT, count=99)).batch(["b", "c"])
     with pytest.raises(ValueError, match=r"^Vaults, seed 7: found no site for a vault: widen where"):

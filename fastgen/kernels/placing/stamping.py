@@ -1,7 +1,6 @@
 """Drawing a picture on each map, and locking its cells."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
@@ -18,10 +17,10 @@ _GUESSES = 32
 @kernel
 def choose_corners(
     corners: Table, unlocked: Bits, rooms: Table, starts: Table, width: int, size: tuple[int, int], keys: Keys
-) -> int:
+) -> None:
     """Choose where each map's picture goes: inside its ring of wall, and on no locked cell.
 
-    Returns the first map that has no such place, or -1. `starts` has the index of each map's first row of `rooms`.
+    A map that has no such place gets (-1, -1). `starts` has the index of each map's first row of `rooms`.
     A picture keeps off the rooms and their walls if it can.
     """
     for index in range(len(keys)):
@@ -34,10 +33,7 @@ def choose_corners(
             x, y = _roomiest_place(clear, width, size, key)
         if x < 0:
             x, y = _roomiest_place(unlocked[index], width, size, key)
-        if x < 0:
-            return index
         corners[index, 0], corners[index, 1] = x, y
-    return -1
 
 
 @allocating
@@ -83,10 +79,10 @@ def _draw_among_all(unlocked: Bits, width: int, across: int, down: int, key: Wor
 
 
 @kernel
-def draw(maps: Bits, locked: Bits, held: Rectangle, corners: Table, cells: NDArray[np.int64]) -> tuple[int, int, int]:
+def draw(maps: Bits, locked: Bits, held: Rectangle, corners: Table, cells: Table, clashes: Table) -> None:
     """Draw those of `cells` that fall in the area `held`. They are rows `(x, y, is wall)`, counted from each corner.
 
-    If that would change a locked cell, it stops and returns the map and the cell's x and y. Otherwise the map is -1.
+    A map is left unfinished at the first one that would change a locked cell, whose index goes into `clashes`.
     """
     left, top, width, height = held
     for index in range(len(maps)):
@@ -95,8 +91,8 @@ def draw(maps: Bits, locked: Bits, held: Rectangle, corners: Table, cells: NDArr
             y = corners[index, 1] + cells[cell, 1] - top
             is_held = 0 <= x < width and 0 <= y < height
             if is_held and not _set_and_lock(maps[index, y], locked[index, y], x, cells[cell, 2]):
-                return index, left + x, top + y
-    return -1, 0, 0
+                clashes[index] = cell
+                break
 
 
 @helper

@@ -66,26 +66,31 @@ def stencils_of(pictures: Sequence[tuple[Cells, Cells]], turns: int, margin: int
 
 def _parts(drawn: Cells, floor: Cells) -> Cells:
     """The boards of one picture, each as an array of bools."""
-    beyond = np.pad(np.zeros_like(drawn), 1, constant_values=True)
+    outside = outside_of(drawn)
     drawn = np.pad(drawn, 1)
     floor = np.pad(floor, 1)
-    outside = _reached(beyond, ~drawn)
-    rim = floor & _grown(outside, EIGHT)
-    entrances = floor & _grown(outside, CARDINAL)
-    within_reach = _reached(entrances, ~outside & (floor | ~drawn))
+    rim = floor & grown(outside, EIGHT)
+    entrances = floor & grown(outside, CARDINAL)
+    within_reach = reached(entrances, ~outside & (floor | ~drawn))
     owned = drawn | ~(outside | within_reach)
     return np.stack([drawn, floor, ~outside, rim, entrances, within_reach, owned])[:, 1:-1, 1:-1]
 
 
-def _grown(cells: Cells, steps: Sequence[tuple[int, int]]) -> Cells:
+def outside_of(drawn: Cells) -> Cells:
+    """The undrawn cells that a picture does not enclose. The result is one cell larger all round."""
+    beyond = np.pad(np.zeros_like(drawn), 1, constant_values=True)
+    return reached(beyond, ~np.pad(drawn, 1))
+
+
+def grown(cells: Cells, steps: Sequence[tuple[int, int]]) -> Cells:
     height, width = cells.shape
-    grown = np.zeros((height + 2, width + 2), np.bool_)
+    wider = np.zeros((height + 2, width + 2), np.bool_)
     for dx, dy in ((0, 0), *steps):
-        grown[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] |= cells
-    return grown[1:-1, 1:-1]
+        wider[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] |= cells
+    return wider[1:-1, 1:-1]
 
 
-def _reached(cells: Cells, passable: Cells) -> Cells:
-    while not np.array_equal(further := _grown(cells, CARDINAL) & passable, cells):
+def reached(cells: Cells, passable: Cells) -> Cells:
+    while not np.array_equal(further := grown(cells, CARDINAL) & passable, cells):
         cells = further
     return cells

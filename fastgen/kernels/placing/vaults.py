@@ -65,8 +65,8 @@ class Siting(NamedTuple):
 def place_vaults(sites: Table, planes: Any, keys: Keys, fields: Any, count: int, blocks: Any, wanted: Rectangle) -> int:
     """Draw `count` vaults on each map, or if that is 0, one in each block that can reach `wanted`.
 
-    Each gets a row of `sites`: its map, its stencil, and the x and y of its corner. Returns how many there are, and
-    stops at the first map that has too few. The `Ground`, `Siting` and `VaultBlocks` come as plain tuples, for speed.
+    Each gets a row of `sites`: its map, its stencil, and the x and y of its corner. Returns how many there are. A
+    map may get too few. The `Ground`, `Siting` and `VaultBlocks` come as plain tuples, for speed.
     """
     walls, allowed, rooms, kept, drawn = planes
     siting = Siting(*fields)
@@ -81,8 +81,6 @@ def place_vaults(sites: Table, planes: Any, keys: Keys, fields: Any, count: int,
         for site in range(total, total + found):
             sites[site, 0] = index
         total += found
-        if found < count:
-            break
     return total
 
 
