@@ -86,7 +86,7 @@ def worlds():
 
 
 def vaults():
-    for name in ("dungeon", "shrines"):
+    for name in ("dungeon", "huts", "shrines"):
         from_example("vaults.md", f"{name}.png", f"vaults-{name}.png")
 
 
