@@ -32,6 +32,7 @@ _SITES_IN_A_BULK_TEST = 512  # Testing this many sites at once, by `_fits_anywhe
 # A search looks for Ctrl-C once in this many sites, and once in this many trials. As primes, they favour no turn.
 _SITES_BETWEEN_CHECKS = 65_521
 _TRIALS_BETWEEN_CHECKS = 509
+_MAPS_BETWEEN_CHECKS = 32  # Maps that fail are slow, and another thread may have found the recipe hopeless by now.
 
 
 class Ground(NamedTuple):
@@ -81,6 +82,8 @@ def place_vaults(sites: Table, planes: Any, keys: Keys, fields: Any, count: int,
         for site in range(total, total + found):
             sites[site, 0] = index
         total += found
+        if found < count and index % _MAPS_BETWEEN_CHECKS == 0:
+            stop_if_failed()
     return total
 
 
