@@ -13,17 +13,20 @@ from numpy.typing import NDArray
 from fastgen.analysis.metrics import endpoints, has_floor
 from fastgen.analysis.paths import distances
 from fastgen.analysis.regions import floor_regions
+from fastgen.analysis.set_pieces import set_pieces
 from fastgen.core.checks import fits_in_memory
-from fastgen.core.geometry import ceil_div
+from fastgen.core.geometry import Area, ceil_div
 from fastgen.core.packing import Bits, unpack
 from fastgen.formats.outgoing import Outgoing
-from fastgen.maps import Batch, Map, marks, patch_of
+from fastgen.maps import Batch, Map, marks, patch_of, provenance_of
+from fastgen.maps.provenance import Provenance
 
 COLOURINGS = ("regions", "distance", "layers")
 MAX_SHEET = 10_000  # A contact sheet takes at most this many maps.
 
 # These are indices into the palette.
 FLOOR, WALL, GUTTER, START, EXIT, UNREACHED, DOOR = range(7)
+_ENDS = {marks.START: START, marks.EXIT: EXIT}
 _FIXED_COLOURS = bytes.fromhex("ffffff 000000 8a8f98 00a651 e5202e c9ccd1 c9781c")
 _PLACE_COLOURS = bytes.fromhex("1f5bff d01fd0 00b5c8 f2c400 5b21a8 7a4a21")
 _REGIONS = range(8, 66)
@@ -36,8 +39,6 @@ Colour = tuple[int, int, int]
 # Black and white would outshine the layers. This wall passes for rock and for the sea alike.
 WALL_BESIDE_LAYERS = (43, 56, 82)
 FLOOR_BESIDE_LAYERS = (183, 186, 154)
-
-VAULT_LAYER = "vault"  # It covers walls and floor alike, so it must not be drawn in a way that hides them.
 
 _KNOWN_LAYERS = {
     "3d8fd9": "water lake river pond",
@@ -144,15 +145,18 @@ def paint(level: Map, colour: str | None, layers: Sequence[str] | None = None) -
     return places
 
 
-def drawn_layers(maps: Map | Batch) -> dict[str, Bits]:
-    """The cells that a picture colours for each layer. A vault's walls stay plain, so that its shape shows."""
+def drawn_layers(maps: Map | Batch, provenance: Provenance) -> dict[str, Bits]:
+    """The cells that a picture colours for each layer. No layer covers a set piece's walls, so that its shape shows."""
     patch = patch_of(maps)
-    return {name: plane & ~patch.bits if name == VAULT_LAYER else plane for name, plane in patch.layers.items()}
+    if (pieces := set_pieces(patch, provenance)) is None:
+        return patch.layers
+    shown = ~(pieces & patch.bits)
+    return {name: plane & shown for name, plane in patch.layers.items()}
 
 
 def _paint_layers(level: Map, names: Sequence[str]) -> NDArray[np.uint8]:
     painted = level.walls.astype(np.uint8)
-    planes = drawn_layers(level)
+    planes = drawn_layers(level, provenance_of(level))
     for name, place in zip(names, _layer_places(names), strict=True):
         if name in planes:
             # Later layers have higher places. They are unpacked here, since `level.layers` would keep them all.
@@ -198,10 +202,10 @@ def _picture(level: Map, style: PictureOptions) -> Any:
     if style.marks:
         _paint_marks(painted, level)
     image = image_of(painted).resize(size, Image.Resampling.NEAREST)
-    if style.marks and has_floor(level):
+    if style.marks:
         # A mark spills over its cell, so that it shows on a large map.
         spill = max(max(size) // 64 - style.scale, 0) // 2
-        for (x, y), place in zip(endpoints(level), (START, EXIT), strict=True):
+        for place, (x, y) in _drawn_ends(level).items():
             left = x * style.scale - spill
             top = y * style.scale - spill
             side = style.scale + 2 * spill - 1
@@ -209,12 +213,19 @@ def _picture(level: Map, style: PictureOptions) -> Any:
     return image
 
 
+def _drawn_ends(level: Map) -> dict[int, Any]:
+    """The cells of the start and the exit, by their indices into the palette. None is chosen for a window."""
+    made = provenance_of(level)
+    if made.origin and made.recipe and Area(*made.origin, level.width, level.height) != made.recipe.plan.bounds:
+        return {place: level.places[name][0] for name, place in _ENDS.items() if len(level.places.get(name, ()))}
+    return dict(zip(_ENDS.values(), endpoints(level), strict=True)) if has_floor(level) else {}
+
+
 def _paint_marks(painted: NDArray[np.uint8], level: Map) -> None:
     """Paint the places and the doors. Each name of places has its own colour, until the colours run out."""
-    ends = {marks.START: START, marks.EXIT: EXIT}
     further = itertools.cycle(_PLACES)
     for name, cells in level.places.items():
-        painted[cells[:, 1], cells[:, 0]] = ends.get(name) or next(further)
+        painted[cells[:, 1], cells[:, 0]] = _ENDS.get(name) or next(further)
     for x, y, width, height in level.doors.tolist():
         door = np.s_[max(y, 0) : y + height, max(x, 0) : x + width]
         painted[door][~level.walls[door]] = DOOR  # A door may be partly walled up.

@@ -40,7 +40,7 @@ def _in_colour(stream: Outgoing) -> Bands:
     """The bands with their layers. A layer gets its colour when it is first met, and later layers do not change it."""
     met: dict[str, None] = {}
     for part in stream.parts:
-        layers = drawn_layers(part)
+        layers = drawn_layers(part, stream.provenance)
         met |= dict.fromkeys(layers)
         colours = layer_colours(met)
         values = np.subtract([WALL_BESIDE_LAYERS, *(colours[name] for name in layers)], FLOOR_BESIDE_LAYERS)

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from fastgen.core.checks import one_of, whole
 from fastgen.core.geometry import Area
 from fastgen.formats import pictures
+from fastgen.maps import Map, from_patch, patch_of
+from fastgen.maps.provenance import Provenance
 from fastgen.viewer.limits import check_size, is_huge
 from fastgen.viewer.query import Query
 from fastgen.viewer.rough import likeness
@@ -42,8 +44,14 @@ def _sampled(scene: Scene, area: Area, step: int, layers: list[str]) -> NDArray[
         assert scene.request
         scene.check_holds(area)
         check_size(area.shrunk(step))
-        return pictures.paint(likeness(scene.request, area, step), "layers", layers)
-    return pictures.paint(scene.cells(area), "layers", layers)[::step, ::step]
+        return _with_layers(likeness(scene.request, area, step), scene, layers)
+    return _with_layers(scene.cells(area), scene, layers)[::step, ::step]
+
+
+def _with_layers(part: Map, scene: Scene, layers: list[str]) -> NDArray[np.uint8]:
+    """A part of a map may have lost the recipe, which tells the set pieces from other layers."""
+    made = Provenance(scene.request and scene.request.recipe)
+    return pictures.paint(from_patch(patch_of(part), made), "layers", layers)
 
 
 def _colour_focus(places: NDArray[np.uint8], area: Area, step: int, scene: Scene, focus: Area, colour: str) -> None:

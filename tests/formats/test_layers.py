@@ -13,13 +13,15 @@ import tensorstore
 import zarr
 from PIL import Image
 
-from fastgen import Batch, Cave, Map, RoomDungeon, generate_to, load, save
+from fastgen import Batch, Cave, Map, RoomDungeon, Sketch, generate_to, load, save
+from fastgen.fields import Floor
 from fastgen.formats.metadata import describe
 from fastgen.formats.pictures import FLOOR_BESIDE_LAYERS, WALL_BESIDE_LAYERS, layer_colours
 from fastgen.formats.store.chunks import Chunks
 from fastgen.formats.store.record import job_name, job_record
 from fastgen.pipeline import Stage
 from fastgen.recipes.request import Request
+from fastgen.stages import Paint, Vaults
 from tests.support import cli, noise
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder", "small_parts")
@@ -306,3 +308,15 @@ def test_a_vaults_walls_show_through_its_layer(shrink):
     save("a.png", Map(walls, layers={"vault": np.ones((2, 4), bool)}), colour="layers", shrink=shrink)
     pixels = np.asarray(Image.open("a.png").convert("RGB"))[0, [0, -1]].tolist()
     assert pixels == [list(WALL_BESIDE_LAYERS), list(layer_colours(["vault"])["vault"])]
+
+
+@pytest.mark.parametrize("name", ["vault", "ruin"])
+@pytest.mark.parametrize("shrink", [1, 2])
+def test_no_layer_covers_a_vaults_walls(name, shrink):
+    vault = Vaults("######/######/######/###..#", name=name)
+    level = Sketch(np.zeros((12, 12), bool)).then(Paint("grass", Floor), vault).generate(seed=1)
+    save("a.png", level, colour="layers", shrink=shrink)
+    is_wall = level.walls.reshape(-1, shrink, 12 // shrink, shrink).all(axis=(1, 3))
+    assert np.unique(np.asarray(Image.open("a.png").convert("RGB"))[is_wall], axis=0).tolist() == [
+        [*WALL_BESIDE_LAYERS]
+    ]

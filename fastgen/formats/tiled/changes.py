@@ -16,6 +16,7 @@ from fastgen.formats.tiled.mark_changes import put_marks
 from fastgen.formats.tiled.masks import put_masks
 from fastgen.formats.tiled.objects import ends_of, marks_checksum
 from fastgen.formats.tiled.our_tiles import OUR_TYPES, SHEET, our_tileset
+from fastgen.formats.tiled.own_marks import has_other_cells
 from fastgen.formats.tiled.record import PLACE_CLASSES, others_properties
 from fastgen.formats.tiled.terrain import TerrainTiles
 from fastgen.maps import Map, from_patch, patch_of, wrap
@@ -34,6 +35,8 @@ def designers_work(source: LoadedFile, level: Map) -> str | None:
     theirs = source.document | {"properties": others_properties(source.document)}
     written = _as_written(source)
     ends = {} if source.surroundings.is_chunk else ends_of(written)
+    if not has_other_cells(source.record, written):  # The fastgen that saved it may have chosen other ends.
+        ends |= {kind: cell for kind, (_, cell) in source.objects.chosen_ends.items() if kind in ends}
     ours = outline_of(written, art, ends, bool(source.record.get(PLACE_CLASSES)))
     for their, our in zip(theirs["tilesets"][1:], ours["tilesets"][1:], strict=False):
         our["firstgid"] = their["firstgid"]  # A user's tileset, which comes before it, may have grown.

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from fastgen.analysis.set_pieces import set_pieces
 from fastgen.core.geometry import Area, Point
+from fastgen.core.packing import unpack
 from fastgen.formats.tiled.document import (
     LINK,
     PLACES_LAYER,
@@ -33,7 +35,7 @@ from fastgen.formats.tiled.objects import (
 )
 from fastgen.formats.tiled.own_marks import ends_record, has_other_cells, own_ways, ways_record, ways_with_ids
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS, PLACE_CLASSES
-from fastgen.maps import Map
+from fastgen.maps import Map, patch_of, provenance_of
 from fastgen.maps.marks import Rows, touch
 
 _Row = tuple[int, ...]
@@ -162,15 +164,23 @@ def _reclass(objects: MarkObjects, place_classes: bool) -> None:
 
 
 def _freed_ends(editor: _Editor, ends: dict[str, tuple[Document, Point]], before: Map, after: Map) -> dict[str, Point]:
-    """Move a start or an exit that fastgen chose, if it is now in a wall. Returns the cell of each."""
+    """Move a start or an exit that fastgen chose, if its cell is no longer free. Returns the cell of each."""
     cells = {kind: cell for kind, (_, cell) in ends.items()}
     on_map = [kind for kind, (x, y) in cells.items() if 0 <= x < after.width and 0 <= y < after.height]
-    if buried := [kind for kind in on_map if after.walls[cells[kind].yx] > before.walls[cells[kind].yx]]:
+    if lost := [kind for kind in on_map if _is_free(before, cells[kind]) and not _is_free(after, cells[kind])]:
         for kind, cell in ends_of(after).items():
-            if kind in buried:
+            if kind in lost:
                 editor.move(ends[kind][0], tuple(cells[kind]), tuple(cell))
                 cells[kind] = cell
     return cells
+
+
+def _is_free(level: Map, cell: Point) -> bool:
+    """Whether a cell is floor, and neither a place nor in a set piece."""
+    pieces = set_pieces(patch_of(level), provenance_of(level))
+    if level.walls[cell.yx] or (pieces is not None and unpack(pieces[0, cell.y], level.width)[cell.x]):
+        return False
+    return not any((places == tuple(cell)).all(axis=1).any() for places in level.places.values())
 
 
 def _put_rooms(editor: _Editor, objects: MarkObjects, level: Map) -> list[Document]:

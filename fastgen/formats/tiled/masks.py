@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from fastgen.analysis.set_pieces import VAULT_LAYER
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, Cells, pack
-from fastgen.formats.pictures import VAULT_LAYER
 from fastgen.formats.tiled.cells import Reading, commonest
 from fastgen.formats.tiled.colour_tiles import COLOUR_TILESET, colour_tiles, colour_tileset
 from fastgen.formats.tiled.document import (

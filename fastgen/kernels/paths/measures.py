@@ -7,12 +7,16 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import add
-from fastgen.kernels.bitwise import count_ones
+from fastgen.kernels.bitwise import count_ones, has_cell, is_set
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, kernel
+from fastgen.kernels.paths.queues import NO_LIMIT, cardinal
 from fastgen.kernels.paths.search import farthest
-from fastgen.kernels.paths.space import Space
+from fastgen.kernels.paths.space import NO_GOAL, Space, add_source, prepare
+from fastgen.kernels.paths.strips import cell_at, put
 from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
+
+_PLACE, _AVOIDED, _FREE = range(3)
 
 
 @kernel
@@ -41,12 +45,50 @@ def measure(out: Table, maps: Bits, width: int, plain: Any) -> None:
 
 
 @kernel
-def far_ends(out: Table, maps: Bits, width: int, starts: Table, plain: Any) -> None:
-    """Find a cell in each map that is as far from its start as any."""
+def far_ends(
+    out: Table, maps: Bits, width: int, origins: Table, places: Table, firsts: Table, avoided: Bits, plain: Any
+) -> None:
+    """Find the farthest cell from each map's origin that is neither a place nor avoided.
+
+    Map i's `places` begin at `firsts[i]`. `avoided` has no rows if no cell is.
+    """
+    space = Space(*plain)
+    height = maps.shape[1]
+    taken = np.empty(len(space.floor), np.uint64)
     for index in range(len(maps)):
-        out[index, 0], out[index, 1], _ = farthest(
-            Space(*plain), maps[index], width, starts[index, 0], starts[index, 1]
-        )
+        taken[:] = 0
+        for place in places[firsts[index] : firsts[index + 1]]:
+            put(taken, cell_at(place[0], place[1], height))
+        x, y, _ = farthest(space, maps[index], width, origins[index, 0], origins[index, 1])
+        if _freedom(taken, avoided[index], x, y, height) != _FREE:
+            prepare(space, maps[index], width)
+            count = add_source(space, 0, cell_at(origins[index, 0], origins[index, 1], height))
+            cardinal(space, space.lengths, count, np.int64(NO_GOAL), np.int64(NO_LIMIT))  # type: ignore[arg-type]
+            x, y = _freest_and_farthest(space, width, taken, avoided[index], x, y)
+        out[index, 0], out[index, 1] = x, y
+
+
+@helper
+def _freedom(taken: Bits, avoided: Bits, x: int, y: int, height: int) -> int:
+    """How well a cell suits an end. Where none is free, one that is only avoided is better than a place."""
+    if has_cell(taken, cell_at(x, y, height)):
+        return _PLACE
+    return _AVOIDED if len(avoided) and is_set(avoided, x, y) else _FREE
+
+
+@helper
+def _freest_and_farthest(space: Space, width: int, taken: Bits, avoided: Bits, x: int, y: int) -> tuple[int, int]:
+    """The best cell that the last search reached, other than its source. It is `(x, y)` unless another is better."""
+    height = space.height
+    best = _freedom(taken, avoided, x, y, height), space.lengths[cell_at(x, y, height)]
+    for row in range(height):
+        for column in range(width):
+            cell = cell_at(column, row, height)
+            if has_cell(space.floor, cell) and not has_cell(space.unseen, cell) and space.lengths[cell]:
+                merit = _freedom(taken, avoided, column, row, height), space.lengths[cell]
+                if merit > best:
+                    best, x, y = merit, column, row
+    return x, y
 
 
 @helper

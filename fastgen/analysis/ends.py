@@ -1,0 +1,134 @@
+"""Each map's start and exit: its places of those names, or else far cells that nothing else has a claim on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen import kernels
+from fastgen.analysis.arguments import Maps
+from fastgen.analysis.paths import check_searchable, space_for
+from fastgen.core.packing import Bits, read_only, walls_at
+from fastgen.core.ragged import Ragged
+from fastgen.maps.marks import EXIT, START, Rows, no_rows, on_floor
+from fastgen.maps.patch import Patch
+
+NOWHERE = -1  # Both coordinates of an end that a map lacks are this.
+
+Choice = NDArray[np.bool_]  # It says of each map whether it is meant.
+
+
+class Ends(NamedTuple):
+    starts: Rows
+    exits: Rows
+
+
+class Measures(NamedTuple):
+    """Figures for each map, which go by its walls alone."""
+
+    floor_cells: NDArray[np.int64]
+    regions: NDArray[np.int64]
+    largest_region: NDArray[np.int64]
+    far_ends: Ends  # These lie in the largest region.
+    steps_between: NDArray[np.int64]
+    dead_ends: NDArray[np.int64]
+    digest: NDArray[np.uint64]
+
+
+def measures_of(maps: Maps, threads: int | None) -> Measures:
+    check_searchable(maps, 6, "measuring")
+    table = np.zeros((len(maps.bits), 10), np.int64)
+    table[:, 3:7] = NOWHERE
+    measure = kernels.paths.measures.measure
+    maps.in_slices(lambda some: measure(table[some], maps.bits[some], maps.width, space_for(maps)), threads)
+    floor, regions, largest, *_, steps, dead_ends, digest = table.T.copy()
+    far_ends = Ends(table[:, 3:5].copy(), table[:, 5:7].copy())
+    return Measures(floor, regions, largest, far_ends, steps, dead_ends, digest.view(np.uint64))
+
+
+def find_ends(patch: Patch, avoided: Bits | None, threads: int | None = None, far_ends: Ends | None = None) -> Ends:
+    """The start and exit of each map, or `NOWHERE` if it has no floor.
+
+    An end that is not among the places keeps off them and off `avoided`, if any other cell can be reached.
+
+    Args:
+        patch: Whole maps with their places, and with their corner at (0, 0).
+        avoided: A plane of cells, such as the locks.
+        threads: None is all cores.
+        far_ends: Those of `measures_of`, if the caller has them already.
+    """
+    maps = Maps(read_only(patch.bits), patch.area.width, is_batch=True)
+    if avoided is None and not patch.marks.places:
+        return far_ends or measures_of(maps, threads).far_ends
+    ground = _Ground(maps, _all_places(patch), avoided, threads)
+    starts, exits = _first_places(patch, START), _first_places(patch, EXIT)
+    has_start, has_exit = starts[:, 0] != NOWHERE, exits[:, 0] != NOWHERE
+    has_neither = ~has_start & ~has_exit
+    if far_ends:
+        starts[has_neither], exits[has_neither] = (each[has_neither] for each in far_ends)
+    elif has_neither.any():
+        starts[has_neither], exits[has_neither] = measures_of(_some(maps, has_neither), threads).far_ends
+    has_floor = (starts[:, 0] != NOWHERE) | has_exit
+    needs_start = has_floor & ~has_start & (has_exit | ground.is_taken(starts))
+    needs_exit = has_floor & ~has_exit & (has_start | needs_start | ground.is_taken(exits))
+    starts[needs_start] = ground.farthest_from(exits, needs_start)
+    exits[needs_exit] = ground.farthest_from(starts, needs_exit)
+    return Ends(starts, exits)
+
+
+def _all_places(patch: Patch) -> Ragged:
+    listed = list(patch.marks.places.values()) or [no_rows(START, len(patch.bits))]
+    return on_floor(Ragged.merged(listed), patch.bits, patch.area)
+
+
+def _first_places(patch: Patch, name: str) -> Rows:
+    """Each map's first place of that name, or `NOWHERE`."""
+    firsts = np.full((len(patch.bits), 2), NOWHERE, np.int64)
+    if name in patch.marks.kinds:
+        places = on_floor(patch.marks.tidy(name), patch.bits, patch.area)
+        has_one = np.diff(places.starts) > 0
+        firsts[has_one] = places.values[places.starts[:-1][has_one]]
+    return firsts
+
+
+def _some(maps: Maps, is_meant: Choice) -> Maps:
+    return maps if is_meant.all() else maps._replace(bits=read_only(maps.bits[is_meant]))
+
+
+class _Ground(NamedTuple):
+    """Maps, with the cells that a chosen end keeps off."""
+
+    maps: Maps
+    places: Ragged
+    avoided: Bits | None
+    threads: int | None
+
+    def is_taken(self, cells: Rows) -> Choice:
+        """Whether each map's cell is a place or is avoided."""
+        is_taken = np.zeros(len(cells), np.bool_)
+        owners = self.places.owners()
+        is_taken[owners[(self.places.values == cells[owners]).all(axis=1)]] = True
+        if self.avoided is not None:
+            is_taken |= walls_at(self.avoided, np.arange(len(cells)), *np.maximum(cells, 0).T)
+        return is_taken
+
+    def farthest_from(self, origins: Rows, is_meant: Choice) -> Rows:
+        """For each map that is meant, the farthest cell from its origin that is not taken."""
+        origins = origins[is_meant]
+        found = np.empty_like(origins)
+        if not len(found):
+            return found
+        maps = _some(self.maps, is_meant)
+        check_searchable(maps, 6, "measuring")
+        avoided = np.empty((len(found), 0, 0), np.uint64) if self.avoided is None else self.avoided[is_meant]
+        places = self.places[np.flatnonzero(is_meant)]
+
+        def search(some: slice) -> None:
+            own = places[some]
+            listed = read_only(np.ascontiguousarray(own.values)), read_only(own.starts)
+            kernels.paths.measures.far_ends(
+                found[some], maps.bits[some], maps.width, origins[some], *listed, avoided[some], space_for(maps)
+            )
+
+        maps.in_slices(search, self.threads)
+        return found
