@@ -57,10 +57,10 @@ def find_ends(patch: Patch, avoided: Bits | None, threads: int | None = None, fa
         threads: None is all cores.
         far_ends: Those of `measures_of`, if the caller has them already.
     """
-    maps = Maps(read_only(patch.bits), patch.area.width, is_batch=True)
+    maps = _walls_of(patch)
     if avoided is None and not patch.marks.places:
         return far_ends or measures_of(maps, threads).far_ends
-    ground = _Ground(maps, _all_places(patch), avoided, threads)
+    places = _all_places(patch)
     starts, exits = _first_places(patch, START), _first_places(patch, EXIT)
     has_start, has_exit = starts[:, 0] != NOWHERE, exits[:, 0] != NOWHERE
     has_neither = ~has_start & ~has_exit
@@ -69,16 +69,29 @@ def find_ends(patch: Patch, avoided: Bits | None, threads: int | None = None, fa
     elif has_neither.any():
         starts[has_neither], exits[has_neither] = measures_of(_some(maps, has_neither), threads).far_ends
     has_floor = (starts[:, 0] != NOWHERE) | has_exit
-    needs_start = has_floor & ~has_start & (has_exit | ground.is_taken(starts))
-    needs_exit = has_floor & ~has_exit & (has_start | needs_start | ground.is_taken(exits))
-    starts[needs_start] = ground.farthest_from(exits, needs_start)
-    exits[needs_exit] = ground.farthest_from(starts, needs_exit)
+    needs_start = has_floor & ~has_start & (has_exit | _is_taken(starts, places, avoided))
+    needs_exit = has_floor & ~has_exit & (has_start | needs_start | _is_taken(exits, places, avoided))
+    for ends, origins, is_needed in ((starts, exits, needs_start), (exits, starts, needs_exit)):
+        if len(some := np.flatnonzero(is_needed)):
+            own = None if avoided is None else avoided[some]
+            ends[some] = _farthest_free(_some(maps, is_needed), origins[some], places[some], own, threads)
     return Ends(starts, exits)
 
 
+def exits_from(starts: Rows, patch: Patch, avoided: Bits | None, threads: int | None) -> Rows:
+    """The exit that each map would get with this start. The map's own exit has no claim on its cell."""
+    places = _all_places(patch._replace(marks=patch.marks.without(EXIT)))
+    return _farthest_free(_walls_of(patch), starts, places, avoided, threads)
+
+
+def _walls_of(patch: Patch) -> Maps:
+    return Maps(read_only(patch.bits), patch.area.width, is_batch=True)
+
+
 def _all_places(patch: Patch) -> Ragged:
-    listed = list(patch.marks.places.values()) or [no_rows(START, len(patch.bits))]
-    return on_floor(Ragged.merged(listed), patch.bits, patch.area)
+    if listed := list(patch.marks.places.values()):
+        return on_floor(Ragged.merged(listed), patch.bits, patch.area)
+    return no_rows(START, len(patch.bits))
 
 
 def _first_places(patch: Patch, name: str) -> Rows:
@@ -95,40 +108,26 @@ def _some(maps: Maps, is_meant: Choice) -> Maps:
     return maps if is_meant.all() else maps._replace(bits=read_only(maps.bits[is_meant]))
 
 
-class _Ground(NamedTuple):
-    """Maps, with the cells that a chosen end keeps off."""
+def _is_taken(cells: Rows, places: Ragged, avoided: Bits | None) -> Choice:
+    """Whether each map's cell is a place or is avoided."""
+    is_taken = np.zeros(len(cells), np.bool_)
+    owners = places.owners()
+    is_taken[owners[(places.values == cells[owners]).all(axis=1)]] = True
+    if avoided is not None:
+        is_taken |= walls_at(avoided, np.arange(len(cells)), *np.maximum(cells, 0).T)
+    return is_taken
 
-    maps: Maps
-    places: Ragged
-    avoided: Bits | None
-    threads: int | None
 
-    def is_taken(self, cells: Rows) -> Choice:
-        """Whether each map's cell is a place or is avoided."""
-        is_taken = np.zeros(len(cells), np.bool_)
-        owners = self.places.owners()
-        is_taken[owners[(self.places.values == cells[owners]).all(axis=1)]] = True
-        if self.avoided is not None:
-            is_taken |= walls_at(self.avoided, np.arange(len(cells)), *np.maximum(cells, 0).T)
-        return is_taken
+def _farthest_free(maps: Maps, origins: Rows, places: Ragged, avoided: Bits | None, threads: int | None) -> Rows:
+    check_searchable(maps, 6, "measuring")
+    found = np.empty_like(origins)
+    plane = read_only(np.empty((len(found), 0, 0), np.uint64) if avoided is None else avoided)
+    cells, firsts = read_only(np.ascontiguousarray(places.values)), read_only(places.starts)
+    far_ends = kernels.paths.measures.far_ends
 
-    def farthest_from(self, origins: Rows, is_meant: Choice) -> Rows:
-        """For each map that is meant, the farthest cell from its origin that is not taken."""
-        origins = origins[is_meant]
-        found = np.empty_like(origins)
-        if not len(found):
-            return found
-        maps = _some(self.maps, is_meant)
-        check_searchable(maps, 6, "measuring")
-        avoided = np.empty((len(found), 0, 0), np.uint64) if self.avoided is None else self.avoided[is_meant]
-        places = self.places[np.flatnonzero(is_meant)]
+    def search(some: slice) -> None:
+        claims = cells, firsts[some.start :], plane[some]
+        far_ends(found[some], maps.bits[some], maps.width, origins[some], *claims, space_for(maps))
 
-        def search(some: slice) -> None:
-            own = places[some]
-            listed = read_only(np.ascontiguousarray(own.values)), read_only(own.starts)
-            kernels.paths.measures.far_ends(
-                found[some], maps.bits[some], maps.width, origins[some], *listed, avoided[some], space_for(maps)
-            )
-
-        maps.in_slices(search, self.threads)
-        return found
+    maps.in_slices(search, threads)
+    return found

@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 
 from fastgen.analysis.arguments import Maps
-from fastgen.analysis.ends import NOWHERE, find_ends, measures_of
+from fastgen.analysis.ends import NOWHERE, exits_from, find_ends, measures_of
 from fastgen.analysis.paths import shortest_path
 from fastgen.analysis.set_pieces import set_pieces
 from fastgen.core.geometry import Point
-from fastgen.core.ragged import Ragged
 from fastgen.maps import Batch, Grid, Map, as_maps, patch_of, provenance_of, wrap
-from fastgen.maps.marks import EXIT, START, Marks
 
 
 def endpoints(grid: Grid | Batch, *, start: Any = None, threads: int | None = None) -> tuple[Any, Any]:
@@ -32,12 +30,14 @@ def endpoints(grid: Grid | Batch, *, start: Any = None, threads: int | None = No
     grid = as_maps(grid)
     maps = Maps.of(grid)
     patch = patch_of(grid)
+    avoided = set_pieces(patch, provenance_of(grid))
     if start is not None:
-        given = Ragged(maps.floor_cells("start", start).reshape(-1, 2), np.arange(len(maps.bits) + 1))
-        patch = patch._replace(marks=patch.marks.without(EXIT).updated(Marks({START: given})))
-    starts, exits = find_ends(patch, set_pieces(patch, provenance_of(grid)), threads)
-    if len(solid := np.flatnonzero(starts[:, 0] == NOWHERE)):
-        raise ValueError(f"{maps.named(solid[0])} has no floor, so it has no start or exit")
+        starts = maps.floor_cells("start", start).reshape(-1, 2)
+        exits = exits_from(starts, patch, avoided, threads)
+    else:
+        starts, exits = find_ends(patch, avoided, threads)
+        if NOWHERE in starts:
+            raise ValueError(f"{maps.named(int(starts[:, 0].argmin()))} has no floor, so it has no start or exit")
     return (starts, exits) if maps.is_batch else (Point(*starts[0].tolist()), Point(*exits[0].tolist()))
 
 
