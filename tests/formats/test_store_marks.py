@@ -261,8 +261,11 @@ def test_a_draft_of_version_3_with_walls_alone_resumes(monkeypatch):
     assert load("a.zarr") == cave.generate(7)
 
 
-def test_a_store_of_version_3_gains_its_marks_when_its_job_is_run_again():
+def test_a_store_of_version_3_gains_its_marks_when_its_job_is_run_again(monkeypatch):
     shutil.copytree(ROOT / "tests/data/version-3/saved.zarr", "a.zarr")
+    with pytest.raises(ValueError, match="stage_versions differs"):  # Its Scatter is of version 1.
+        generate_to("a.zarr", load("a.zarr").recipe)
+    monkeypatch.setattr(Scatter, "added_to", lambda stage, earlier: earlier.then(stage))
     recipe = load("a.zarr").recipe
     generate_to("a.zarr", recipe)
     assert listed(load("a.zarr")) == listed(recipe.generate(7))
