@@ -14,6 +14,7 @@ FIELDS = 17
 TRIES = 18
 PICK = 30
 VAULTS = 40
+OBSTACLE, OVERLAY, SHORTCUTS, GATE = range(50, 54)
 
 
 def hash_at(key: Word, index: Any) -> Word:

@@ -16,8 +16,10 @@ from fastgen.pipeline.engines import cuda_engine, foresee
 from fastgen.pipeline.memory import CheckedAssembly
 from fastgen.pipeline.pieces import batch_slices
 from fastgen.pipeline.plan import Job, Plan
-from fastgen.pipeline.redrawing import HopelessError
+from fastgen.pipeline.redrawing import MOST_NAMED, HopelessError
 from fastgen.pipeline.user_arrays import unpack_into
+
+_LONG_BATCH = 1024
 
 
 class _DeferredBatch(Batch):
@@ -59,6 +61,9 @@ def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) ->
     foresee(job.backend, 64 * whole.bits.size)
     slices = batch_slices(whole.bits, plan.most_cells(job.backend), job.threads)
     threads_each = max(job.threads // max(len(slices), 1), 1)
+    if not plan.has_windows and len(job.seeds) > _LONG_BATCH and slices[0].stop > MOST_NAMED:
+        # A hopeless recipe then fails after a few maps, and not after thousands.
+        slices[:1] = slice(0, MOST_NAMED), slice(MOST_NAMED, slices[0].stop)
     finished = set[int]()
 
     def make(chosen: slice) -> None:

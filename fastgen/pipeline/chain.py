@@ -151,6 +151,8 @@ class Chain(NamedTuple):
         step = step or stage
         _check_numbers(step)
         step.check(self.world)
+        if step.changes_cells and (final := next((slot for slot in self.slots if slot.additions.is_final), None)):
+            raise ValueError(f"{stage!r} changes cells, which could undo {final.stage!r}: put it before that stage")
         expressions = tuple(expressions_in(stage)) if isinstance(stage, Declaration) else ()
         for each in expressions:
             each.check(self.world, has_map=not isinstance(step, Source))

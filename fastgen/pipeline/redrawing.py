@@ -17,10 +17,10 @@ from fastgen.maps.marks import Rows
 from fastgen.maps.patch import Patch, stacked
 
 MOST_TRIES = 200
+MOST_NAMED = 5  # An error names up to so many seeds.
 _FEWEST_TRIES = 3
 _CELLS_FOR_TRIES = 2**26  # A large map gets only as many tries as make about so many cells in all.
 _CELLS_AT_ONCE = 2**22
-_MOST_NAMED = 5
 
 
 class Failure(NamedTuple):
@@ -84,7 +84,7 @@ def redrawn(first: Drawn, seeds: Sequence[Seed], draw: Callable[[Rows, Rows], Dr
             raise _refusal(first, seeds, hopeless.tolist(), limit)
         # Where few tries work, fewer maps get more tries each, so a hopeless recipe soon runs out of them.
         if 2 * len(mended) < len(group):
-            depth = min(4 * depth, limit, max(at_once // _MOST_NAMED, 1))
+            depth = min(4 * depth, limit, max(at_once // MOST_NAMED, 1))
     return stacked(parts, kept, world).of(order)
 
 
@@ -92,6 +92,6 @@ def _refusal(first: Drawn, seeds: Sequence[Seed], hopeless: list[int], limit: in
     index = hopeless[0]
     failure = next(each for each in first.failures if each.failed[index])
     message = f"{failure.explain(index)}. All {limit} tries at that seed's map failed"
-    if others := [brief(seeds[each]) for each in hopeless[1:_MOST_NAMED]]:
+    if others := [brief(seeds[each]) for each in hopeless[1:MOST_NAMED]]:
         message += f", and so did all at {'seeds' if others[1:] else 'seed'} {', '.join(others)}"
     return blame(HopelessError(message), *failure.blamed)

@@ -20,6 +20,7 @@ class Additions(NamedTuple):
     rooms: bool = False
     locks: bool = False
     picks: bool = False  # Its places are among those that a map must not lose.
+    is_final: bool = False  # Its places hold only for these very cells, so no later step may change any.
 
 
 class Demands(NamedTuple):

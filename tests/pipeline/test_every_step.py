@@ -81,7 +81,7 @@ STAGES += [
 ]
 STAGES += [Smooth(2, rule="B3/S23", border="wall"), Smooth(update="sequential")]
 STAGES += [Smooth(2, rule=fastgen.Rule(range(8, 16), range(7, 16), np.ones((3, 5))))]
-STAGES += [stages.Paint("wall", fields.Near(fields.Room | fields.Marked("spring"), 2) & fields.Chance(0.3))]
+STAGES += [stages.Paint("wall", fields.Near(fields.Room, 2) & fields.Chance(0.3))]
 
 SOURCES = [
     *map(example_of, RECIPES.values()),
@@ -94,6 +94,7 @@ SOURCES = [
     EndlessCave().then(Moss(), stages.Zoom()),
 ]
 ON_MARKS = [RoomDungeon(203, 150).then(Moss(), Spring(), stage) for stage in STAGES]
+ON_MARKS += [RoomDungeon(203, 150).then(Spring(), stages.Paint("wall", fields.Near(fields.Marked("spring"), 2)))]
 ON_CAVES = [Cave(203, 150, steps=2, fill=0.5).then(stage) for stage in STAGES]
 ONCE_EACH = SOURCES + ON_CAVES
 CASES = ONCE_EACH + ON_MARKS + [RoomDungeon(203, 150).then(stage) for stage in STAGES]
