@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -162,24 +162,30 @@ def sample_pairs(
     return maps.as_given(pairs[..., :2].copy()), maps.as_given(pairs[..., 2:].copy())
 
 
-def steps_from(
-    sources: Bits, walls: Bits, width: int, costs: Costs, naming: Callable[[int], str]
-) -> NDArray[np.float64]:
+class Steps(NamedTuple):
+    lengths: NDArray[np.floating]
+    reached: Bits  # These cells have a finite length.
+
+
+def steps_from(sources: Bits, walls: Bits, width: int, costs: Costs, naming: Callable[[int], str]) -> Steps:
     """Cardinal `distances` in packed maps, on this thread. A source may be a wall.
 
+    The lengths are float32 where that is sure to be exact, since writing them takes as long as finding them.
     `naming` gives the start of an error about the costs of a map.
     """
     maps = _opened_at(sources, walls, width)
     if len(costs) and (sources & walls).any():
         costs = np.where(unpack(sources & walls, width), math.inf, costs)  # A wall's cost may be anything.
     costs = for_kernels(costs, 0.0)
-    out = np.empty(maps.shape)
+    is_short = not len(costs) and maps.width * maps.height <= 2**24
+    out = np.empty(maps.shape, np.float32 if is_short else np.float64)
+    reached = sources.copy()
     no_points = np.empty((len(walls), 0, 2), np.int64)
     space = space_for(maps, 0.0, costs)
-    refused = kernels.paths.search.fields(out, maps.bits, costs, no_points, sources.copy(), 0.0, math.inf, space)
+    refused = kernels.paths.search.fields(out, maps.bits, costs, no_points, reached, 0.0, math.inf, space)
     if refused >= 0:
         raise ValueError(naming(refused) + fault_in(costs, maps, refused))
-    return out
+    return Steps(out, reached)
 
 
 def cells_within(limit: int, sources: Bits, walls: Bits, width: int) -> Bits:

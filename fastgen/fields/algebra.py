@@ -3,7 +3,7 @@
 import hashlib
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from numbers import Real
 from typing import Annotated, Any, ClassVar, NoReturn
@@ -119,6 +119,14 @@ class Field(_Countable):
             for maps, own, tile in tiles(context, area, 1, self.needs_whole):
                 values[maps, *tile.relative_to(area).slices()] = self.at(own, Lattice(tile, 1))
         return values
+
+    def scores(self, context: Context) -> Iterator[tuple[slice, Numbers]]:
+        """Some maps and all their numbers, to be ranked. It takes a few maps at a time, so that those stay in cache."""
+        lattice = Lattice(context.world, 1)
+        for maps, own, _ in tiles(context, context.world, 1, is_whole=True):
+            with np.errstate(all="ignore"):
+                values = np.broadcast_to(self.at(own, lattice), lattice.shape(len(own.seeds)))
+            yield maps, np.ascontiguousarray(values, np.float64)
 
     def sample(self, x: int, y: int, width: int, height: int, *, seed: Seed) -> NDArray[np.float64]:
         """Its numbers in the rectangle `(x, y, width, height)`, as `[y, x]`, as any map with this `seed` has them."""

@@ -1,5 +1,6 @@
 """Masks of what a map holds, and of what lies near."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 import numpy as np
@@ -7,13 +8,12 @@ import pydantic
 
 from fastgen import kernels
 from fastgen.core.geometry import Area
-from fastgen.core.packing import Bits, allocate, crop
+from fastgen.core.packing import Bits, allocate, crop, read_only
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.lattice import inverted
-from fastgen.kernels.bit_logic import ONES
 from fastgen.maps.given import layer_name
-from fastgen.maps.marks import ROOMS, Rows, no_rows, on_floor
+from fastgen.maps.marks import ROOMS, no_rows
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
@@ -77,13 +77,11 @@ class Marked(OnMap):
         return {self.name}
 
     def read(self, patch: Patch, area: Area) -> Bits:
-        if self.name in patch.planes:
-            words = patch.cropped(patch.planes[self.name], area)
-        else:
-            words = np.zeros_like(allocate(len(patch.bits), area))
-        if self.name in patch.marks.kinds:
-            return words | covered_by(on_floor(patch.marks.kinds[self.name], patch.bits, patch.area), area)
-        return words
+        layer = patch.cropped(patch.planes[self.name], area) if self.name in patch.planes else None
+        if self.name not in patch.marks.kinds:
+            return _covered(len(patch.bits), [], area) if layer is None else layer
+        places = covered_by(patch.marks.kinds[self.name], area) & ~Wall.read(patch, area)
+        return places if layer is None else places | layer
 
 
 class Near(Mask):
@@ -111,25 +109,17 @@ class Near(Mask):
 
 def covered_by(marks: Ragged, area: Area) -> Bits:
     """The cells of `area` that lie in each map's rectangles, or on its places."""
-    return _covered(len(marks), marks.owners(), marks.values, area)
+    return _covered(len(marks), [marks], area)
 
 
 def places_in(patch: Patch, area: Area) -> Bits:
     """The cells of `area` that are places, under any name."""
-    maps = len(patch.bits)
-    listed = patch.marks.places.values()
-    if not listed:
-        return np.zeros_like(allocate(maps, area))
-    counts = np.diff([each.starts for each in listed])
-    owners = np.tile(np.arange(maps), len(listed)).repeat(counts.ravel())
-    return _covered(maps, owners, np.concatenate([each.values for each in listed]), area)
+    return _covered(len(patch.bits), patch.marks.places.values(), area)
 
 
-def _covered(maps: int, owners: Rows, rows: Rows, area: Area) -> Bits:
-    rectangles = np.ones((len(rows), 4), np.int64)
-    rectangles[:, : rows.shape[1]] = rows
-    rectangles[:, :2] -= area.x, area.y
-    outside = allocate(maps, area)
-    outside[:] = ONES
-    kernels.fields.planes.clear_rectangles(outside, owners, rectangles)
-    return inverted(outside, area.width)
+def _covered(maps: int, kinds: Iterable[Ragged], area: Area) -> Bits:
+    cells = np.zeros_like(allocate(maps, area))
+    for marks in kinds:
+        rows, starts = (read_only(np.ascontiguousarray(each, np.int64)) for each in (marks.values, marks.starts))
+        kernels.fields.planes.cover(cells, rows, starts, area.x, area.y, area.width)
+    return cells

@@ -1,6 +1,7 @@
 """How far each cell is from some others, for one who walks."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import KW_ONLY
 from typing import Annotated, NamedTuple
 
@@ -8,13 +9,13 @@ import numpy as np
 import pydantic
 
 from fastgen.analysis.costs import NO_COSTS, Costs
-from fastgen.analysis.paths import COST_BYTES, SEARCH_BYTES, cells_within, steps_from
+from fastgen.analysis.paths import COST_BYTES, SEARCH_BYTES, Steps, cells_within, steps_from
 from fastgen.core.checks import bad_value, suggestion
 from fastgen.core.geometry import Area
-from fastgen.core.packing import Bits, crop, pack, read_only
+from fastgen.core.packing import Bits, crop, read_only
 from fastgen.fields.algebra import MAX_NUMBER, Comparison, Field, Mask, Number, as_mask
 from fastgen.fields.cells import Marked
-from fastgen.fields.lattice import Lattice, Numbers
+from fastgen.fields.lattice import Lattice, Numbers, tiles
 from fastgen.maps.given import layer_name
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
@@ -31,7 +32,7 @@ def _name_or_mask(given: object) -> str | Mask:
 class _Search(NamedTuple):
     """A search that is kept for later stages."""
 
-    steps: Numbers
+    steps: Steps
     inputs: tuple[Bits, Bits, Costs]  # It holds for as long as the sources, the walls and the costs stay like these.
     given: Patch | None  # They were last checked in this patch, as it was after the `earlier` steps.
     earlier: Chain
@@ -87,11 +88,15 @@ class Distance(Field):
         return 16 + super().effort
 
     def at(self, context: Context, lattice: Lattice) -> Numbers:
+        lengths = self._steps(context).lengths[:, *lattice.area.relative_to(context.world).slices()]
+        return lengths.astype(np.float64, copy=False)  # Arithmetic on float32 would round differently.
+
+    def scores(self, context: Context) -> Iterator[tuple[slice, Numbers]]:
         if self.is_kept_in(context):
-            steps = self.kept_steps(context)
+            yield slice(None), self.kept_steps(context).lengths
         else:
-            steps = steps_from(*self.search_in(context), self._costs(context), context.naming)
-        return steps[:, *lattice.area.relative_to(context.world).slices()]
+            for maps, own, _ in tiles(context, context.world, 1, is_whole=True):
+                yield maps, self._steps(own).lengths
 
     def compared(self, symbol: str, other: Field) -> Mask:
         if isinstance(other, Number) and not self.has_costs:
@@ -101,10 +106,11 @@ class Distance(Field):
     def is_kept_in(self, context: Context) -> bool:
         return context.kept is not None and self in context.kept
 
-    def kept_steps(self, context: Context) -> Numbers:
+    def kept_steps(self, context: Context) -> Steps:
         """Its numbers in the whole world. It searches all of a stage's maps at once, unless the last search holds."""
         if context.subset:
-            return self.kept_steps(context.subset.context)[context.subset.maps]
+            lengths, reached = self.kept_steps(context.subset.context)
+            return Steps(lengths[context.subset.maps], reached[context.subset.maps])
         assert context.kept is not None
         last: _Search | None = context.kept[self]
         if last and last.given is context.given and last.earlier is context.earlier:
@@ -112,12 +118,17 @@ class Distance(Field):
         sources, walls, width = self.search_in(context)
         costs = self._costs(context)
         inputs = sources.copy(), walls.copy(), costs  # A later stage may change those cells in place.
-        if last and last.steps.shape[2] == width and all(map(np.array_equal, last.inputs, inputs)):
+        if last and last.steps.lengths.shape[2] == width and all(map(np.array_equal, last.inputs, inputs)):
             steps = last.steps
         else:
-            steps = read_only(steps_from(sources, walls, width, costs, context.naming))
+            steps = Steps(*map(read_only, steps_from(sources, walls, width, costs, context.naming)))
         context.kept[self] = _Search(steps, inputs, context.given, context.earlier)
         return steps
+
+    def _steps(self, context: Context) -> Steps:
+        if self.is_kept_in(context):
+            return self.kept_steps(context)
+        return steps_from(*self.search_in(context), self._costs(context), context.naming)
 
     def _costs(self, context: Context) -> Costs:
         return self.cost._values(context, context.world) if self.has_costs else NO_COSTS
@@ -144,9 +155,9 @@ class _Reach(Comparison):
         limit = math.floor(number) if self.symbol in ("<=", ">") else math.ceil(number) - 1
         near = cells_within(limit, *self.left.search_in(context))
         found = near if "<" in self.symbol else self._reached(context) & ~near
-        return crop(found, area.relative_to(context.world))
+        return found if area == context.world else crop(found, area.relative_to(context.world))
 
     def _reached(self, context: Context) -> Bits:
         if self.left.is_kept_in(context):
-            return pack(self.left.kept_steps(context) < math.inf)
+            return self.left.kept_steps(context).reached
         return cells_within(MAX_NUMBER, *self.left.search_in(context))

@@ -68,6 +68,12 @@ def test_a_search_that_stops_at_a_number_agrees_with_a_full_one(compare):
         assert np.array_equal(layers["a"], layers["b"])
 
 
+def test_arithmetic_on_steps_keeps_the_digits_of_float64():
+    level = Cave(80, 50).then(Pick("start"), Paint("a", START + 1e-9 > 20)).generate(7)
+    expected = steps(level.floor, cells_of(level, "start"))
+    assert np.array_equal(level.layers["a"], np.isfinite(expected) & (expected >= 20))
+
+
 def test_stages_share_one_search(monkeypatch):
     searched = []
 

@@ -5,15 +5,22 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import dig
+from fastgen.kernels.bitwise import span
 from fastgen.kernels.jit import helper, inlined, kernel
 
 
 @kernel
-def clear_rectangles(planes: Bits, owners: Table, rectangles: Table) -> None:
-    """Clear each rectangle in the plane of its owner, as far as it lies there."""
-    for i in range(len(owners)):
-        dig(planes[owners[i]], rectangles[i, 0], rectangles[i, 1], rectangles[i, 2], rectangles[i, 3])
+def cover(planes: Bits, marks: Table, starts: Table, left: int, top: int, width: int) -> None:
+    """Set the cells of each plane's rectangles or places, as far as they lie there. Its corner is `(left, top)`."""
+    for index in range(len(planes)):
+        for i in range(starts[index], starts[index + 1]):
+            x, y = marks[i, 0] - left, marks[i, 1] - top
+            across, down = (marks[i, 2], marks[i, 3]) if marks.shape[1] > 2 else (1, 1)
+            right = min(x + across, width)
+            for word in range(max(x >> 6, 0), (right + 63) >> 6):
+                cells = span(word, x, right)
+                for row in range(max(y, 0), min(y + down, planes.shape[1])):
+                    planes[index, np.uint64(row), np.uint64(word)] |= cells
 
 
 @kernel

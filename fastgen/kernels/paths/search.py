@@ -44,7 +44,7 @@ def fields(
 ) -> int:
     """Fill `out` with the distances from each map's `points`, and from its mask unless `masks` is empty.
 
-    Returns the first map whose costs will not do, or -1.
+    Each mask gains the cells that were reached. Returns the first map whose costs will not do, or -1.
     """
     space = Space(*plain)
     _, height, width = out.shape
@@ -59,6 +59,8 @@ def fields(
         if not prices.least:
             return index
         _write_out(out[index], space, _search(space, count, np.int64(NO_GOAL), prices), out.dtype.type(no_way))  # type: ignore[arg-type]
+        if len(masks):
+            _write_reached(masks[index], space)
     return -1
 
 
@@ -66,14 +68,10 @@ def fields(
 def within(masks: Bits, maps: Bits, width: int, limit: int, plain: Any) -> None:
     """Add to each map's mask the cells that are at most `limit` cardinal steps from it."""
     space = Space(*plain)
-    height = maps.shape[1]
     for index in range(len(maps)):
         prepare(space, maps[index], width)
         _flood(space, _add_sources(space, 0, masks[index]), limit)
-        for y in range(height):
-            for word in range(maps.shape[2]):
-                in_strips = cell_at(64 * word, y, height) >> 6
-                masks[index, y, word] = space.floor[in_strips] ^ space.unseen[in_strips]
+        _write_reached(masks[index], space)
 
 
 @kernel
@@ -184,6 +182,14 @@ def _search(space: Space, count: int, goal: int, prices: Prices) -> int:
     if count:
         cardinal(space, space.lengths, count, goal, np.int64(NO_LIMIT))  # type: ignore[arg-type]
     return _BY_QUEUE
+
+
+@helper
+def _write_reached(mask: Bits, space: Space) -> None:
+    for y in range(len(mask)):
+        for word in range(mask.shape[1]):
+            in_strips = np.uint64(cell_at(64 * word, y, len(mask)) >> 6)
+            mask[y, word] = space.floor[in_strips] ^ space.unseen[in_strips]
 
 
 @helper
