@@ -84,6 +84,16 @@ def exits_from(starts: Rows, patch: Patch, avoided: Bits | None, threads: int | 
     return _farthest_free(_walls_of(patch), starts, places, avoided, threads)
 
 
+def with_ends(patch: Patch, ends: Ends) -> Patch:
+    """The patch with each of these `ends` as a place, in the maps that have no place of its name."""
+    marks = patch.marks
+    for name, cells in zip((START, EXIT), ends, strict=True):
+        is_new = (_first_places(patch, name)[:, 0] == NOWHERE) & (cells[:, 0] != NOWHERE)
+        if is_new.any() or name not in marks.kinds:
+            marks = marks.with_rows(name, Ragged.counted(cells[is_new], is_new.astype(np.int64)))
+    return patch._replace(marks=marks)
+
+
 def _walls_of(patch: Patch) -> Maps:
     return Maps(read_only(patch.bits), patch.area.width, is_batch=True)
 

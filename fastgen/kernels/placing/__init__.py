@@ -8,6 +8,8 @@ from fastgen.kernels.lazy import submodule
 if TYPE_CHECKING:
     from fastgen.kernels.placing import approaches as approaches
     from fastgen.kernels.placing import doorways as doorways
+    from fastgen.kernels.placing import gate_sites as gate_sites
+    from fastgen.kernels.placing import gates as gates
     from fastgen.kernels.placing import picking as picking
     from fastgen.kernels.placing import scatter as scatter
     from fastgen.kernels.placing import stamping as stamping
