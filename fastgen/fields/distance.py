@@ -92,6 +92,7 @@ class Distance(Field):
         return lengths.astype(np.float64, copy=False)  # Arithmetic on float32 would round differently.
 
     def scores(self, context: Context) -> Iterator[tuple[slice, Numbers]]:
+        """The search's own numbers, which rank the same without being widened."""
         if self.is_kept_in(context):
             yield slice(None), self.kept_steps(context).lengths
         else:

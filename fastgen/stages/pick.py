@@ -12,7 +12,6 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, read_only
 from fastgen.fields.algebra import Field, Mask
 from fastgen.fields.cells import Floor, places_in
-from fastgen.fields.lattice import Lattice, tiles
 from fastgen.maps.given import place_name
 from fastgen.maps.patch import PICKS, Patch
 from fastgen.pipeline import parameters
@@ -20,7 +19,7 @@ from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Additions, Demands, Stage
 from fastgen.stages.keeping_off import barred_cells
-from fastgen.stages.scatter import with_places
+from fastgen.stages.scatter import count_places, with_places
 
 MAX_COUNT = 1_000_000
 
@@ -72,7 +71,7 @@ class Pick(Stage):
         free = np.bitwise_and(self.where.bits(context, wanted), Floor.bits(context, wanted), order="C")
         free &= ~places_in(patch, wanted)
         chosen = self._choose(free, barred_cells(self.where, patch, wanted, context), context)
-        found = np.bitwise_count(chosen).sum(axis=(1, 2))
+        found = count_places(chosen)
         context.fail(found < self.count, lambda index: self._shortage(int(found[index]), patch.locked is not None))
         made = with_places(patch, self.name, chosen, wanted)
         return made._replace(planes={PICKS: chosen | patch.planes.get(PICKS, np.uint64(0))})
@@ -97,16 +96,10 @@ class Pick(Stage):
         return chosen
 
     def _take_best(self, choices: list[_Choice], best: Field, context: Context) -> None:
-        """Choose the cells that score highest. It takes a few maps at a time, so that their scores stay in cache."""
-        world = context.world
-        lattice = Lattice(world, 1)
-        count = min(self.count, world.width * world.height)
-        for maps, own, _ in tiles(context, world, 1, is_whole=True):
-            with np.errstate(all="ignore"):
-                scores = np.broadcast_to(best.at(own, lattice), lattice.shape(len(own.seeds)))
-            scores = read_only(np.ascontiguousarray(scores, np.float64))
+        count = min(self.count, context.world.width * context.world.height)
+        for maps, scores in best.scores(context):
             for chosen, free in choices:
-                kernels.placing.picking.take_best(chosen[maps], free[maps], scores, count)
+                kernels.placing.picking.take_best(chosen[maps], free[maps], read_only(scores), count)
 
     def _shortage(self, found: int, has_locks: bool) -> str:
         needs = ["floor", "no place yet"]

@@ -10,12 +10,12 @@ from pydantic import AfterValidator, Field
 from fastgen import kernels
 from fastgen.core.checks import fits_in_memory
 from fastgen.core.geometry import Area
-from fastgen.core.packing import Bits, crop, read_only, word_count
+from fastgen.core.packing import Bits, read_only, word_count
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import Floor, places_in
 from fastgen.maps.given import place_name
-from fastgen.maps.marks import Marks
+from fastgen.maps.marks import Marks, Rows
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
@@ -105,7 +105,7 @@ class Scatter(Stage):
         kernels.placing.scatter.scatter(
             places, walls, allowed, taken, (*patch.area,), context.keys, *sizes, name, refills
         )
-        return with_places(patch, self.name, crop(places, wanted.relative_to(patch.area)), wanted)
+        return with_places(patch, self.name, patch.cropped(places, wanted), wanted)
 
 
 class _Refilling(Step):
@@ -151,9 +151,16 @@ def _taken(where: Mask, patch: Patch, context: Context) -> Bits:
     return places_in(patch, patch.area) | barred
 
 
+def count_places(cells: Bits) -> Rows:
+    """How many bits are set in each map."""
+    counts = np.empty(len(cells), np.int64)
+    kernels.placing.scatter.count_places(counts, cells)
+    return counts
+
+
 def with_places(patch: Patch, name: str, cells: Bits, area: Area) -> Patch:
     """A stage's result that adds a place for each set bit of `cells`, which hold `area`."""
-    counts = np.bitwise_count(cells).sum(axis=(1, 2), dtype=np.int64)
+    counts = count_places(cells)
     total = int(counts.sum())
     fits_in_memory(16 * total, f"the places called {name!r}")
     rows = np.empty((total, 2), np.int64)

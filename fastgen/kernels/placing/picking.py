@@ -13,7 +13,7 @@ from fastgen.kernels.bitwise import count_ones, first_one
 from fastgen.kernels.hashing import PICK, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 
-Scores = NDArray[np.float64]
+Scores = NDArray[np.floating]
 
 
 @kernel
@@ -22,7 +22,7 @@ def take_best(chosen: Bits, free: Bits, scores: Scores, count: int) -> None:
 
     A cell whose score is not finite is neither chosen nor left free.
     """
-    heap = np.empty(count)
+    heap = np.empty(count, scores.dtype)
     for index in range(len(free)):
         needed = _lowest_of_the_best(heap, free[index], scores[index])
         for y in range(free.shape[1]):

@@ -16,7 +16,7 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import dig, first_one, span
+from fastgen.kernels.bitwise import count_ones, dig, first_one, span
 from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.hashing import SCATTER, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
@@ -70,6 +70,15 @@ def scatter(
             _drop(free, taken[index])
             _clear_discs(places[index], free, disc)
             _refill(places[index], free, disc, left, top, spacing)
+
+
+@kernel
+def count_places(counts: Table, places: Bits) -> None:
+    for index in range(len(places)):
+        count = 0
+        for word in places[index].reshape(-1):
+            count += count_ones(word)
+        counts[index] = count
 
 
 @kernel
