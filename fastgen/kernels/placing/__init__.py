@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from fastgen.kernels.placing import gates as gates
     from fastgen.kernels.placing import picking as picking
     from fastgen.kernels.placing import scatter as scatter
+    from fastgen.kernels.placing import short_walks as short_walks
+    from fastgen.kernels.placing import shortcuts as shortcuts
     from fastgen.kernels.placing import stamping as stamping
     from fastgen.kernels.placing import vaults as vaults
 else:

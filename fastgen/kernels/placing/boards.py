@@ -15,6 +15,15 @@ def add_cell(board: Bits, cell: int) -> None:
 
 
 @inlined
+def cells_from(plane: Bits, x: int, y: int) -> Word:
+    """The 64 cells that start at `x`, in a row that the plane has. Those beyond the row's words are clear."""
+    row, first, shift = np.uint64(y), x >> 6, np.uint64(x & 63)
+    low = plane[row, np.uint64(first)] if 0 <= first < plane.shape[1] else NOTHING
+    high = plane[row, np.uint64(first + 1)] if 0 <= first + 1 < plane.shape[1] else NOTHING
+    return low >> shift | high << ONE << (np.uint64(63) - shift)
+
+
+@inlined
 def beside(board: Bits, word: int) -> Word:
     return sideways(board[np.uint64(word - 1)], board[np.uint64(word)], board[np.uint64(word + 1)])
 

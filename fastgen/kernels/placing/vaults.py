@@ -16,7 +16,7 @@ from fastgen.kernels.hashing import VAULTS, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.placing import stencils
 from fastgen.kernels.placing.approaches import DIGGABLE, DUG, KEPT, OLD_FLOOR, ROOMS, Digging, dig_approaches
-from fastgen.kernels.placing.boards import clear
+from fastgen.kernels.placing.boards import cells_from, clear
 from fastgen.kernels.placing.stencils import DRAWN, FLOOR, HEIGHT, OWNED, WIDTH, VaultBlocks
 from fastgen.kernels.stopping import stop_if_failed, stoppable_kernel
 
@@ -305,15 +305,11 @@ def _cover(board: Bits, frame: Rectangle, stride: int, area: Rectangle) -> None:
 def _load(board: Bits, plane: Bits, frame: Rectangle, stride: int) -> None:
     """Make `board` the frame's part of a plane."""
     left, top, width, height = frame
-    shift = np.uint64(left & 63)
     clear(board)
     for word in range(stride):
-        first = (left >> 6) + word
         cells = low_bits(width - 64 * word)
         for y in range(max(top, 0), min(top + height, len(plane))):
-            low = plane[y, first] >> shift if 0 <= first < plane.shape[1] else NOTHING
-            high = plane[y, first + 1] << ONE << (np.uint64(63) - shift) if 0 <= first + 1 < plane.shape[1] else NOTHING
-            board[(y - top + 1) * stride + word] = (low | high) & cells
+            board[(y - top + 1) * stride + word] = cells_from(plane, left + 64 * word, y) & cells
 
 
 @helper
