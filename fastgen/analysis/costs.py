@@ -46,15 +46,16 @@ def _fit_bytes(costs: Costs) -> bool:
         return np.array_equal(costs.astype(np.uint8), costs)
 
 
-def fault_in(costs: Costs, maps: Maps, index: int) -> str:
-    """Why the search refused the costs of this map."""
+def fault_in(costs: Costs, maps: Maps, index: int, corner: tuple[int, int] = (0, 0)) -> str:
+    """Why the search refused the costs of this map, whose first cell lies at `corner` in the world."""
     space = kernels.paths.space
     own = costs[index % len(costs)].astype(float)
     is_open = ~unpack(maps.bits[index], maps.width) & (own != math.inf)
     if len(wrong := np.argwhere(is_open & ~((own >= space.LEAST_COST) & (own <= space.MOST_COST)))):
         y, x = wrong[0]
         allowed = "from 2**-500 to 2**500" if own[y, x] > 0 else "above 0"
-        return f"cost is {own[y, x]:g} at ({x}, {y}): should be {allowed} on all floor, or inf to close a cell"
+        place = f"({corner[0] + int(x)}, {corner[1] + int(y)})"
+        return f"cost is {own[y, x]:g} at {place}: should be {allowed} on all floor, or inf to close a cell"
     return (
         f"cost runs from {own[is_open].min():g} to {own[is_open].max():g}: the highest should be at most "
         f"{space.MAX_SPREAD:,} times the lowest, or inf to close a cell"

@@ -44,7 +44,7 @@ _KNOWN_LAYERS = {
     "3d8fd9": "water lake river pond",
     "1f4f8f": "sea ocean deep",
     "f2561d": "lava magma fire",
-    "a9dcf7": "sky air",
+    "a9dcf7": "sky air river",  # A river gets this if other water has taken its own.
     "ffc61a": "gold treasure",
     "c8743c": "ore copper",
     "a9b4c2": "iron silver metal",
@@ -56,9 +56,9 @@ _KNOWN_LAYERS = {
     "c4f0f0": "ice",
     "fbfdff": "snow cloud",
     "b58be0": "vault",
-    "8c6239": "dirt mud earth soil",
+    "8c6239": "dirt mud earth soil bridge",
     "84807c": "rock stone mountain",
-    "c2a374": "road path",
+    "ad7f48": "road path",
     "e04fa8": "crystal gem",
 }
 _OTHER_LAYERS = "d9455f 1fb5a3 7a4fd0 f59e42 b5d334 8f2d56 f7a8c4 0b7a85"  # These are unlike all of the above.

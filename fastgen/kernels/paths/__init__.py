@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from fastgen.kernels.paths import measures as measures
     from fastgen.kernels.paths import pairs as pairs
     from fastgen.kernels.paths import queues as queues
+    from fastgen.kernels.paths import roads as roads
     from fastgen.kernels.paths import search as search
     from fastgen.kernels.paths import space as space
 else:

@@ -8,6 +8,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE
@@ -18,7 +19,7 @@ from fastgen.kernels.paths.space import NO_GOAL, Space
 from fastgen.kernels.paths.strips import DOWN, beside, put, take
 
 # Nine bits hold the 3x3 cells round a cell:   0 1 2
-#                                              3 4 5
+#                                              3 4 5    The odd bits are the cardinal neighbours.
 #                                              6 7 8
 _DX = np.tile([-1, 0, 1], 3)
 _OFFSETS = _DX + DOWN * np.repeat([-1, 0, 1], 3)
@@ -45,17 +46,37 @@ class Prices(NamedTuple):
     most: float  # None costs more, and this is at most `MAX_SPREAD` times `least`.
 
 
+class Trails(NamedTuple):
+    """What a search in eight directions notes about each cell that it settles.
+
+    A search that `is_backward` finds the ways *to* its sources. A cell's length then includes the cell's own cost.
+    """
+
+    parents: NDArray[np.uint32]  # The next cell towards the source. A source is its own parent.
+    origins: NDArray[np.uint32]  # The number that the caller gave to that source.
+    is_backward: bool
+
+
 @helper
 def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
     """Search from the queue's `count` sources, as far as `limit`. Returns the cheapest goal, or `NO_GOAL`."""
+    return cheapest_with(space, count, prices, limit, None)
+
+
+@helper
+def cheapest_with(space: Space, count: int, prices: Prices, limit: float, trails: Trails | None) -> int:
+    """`cheapest`, which also fills in the `trails`. numba drops the code for them if they are None."""
     # There are so many buckets to a length of 1. With a power of two, no rounding puts a cell in the wrong one.
     scale = 1.0 if _is_whole(space) else math.ldexp(1.0, 1 - math.frexp(prices.least)[1])
     last = _empty_buckets(space, prices.most * max(prices.diagonal, 1.0) * scale) - 1
     for i in range(count):
         source = space.queue[i]
         space.lengths[source] = 0
+        if trails is not None:
+            trails.parents[source] = source
+            space.lengths[source] = cost_of(space, source) * trails.is_backward
         take(space.unmet, source)
-        _put_in_bucket(space, source, 0)
+        _put_in_bucket(space, source, int(space.lengths[source] * scale))
     waiting = count
     goal = NO_GOAL
     bucket = 0
@@ -63,7 +84,7 @@ def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
         bucket = _next_filled(space.filled, bucket, last)
         if bucket > limit * scale:
             break
-        taken, offered, goal = _step_from(space, bucket, last, prices.diagonal, scale)
+        taken, offered, goal = _step_from(space, bucket, last, prices.diagonal, scale, trails)
         for i in range(offered):
             cell = _signed(space.offers[i])
             _put_in_bucket(space, cell, _next_bucket(space, cell, bucket, prices.diagonal, scale) & last)
@@ -91,7 +112,9 @@ def _put_in_bucket(space: Space, cell: int, slot: int) -> None:
 
 
 @inlined
-def _step_from(space: Space, bucket: int, last: int, diagonal: float, scale: float) -> tuple[int, int, int]:
+def _step_from(
+    space: Space, bucket: int, last: int, diagonal: float, scale: float, trails: Trails | None
+) -> tuple[int, int, int]:
     """Empty a bucket, and list in `offers` the cells that need one now.
 
     Returns how many cells it held, how many are listed, and its cheapest goal.
@@ -121,7 +144,7 @@ def _step_from(space: Space, bucket: int, last: int, diagonal: float, scale: flo
         cell = following
     if not _is_whole(space):
         for i in range(settled):
-            offered = _offer_all_round(space, offered, space.queue[i], diagonal)
+            offered = _offer_all_round(space, offered, space.queue[i], diagonal, trails)
     return taken, offered, goal
 
 
@@ -183,19 +206,29 @@ def _next_filled(filled: Bits, bucket: int, last_bucket: int) -> int:
 
 
 @inlined
-def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float) -> int:
+def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float, trails: Trails | None) -> int:
     """Step in eight directions. Add to `offers` the neighbours that were unmet, and return how many it holds."""
     here = space.lengths[np.uint64(cell)]
-    moves = _MOVES[_around(space.floor, cell, space.height)] & _around(space.unseen, cell, space.height)
+    aslant = here  # A diagonal step adds to this length.
+    if trails is not None:
+        trails.origins[np.uint64(cell)] = trails.origins[trails.parents[np.uint64(cell)]]
+        if trails.is_backward:  # The walker enters this cell, so it is the one that costs more by a diagonal.
+            aslant += cost_of(space, cell) * (diagonal - 1)
+            diagonal = 1.0
+    moves = moves_from(space, cell) & _around(space.unseen, cell, space.height)
     is_inner = 0 < cell & 63 < 63  # Its neighbours are all in its own strip.
     while moves:
         way = np.uint64(first_one(moves))
         moves &= moves - ONE
-        near = cell + _OFFSETS[way] if is_inner else _neighbour(cell, way, space.height)
-        there = here + cost_of(space, near) * (1.0 if way & ONE else diagonal)  # The odd bits are the cardinal ones.
+        near = cell + _OFFSETS[way] if is_inner else neighbour(cell, way, space.height)
+        there = (here if way & ONE else aslant) + cost_of(space, near) * (1.0 if way & ONE else diagonal)
         is_new = take(space.unmet, near)
         known = space.lengths[np.uint64(near)]
-        space.lengths[np.uint64(near)] = there if is_new | (there < known) else known
+        is_better = is_new | (there < known)
+        space.lengths[np.uint64(near)] = there if is_better else known
+        if trails is not None:
+            # Cell 0 is in the frame. Writing there spares a branch that could not be predicted.
+            trails.parents[np.uint64(near * is_better)] = cell
         space.offers[np.uint64(offered)] = near
         offered += is_new
     return offered
@@ -207,7 +240,13 @@ def cost_of(space: Space, cell: int) -> float:
 
 
 @inlined
-def _neighbour(cell: int, way: Any, height: int) -> int:
+def moves_from(space: Space, cell: int) -> np.uint64:
+    """The neighbours that a step in eight directions may reach, as nine bits."""
+    return _MOVES[_around(space.floor, cell, space.height)]  # type: ignore[no-any-return]
+
+
+@inlined
+def neighbour(cell: int, way: Any, height: int) -> int:
     return beside(cell, _DX[way], height) - _DX[way] + _OFFSETS[way]
 
 
@@ -225,5 +264,5 @@ def _around(cells: Bits, cell: int, height: int) -> np.uint64:
         )
     around = np.uint64(0)
     for way in range(9):
-        around |= np.uint64(has_cell(cells, _neighbour(cell, way, height))) << way
+        around |= np.uint64(has_cell(cells, neighbour(cell, way, height))) << way
     return around

@@ -1,0 +1,138 @@
+"""Which places to join: the links that could be made, and the cheapest tree of them. Places are known by index."""
+
+import numpy as np
+
+from fastgen.kernels.arrays import Table, copy_row, with_room
+from fastgen.kernels.bit_logic import ONE
+from fastgen.kernels.bitwise import first_one
+from fastgen.kernels.jit import allocating, inlined
+from fastgen.kernels.paths.cheapest import Trails, cost_of, moves_from, neighbour
+from fastgen.kernels.paths.space import Space
+from fastgen.kernels.paths.strips import DOWN
+from fastgen.kernels.regions.union_find import counting, join, root
+
+# A link is a row with these columns. Its way from the first place to the second steps from `LEFT` to `ENTERED`.
+FIRST, SECOND, WEIGHT, LEFT, ENTERED = range(5)
+X, Y, CELL, REGION = range(4)  # These are the columns of a place.
+
+
+@allocating
+def links_across_borders(
+    outward: Space, inward: Space, leaving: Trails, arriving: Trails, places: int, diagonal: float
+) -> Table:
+    """The cheapest ways between places whose surroundings touch, after one search from them all and one to them all.
+
+    However the places are split in two, the cheapest way across is among these. So each link of the cheapest tree is
+    a cheapest way between its ends. One search is not enough, since a diagonal's cost depends on its direction.
+    """
+    links = np.empty((8 * places, 5), np.int64)
+    latest = np.zeros(32 * places, np.int64)  # A hash table of links. A collision only lists a pair twice.
+    count = 0
+    for word in range(len(inward.floor)):
+        cells = inward.floor[word] ^ inward.unseen[word]
+        while cells:
+            cell = 64 * word + first_one(cells)
+            cells &= cells - ONE
+            first = np.int64(leaving.origins[np.uint64(cell)])
+            if not _is_surrounded(arriving, cell, first):
+                if count + 8 > len(links):
+                    links = with_room(links, count + 8)
+                count = _add_steps(links, count, latest, outward, inward, arriving, cell, first, diagonal)
+    return links[:count]
+
+
+@inlined
+def _is_surrounded(trails: Trails, cell: int, origin: np.int64) -> bool:
+    """A quick test that all neighbours have this origin. It may fail beside a wall, and does at the end of a word."""
+    differences = np.int64(not 0 < cell & 63 < 63)
+    for dy in range(-1, 2):
+        for dx in range(-1, 2):
+            differences |= trails.origins[np.uint64(cell + DOWN * dy + dx)] ^ origin
+    return not differences
+
+
+@inlined
+def _add_steps(
+    links: Table,
+    count: int,
+    latest: Table,
+    outward: Space,
+    inward: Space,
+    arriving: Trails,
+    cell: int,
+    first: np.int64,
+    diagonal: float,
+) -> int:
+    """Add or improve a link for each step from `cell` that leads on to another place. Returns the number of links."""
+    moves = moves_from(inward, cell)
+    while moves:
+        way = np.uint64(first_one(moves))
+        moves &= moves - ONE
+        near = neighbour(cell, way, inward.height)
+        second = np.int64(arriving.origins[np.uint64(near)])
+        if second == first:
+            continue
+        extra = 0.0 if way & ONE else (diagonal - 1) * cost_of(inward, near)
+        # The bits of positive floats are in the same order as the floats.
+        weight = np.float64(outward.lengths[cell] + extra + inward.lengths[near]).view(np.int64)
+        slot = 32 * first + (second & 31)
+        row = latest[slot]
+        if row == count or links[row, FIRST] != first or links[row, SECOND] != second:
+            row = latest[slot] = count
+            count += 1
+        elif links[row, WEIGHT] <= weight:
+            continue
+        copy_row(links[row], (first, second, weight, cell, near))
+    return count
+
+
+@allocating
+def links_within(places: Table, reach: int) -> Table:
+    """Links by straight distance, between places of one region that are at most `reach` apart.
+
+    The places are in reading order. Each is linked to the nearest later one in each eighth of the circle, since the
+    cheapest tree needs no other: two places in one eighth are nearer to each other than the further is to the centre.
+    """
+    links = np.empty((4 * len(places), 5), np.int64)
+    count = 0
+    nearest = np.empty(4, np.int64)
+    squares = np.empty(4, np.int64)
+    for first in range(len(places)):
+        squares[:] = reach * reach + 1
+        for second in range(first + 1, len(places)):
+            dx, dy = places[second, X] - places[first, X], places[second, Y] - places[first, Y]
+            if dy * dy >= max(squares[0], squares[1], squares[2], squares[3]):
+                break
+            eighth = 2 * (dx < 0) + (abs(dx) < dy)
+            if dx * dx + dy * dy < squares[eighth] and places[first, REGION] == places[second, REGION]:
+                squares[eighth] = dx * dx + dy * dy
+                nearest[eighth] = second
+        for eighth in range(4):
+            if squares[eighth] <= reach * reach:
+                links[count, FIRST], links[count, SECOND] = first, nearest[eighth]
+                # Ties go by reading order, so that blocks which overlap agree on them.
+                links[count, WEIGHT] = squares[eighth] * len(places) + nearest[eighth]
+                count += 1
+    return links[:count]
+
+
+@allocating
+def cheapest_tree(links: Table, places: int) -> Table:
+    """The indices of the links that join all they can at the least weight. Each round, each group takes its best."""
+    groups = counting(places)
+    best = np.empty(places, np.int64)
+    tree = np.empty(places, np.int64)
+    count, earlier_count = 0, -1
+    while count > earlier_count:
+        earlier_count = count
+        best[:] = -1
+        for row in range(len(links)):
+            ends = root(groups, links[row, FIRST]), root(groups, links[row, SECOND])
+            for group in ends:
+                if ends[0] != ends[1] and (best[group] < 0 or links[row, WEIGHT] < links[best[group], WEIGHT]):
+                    best[group] = row
+        for row in best:
+            if row >= 0 and join(groups, links[row, FIRST], links[row, SECOND]):
+                tree[count] = row
+                count += 1
+    return tree[:count]

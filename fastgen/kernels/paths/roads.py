@@ -1,0 +1,186 @@
+"""Painting the cheapest ways between places, or from places to a mask."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastgen.core.packing import Bits
+from fastgen.kernels.arrays import Table, copy_row
+from fastgen.kernels.bit_logic import ONE
+from fastgen.kernels.bitwise import first_one, has_cell
+from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.paths import networks
+from fastgen.kernels.paths.cheapest import Prices, Trails, cheapest_with, cost_of
+from fastgen.kernels.paths.networks import CELL, ENTERED, FIRST, LEFT, REGION, SECOND, X, Y
+from fastgen.kernels.paths.queues import queue_neighbours
+from fastgen.kernels.paths.search import _load_costs as load_costs
+from fastgen.kernels.paths.space import Numbers, Space, add_goal, add_source, forget, prepare
+from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of, take
+
+DIAGONAL = math.sqrt(2)
+
+Box = tuple[int, int, int, int]
+
+
+@kernel
+def lay(
+    out: Bits,
+    maps: Bits,
+    width: int,
+    costs: Numbers,
+    starts: Bits,
+    ends: Bits,
+    reach: int,
+    block: Box,
+    plain_spaces: Any,
+    notes: NDArray[np.uint32],
+) -> int:
+    """Paint each map's ways on `out`. Returns the first map whose costs will not do, or -1.
+
+    Args:
+        starts: The places.
+        ends: Where their ways lead. If it is empty, they lead to each other.
+        reach: How far apart a way's two ends may be, or 0 for no limit.
+        block: With a reach, only the ways whose midpoint is in this `(x, y, width, height)` are painted.
+        plain_spaces: Two spaces that share all but their lengths.
+        notes: Four arrays as long as those lengths.
+    """
+    outward, inward = Space(*plain_spaces[0]), Space(*plain_spaces[1])
+    leaving, arriving = Trails(notes[0], notes[1], False), Trails(notes[2], notes[3], True)
+    for index in range(len(maps)):
+        prepare(outward, maps[index], width)
+        prices = load_costs(outward, costs, index, DIAGONAL)
+        if not prices.least:
+            return index
+        places = _open_cells(outward, starts[index])
+        if len(ends):
+            _lead(out[index], inward, arriving, prices, places, _open_cells(inward, ends[index]), reach, block)
+        elif reach:
+            _join_near(out[index], outward, leaving, prices, places, reach, block)
+        elif len(places) > 1:
+            _search_from(outward, leaving, prices, places)
+            _search_from(inward, arriving, prices, places)
+            links = networks.links_across_borders(outward, inward, leaving, arriving, len(places), DIAGONAL)
+            for row in networks.cheapest_tree(links, len(places)):
+                _paint_trail(out[index], outward, leaving, links[row, LEFT])
+                _paint_trail(out[index], outward, arriving, links[row, ENTERED])
+                _paint_corner(out[index], outward, links[row, LEFT], links[row, ENTERED])
+    return -1
+
+
+@helper
+def _lead(
+    out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, ends: Table, reach: int, block: Box
+) -> None:
+    """Paint the way from each place to the nearest of the `ends`, all from one search."""
+    if not len(places):
+        return
+    _search_from(space, trails, prices, ends)
+    for place in places:
+        if has_cell(space.unseen, place[CELL]):
+            continue
+        end = ends[trails.origins[place[CELL]]]
+        is_near = (end[X] - place[X]) ** 2 + (end[Y] - place[Y]) ** 2 <= reach * reach
+        if not reach or (is_near and _holds(block, place[X], place[Y])):
+            _paint_trail(out, space, trails, place[CELL])
+
+
+@allocating
+def _join_near(out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, reach: int, block: Box) -> None:
+    """Paint the block's part of the shortest tree of straight links.
+
+    A link of the whole world's tree is in the tree of any area that holds it, so the blocks together leave no gap.
+    """
+    _note_regions(space, trails.origins, places)
+    links = networks.links_within(places, reach)
+    for row in networks.cheapest_tree(links, len(places)):
+        first, second = places[links[row, FIRST]], places[links[row, SECOND]]
+        if _holds(block, first[X] + second[X] >> 1, first[Y] + second[Y] >> 1):
+            add_goal(space, second[CELL])
+            cheapest_with(space, add_source(space, 0, first[CELL]), prices, math.inf, trails)
+            _paint_trail(out, space, trails, second[CELL])
+            take(space.goals, second[CELL])
+            forget(space, first[CELL])
+
+
+@allocating
+def _open_cells(space: Space, mask: Bits) -> Table:
+    """The cells of a mask that can be entered, as places in reading order."""
+    places = np.empty((0, 4), np.int64)
+    for is_listing in (False, True):  # The first pass only counts them.
+        count = 0
+        for y in range(len(mask)):
+            for word in range(mask.shape[1]):
+                first = cell_at(64 * word, y, len(mask))
+                cells = mask[y, word] & space.floor[first >> 6]
+                while cells:
+                    if is_listing:
+                        x = first_one(cells)
+                        places[count, X], places[count, Y], places[count, CELL] = 64 * word + x, y, first + x
+                    cells &= cells - ONE
+                    count += 1
+        if not is_listing:
+            places = np.empty((count, 4), np.int64)
+    return places
+
+
+@helper
+def _search_from(space: Space, trails: Trails, prices: Prices, places: Table) -> None:
+    """Search all that the places can reach. A cell's origin is the index of its nearest place."""
+    copy_row(space.unseen, space.floor)
+    copy_row(space.unmet, space.floor)
+    for index in range(len(places)):
+        add_source(space, index, places[index, CELL])
+        trails.origins[places[index, CELL]] = index
+    cheapest_with(space, len(places), prices, math.inf, trails)
+
+
+@helper
+def _note_regions(space: Space, regions: NDArray[np.uint32], places: Table) -> None:
+    """Give the same `REGION` to places that have a way between them."""
+    for index in range(len(places)):
+        count = add_source(space, 0, places[index, CELL])
+        head = 0
+        while head < count:
+            regions[np.uint64(space.queue[head])] = index
+            count = queue_neighbours(space.queue, count, space.queue[head], space.unseen, space.height)
+            head += 1
+        places[index, REGION] = regions[places[index, CELL]]
+    copy_row(space.unseen, space.floor)
+
+
+@inlined
+def _holds(box: Box, x: int, y: int) -> bool:
+    left, top, width, height = box
+    return left <= x < left + width and top <= y < top + height
+
+
+@helper
+def _paint_trail(out: Bits, space: Space, trails: Trails, cell: int) -> None:
+    """Paint the way between a cell and its source. Each cell becomes its own parent, so no stretch is walked twice."""
+    while True:
+        _paint(out, cell)
+        parent = int(np.int64(trails.parents[cell]))
+        if parent == cell:
+            return
+        trails.parents[cell] = cell
+        _paint_corner(out, space, cell, parent)
+        cell = parent
+
+
+@helper
+def _paint_corner(out: Bits, space: Space, cell: int, near: int) -> None:
+    """If the step is diagonal, paint the cheaper cell beside it, unless one of the two is painted already."""
+    x, y = place_of(cell, space.height)
+    near_x, near_y = place_of(near, space.height)
+    if x != near_x and y != near_y and not (has_cell(out[y], near_x) or has_cell(out[near_y], x)):
+        level, upright = beside(cell, near_x - x, space.height), cell + DOWN * (near_y - y)
+        _paint(out, level if cost_of(space, level) <= cost_of(space, upright) else upright)
+
+
+@inlined
+def _paint(out: Bits, cell: int) -> None:
+    x, y = place_of(cell, len(out))
+    out[y, x >> 6] |= ONE << np.uint64(x & 63)
