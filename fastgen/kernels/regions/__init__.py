@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from fastgen.kernels.regions import culling as culling
     from fastgen.kernels.regions import detours as detours
     from fastgen.kernels.regions import hollowing as hollowing
+    from fastgen.kernels.regions import lakes as lakes
     from fastgen.kernels.regions import pockets as pockets
     from fastgen.kernels.regions import runs as runs
     from fastgen.kernels.regions import tally as tally

@@ -1,0 +1,193 @@
+"""The cheapest crossings that join the shores of lakes again.
+
+One search spreads from every shore at once, so each cell of a lake learns its way to the nearest shore. Where the ways
+to two shores meet lies a crossing. These are taken from the cheapest up, each only if its shores are still apart.
+"""
+
+import numpy as np
+
+from fastgen.core.packing import Bits, Cells
+from fastgen.kernels.arrays import Ints, Table, copy_row
+from fastgen.kernels.bit_logic import ONE
+from fastgen.kernels.bitwise import first_one, has_cell, is_set
+from fastgen.kernels.fields.planes import dilate
+from fastgen.kernels.jit import allocating, helper, inlined
+from fastgen.kernels.paths.cheapest import Prices, cheapest
+from fastgen.kernels.paths.space import Space, add_goal, add_source, set_cost
+from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of
+from fastgen.kernels.regions.runs import Runs, extent, run_from
+from fastgen.kernels.regions.union_find import join, root
+
+# A cell costs this much if the rock is 1, 2, 3 or more cells away. That keeps a crossing in the middle of a cavern.
+_COSTS = np.array([8, 4, 3, 2], np.uint8)
+
+# A landing is a stretch of one row of a shore that lies beside a lake. A table of them has these columns.
+_LAKE, _SHORE, _Y, _START, _STOP = range(5)
+# A meeting is two neighbouring cells whose ways lead to different shores. A table of them has these columns.
+_CELL, _OTHER, _PRICE = range(3)
+
+
+@allocating
+def find_landings(lakes: Runs, shores: Runs, is_sliver: Cells) -> tuple[Table, Cells]:
+    """The landings of the lakes that have several shores, and for each lake whether it is one of those."""
+    height = len(lakes.firsts) - 1
+    # The runs of two rows touch fewer times than there are runs, and a run has two ends.
+    landings = np.empty((4 * len(lakes.labels) + 2 * len(shores.labels), 5), np.int64)
+    last_shores = np.full(lakes.regions, -1, np.int64)
+    divides = np.zeros(lakes.regions, np.bool_)
+    count = 0
+    for y in range(height):
+        for run in range(lakes.firsts[y], lakes.firsts[y + 1]):
+            lake = lakes.labels[run]
+            start, stop = extent(lakes.ends, run)
+            for row in range(max(y - 1, 0), min(y + 2, height)):
+                left, right = start - (row == y), stop + (row == y)
+                for near in range(run_from(shores, left, row), shores.firsts[row + 1]):
+                    near_start, near_stop = extent(shores.ends, near)
+                    if near_start >= right:
+                        break
+                    shore = shores.labels[near]
+                    if is_sliver[shore]:
+                        continue
+                    divides[lake] |= 0 <= last_shores[lake] != shore
+                    last_shores[lake] = shore
+                    landing = landings[count]
+                    landing[_LAKE], landing[_SHORE], landing[_Y] = lake, shore, row
+                    landing[_START], landing[_STOP] = max(near_start, left), min(near_stop, right)
+                    count += 1
+    return landings[:count], divides
+
+
+@allocating
+def cross(
+    crossings: Bits, walls: Bits, lakes: Runs, divides: Cells, landings: Table, shores: int, space: Space, parents: Ints
+) -> None:
+    """Set the cells of the `crossings`. `parents` becomes a union-find of cells, with a set for each shore."""
+    sources = _open_landings(space, parents, landings, divides, shores)
+    if not sources:
+        return
+    _open_lakes(space, lakes, divides, walls)
+    cheapest(space, sources, Prices(0.0, float(_COSTS[-1]), float(_COSTS[0])), np.inf)
+    meetings = _find_meetings(space, parents)
+    for meeting in _cheapest_first(meetings):
+        cell, other = meetings[meeting, _CELL], meetings[meeting, _OTHER]
+        if root(parents, cell) != root(parents, other):
+            _lay(crossings, space, parents, cell)
+            _lay(crossings, space, parents, other)
+            join(parents, cell, other)
+    for word in range(len(space.floor)):  # This closes every cell, ready for the next map.
+        space.floor[word] = space.unseen[word] = space.unmet[word] = space.goals[word] = 0
+
+
+@allocating
+def _open_landings(space: Space, parents: Ints, landings: Table, divides: Cells, shores: int) -> int:
+    """Make sources of the landings that matter, and count them. Those of one shore share a parent."""
+    heads = np.zeros(shores, np.int64)
+    count = np.int64(0)
+    for landing in landings:
+        if not divides[landing[_LAKE]]:
+            continue
+        shore = landing[_SHORE]
+        for x in range(landing[_START], landing[_STOP]):
+            cell = cell_at(x, landing[_Y], space.height)
+            if not has_cell(space.floor, cell):
+                heads[shore] = heads[shore] or cell
+                parents[cell] = heads[shore]
+                set_cost(space, cell, _COSTS[-1])
+                count = add_source(space, count, cell)
+    return count
+
+
+@allocating
+def _open_lakes(space: Space, lakes: Runs, divides: Cells, walls: Bits) -> None:
+    near_rock = np.empty((len(_COSTS) - 1, *walls.shape), np.uint64)
+    step = np.int64(1)
+    for ring in range(len(near_rock)):
+        copy_row(near_rock[ring].reshape(-1), (near_rock[ring - 1] if ring else walls).reshape(-1))
+        dilate(near_rock[ring], step, step, step, step)
+    for y in range(len(walls)):
+        for run in range(lakes.firsts[y], lakes.firsts[y + 1]):
+            if divides[lakes.labels[run]]:
+                start, stop = extent(lakes.ends, run)
+                for x in range(start, stop):
+                    clear_rings = 0
+                    for ring in range(len(_COSTS) - 1):
+                        clear_rings += not is_set(near_rock[ring], x, y)
+                    set_cost(space, cell_at(x, y, space.height), _COSTS[clear_rings])
+
+
+@allocating
+def _find_meetings(space: Space, parents: Ints) -> Table:
+    """Put each cell in the set of its nearest shore, and list where two sets meet."""
+    cells = space.queue  # The search is over, so its queue is free.
+    count = 0
+    for word in range(len(space.floor)):
+        rest = space.floor[word]
+        while rest:
+            cell = cells[count] = 64 * word + first_one(rest)
+            if space.lengths[cell]:
+                parents[cell] = _shoreward(space, cell)
+            count += 1
+            rest &= rest - ONE
+    for cell in cells[:count]:
+        parents[cell] = root(parents, cell)
+    meetings = np.empty((2 * count, 3), np.int64)
+    found = 0
+    for cell in cells[:count]:
+        for other in (beside(cell, 1, space.height), cell + DOWN):
+            if has_cell(space.floor, other) and parents[other] != parents[cell]:
+                meetings[found, _CELL] = cell
+                meetings[found, _OTHER] = other
+                meetings[found, _PRICE] = space.lengths[cell] + space.lengths[other]
+                found += 1
+    return meetings[:found]
+
+
+@allocating
+def _cheapest_first(meetings: Table) -> Table:
+    """The order of the meetings by price. It is a counting sort, which is also much quicker to compile than numba's."""
+    highest = 0
+    for price in meetings[:, _PRICE]:
+        highest = max(highest, price)
+    starts = np.zeros(highest + 2, np.int64)
+    for price in meetings[:, _PRICE]:
+        starts[price + 1] += 1
+    for price in range(highest):
+        starts[price + 1] += starts[price]
+    order = np.empty(len(meetings), np.int64)
+    for meeting in range(len(meetings)):
+        price = meetings[meeting, _PRICE]
+        order[starts[price]] = meeting
+        starts[price] += 1
+    return order
+
+
+@inlined
+def _shoreward(space: Space, cell: int) -> int:
+    """The next cell on the way to the nearest shore. Ties always go the same way, which keeps crossings straight."""
+    best, least = cell, space.lengths[np.uint64(cell)]
+    for near in _neighbours(space, cell):
+        length = space.lengths[np.uint64(near)]
+        is_better = has_cell(space.floor, near) & (length < least)
+        best = near if is_better else best
+        least = length if is_better else least
+    return best
+
+
+@helper
+def _lay(crossings: Bits, space: Space, parents: Ints, cell: int) -> None:
+    """Set the cells from `cell` to its shore. It stops beside a crossing that leads there, so none run side by side."""
+    previous = cell
+    while space.lengths[cell]:
+        x, y = place_of(cell, space.height)
+        crossings[y, x >> 6] |= ONE << np.uint64(x & 63)
+        add_goal(space, cell)  # The search is over, so its goals can record the cells that are laid.
+        for near in _neighbours(space, cell):
+            if near != previous and has_cell(space.goals, near) and root(parents, near) == root(parents, cell):
+                return
+        previous, cell = cell, _shoreward(space, cell)
+
+
+@inlined
+def _neighbours(space: Space, cell: int) -> tuple[int, int, int, int]:
+    return cell - DOWN, cell + DOWN, beside(cell, -1, space.height), beside(cell, 1, space.height)

@@ -1,0 +1,99 @@
+"""Lava, deep water and chasms that never cut the floor in two."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated
+
+import numpy as np
+from pydantic import AfterValidator, Field
+
+from fastgen import kernels
+from fastgen.core.checks import bad_value
+from fastgen.core.geometry import Area
+from fastgen.core.packing import Bits
+from fastgen.fields.algebra import Mask
+from fastgen.fields.cells import places_in
+from fastgen.maps.given import layer_name
+from fastgen.maps.patch import LOCKS, Patch
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
+from fastgen.pipeline.stage import Additions, Demands, Stage, Step
+
+LayerName = Annotated[str, AfterValidator(layer_name)]
+
+
+class Obstacle(Stage):
+    """Turn the floor of a mask into wall on a layer, such as lava, and leave crossings where that would cut the floor.
+
+    It never splits a region, digs rock, or covers a place or a lock. It leaves corridors of one cell's width alone, and
+    covers a sliver of shore rather than cross to it. Its cells are locked, so no later stage makes floor of them.
+
+    >>> from fastgen.fields import X
+    >>> hall = fastgen.Sketch("/".join(["############", *["#..........#"] * 5, "############"]))
+    >>> print(hall.then(Obstacle("lava", (X > 4) & (X < 7))).generate())
+    ############
+    #....##....#
+    #....##....#
+    #..........#
+    #....##....#
+    #....##....#
+    ############
+    """
+
+    needs_whole = "whether a lake cuts the floor in two depends on all of the map"
+
+    name: Annotated[LayerName, Field(description="The layer of the cells that it covers.", examples=["lava"])]
+    where: Annotated[Mask, Field(description="The cells to cover.", examples=["Clouds(12) < 0.15"])]
+    _: KW_ONLY
+    crossing: Annotated[LayerName | None, Field(description="A layer for the crossings, such as bridge.")] = None
+
+    def __post_init__(self) -> None:
+        if self.crossing == self.name:
+            raise bad_value("crossing", self.crossing, "should differ from name, since a crossing is floor")
+
+    @property
+    def additions(self) -> Additions:
+        return Additions(layers=(self.name, self.crossing) if self.crossing else (self.name,))
+
+    def added_to(self, earlier: Chain) -> Chain:
+        # A step of its own locks the cells, since the layers of a step that locks are taken for set pieces.
+        return earlier.then(self).then(_Locking(self.name))
+
+    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
+        covered, crossings = self._cover(patch, wanted, context)
+        walls = patch.bits | covered
+        earlier = patch.planes.get
+        nothing = np.uint64(0)
+        planes = {self.name: covered | earlier(self.name, nothing) & walls}
+        if self.crossing:
+            planes[self.crossing] = crossings | earlier(self.crossing, nothing) & ~covered
+        return Patch(walls, wanted, planes=planes)
+
+    def demands(self, backend: str) -> Demands:
+        return Demands(working_bytes=32)
+
+    def _cover(self, patch: Patch, wanted: Area, context: Context) -> tuple[Bits, Bits]:
+        """The cells that become wall, and those of the crossings."""
+        masks = np.array(self.where.bits(context, wanted), order="C")
+        spared = places_in(patch, wanted) | patch.planes.get(LOCKS, np.uint64(0))
+        covered, crossings = np.zeros((2, *patch.bits.shape), np.uint64)
+        space = kernels.paths.space.new_space(wanted.width, wanted.height, np.uint32, np.uint8, True, True)
+        parents = np.empty(len(space.lengths), np.int32)
+        maps = patch.editable().bits
+        kernels.regions.lakes.cover(covered, crossings, maps, masks, spared, wanted.width, (*space,), parents)
+        return covered, crossings
+
+
+class _Locking(Step):
+    """Lock the cells of a layer."""
+
+    changes_cells = False
+    additions = Additions(locks=True)
+
+    def __init__(self, layer: str) -> None:
+        self.layer = layer
+
+    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
+        return patch._replace(planes={LOCKS: patch.planes[self.layer] | patch.planes.get(LOCKS, np.uint64(0))})
+
+    def demands(self, backend: str) -> Demands:
+        return Demands(cost=1, most_cells=2**25)
