@@ -15,7 +15,7 @@ def set_pieces(patch: Patch, provenance: Provenance) -> Bits | None:
     """The walls and floor of the set pieces, or None if the maps have no such layer."""
     if not patch.planes:
         return None
-    stages = provenance.recipe.parts[1:] if provenance.recipe else ()
-    names = {VAULT_LAYER, *(name for stage in stages if stage.additions.locks for name in stage.additions.layers)}
+    slots = provenance.recipe.plan.chain.flattened if provenance.recipe else ()
+    names = {VAULT_LAYER, *(name for slot in slots if slot.additions.locks for name in slot.additions.layers)}
     planes = [plane for name, plane in patch.layers.items() if name in names]
     return reduce(np.bitwise_or, planes) if planes else None

@@ -13,7 +13,12 @@ from typing import Any
 from fastgen import fields
 from fastgen.core.checks import bad_value, suggestion
 from fastgen.fields.algebra import Field, Mask, as_number
-from fastgen.pipeline.expression import MAX_DEPTH, MAX_LENGTH, TOO_DEEP, TOO_LONG
+from fastgen.pipeline.expression import MAX_DEPTH, MAX_LENGTH, TOO_DEEP
+
+# This pattern matches a string in Python's quotes. One that is never closed runs to the end.
+QUOTED = r"""(?:'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?)"""
+
+_QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|[#\\]")
 
 _OPERATORS: dict[type[ast.AST], Any] = {
     ast.Add: operator.add,
@@ -39,7 +44,7 @@ def names() -> dict[str, Any]:
 
 def read(parameter: str, text: str) -> Any:
     """The field, mask or number that `text` stands for. A mistake raises a ValueError that has a `span_of`."""
-    return _Reader(parameter, text).read()
+    return Reader(parameter, text).read()
 
 
 def span_of(error: Exception) -> tuple[int, int] | None:
@@ -47,18 +52,24 @@ def span_of(error: Exception) -> tuple[int, int] | None:
     return getattr(error, "span", None)
 
 
-class _Reader:
+class Reader:
+    """It reads one text. A subclass may know more names, methods and kinds of argument."""
+
+    max_length = MAX_LENGTH
+    max_depth = MAX_DEPTH
+
     def __init__(self, parameter: str, text: str) -> None:
         self.parameter = parameter
         self.text = text
-        self.line = re.sub(r"\s", " ", text[:MAX_LENGTH]).lstrip()  # A long expression may take several lines.
+        self.line = re.sub(r"\s", " ", text[: self.max_length]).lstrip()  # A long expression may take several lines.
         self.indent = len(text) - len(self.line)
         self.names: dict[str, Any] = names() | {"abs": abs, "inf": math.inf}
 
     def read(self) -> Any:
-        if len(self.text) > MAX_LENGTH:
-            raise self._mistake(MAX_LENGTH, len(self.text), f"the text {TOO_LONG}")
-        if stray := re.search(r"[#\\\0\ud800-\udfff]", self.text):
+        if len(self.text) > (most := self.max_length):
+            raise self._mistake(most, len(self.text), f"the text should be at most {most:,} characters long")
+        unquoted = (found for found in _QUOTED_OR_COMMENT.finditer(self.text) if found[0] in ("#", "\\"))
+        if stray := re.search(r"[\0\ud800-\udfff]", self.text) or next(unquoted, None):
             raise self._mistake(*stray.span(), f"{stray[0]!r} has no meaning here")
         try:
             tree = ast.parse(self.line, mode="eval")
@@ -71,10 +82,10 @@ class _Reader:
 
     def _value(self, node: ast.expr, depth: int) -> Any:
         try:
-            if depth > MAX_DEPTH + 1:  # The last level may be the sign of a number.
+            if depth > self.max_depth + 1:  # The last level may be the sign of a number.
                 raise ValueError(f"the text {TOO_DEEP}")
             return self._worked_out(node, depth + 1)
-        except (ValueError, TypeError, ArithmeticError) as error:
+        except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
             if span_of(error):
                 raise
             raise self._mistake(self._index(node.col_offset), self._index(node.end_col_offset), str(error)) from None
@@ -105,17 +116,19 @@ class _Reader:
         raise ValueError(f"only numbers, + - * / < <= > >= & | ~, clip and {', '.join(self.names)} can stand here")
 
     def _call(self, function: ast.expr, arguments: list[ast.expr], keywords: list[ast.keyword], depth: int) -> Any:
-        match function:
-            case ast.Name(name) if callable(self.names.get(name)):
-                called = self.names[name]
-            case ast.Attribute(field, "clip") if isinstance(owner := self._value(field, depth), Field):
-                called = owner.clip
-            case _:
-                raise ValueError(f"{self._value(function, depth)!r} takes no arguments")
+        called = self._function(function, depth)
         named = {keyword.arg: self._argument(keyword.value, depth) for keyword in keywords if keyword.arg}
         if len(named) < len(keywords):
             raise ValueError("give each keyword once, by its name")
         return called(*(self._argument(each, depth) for each in arguments), **named)
+
+    def _function(self, node: ast.expr, depth: int) -> Any:
+        match node:
+            case ast.Name(name) if callable(self.names.get(name)):
+                return self.names[name]
+            case ast.Attribute(field, "clip") if isinstance(owner := self._value(field, depth), Field):
+                return owner.clip
+        raise ValueError(f"{self._value(node, depth)!r} takes no arguments")
 
     def _argument(self, node: ast.expr, depth: int) -> Any:
         """Only here can a name in quotes stand, so it is never added to or multiplied."""

@@ -12,6 +12,11 @@ class Versions(NamedTuple):
     generator: int
     stages: dict[str, int]  # The names of the stages that are past version 1, with their versions.
 
+    @property
+    def revisions(self) -> int:
+        """What a recipe with these versions adds to the version of a stage that holds it."""
+        return sum(version - 1 for version in (self.generator, *self.stages.values()))
+
 
 class VersionChange(NamedTuple):
     name: str  # of a recipe or a stage

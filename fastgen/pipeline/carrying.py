@@ -40,14 +40,14 @@ def _without_buried_places(made: Patch, context: Context) -> Patch:
         if not isinstance(name, str):
             return places
         if PICKS in made.planes:
-            lost = _has_any_on(places, made.bits & made.planes[PICKS], made.area)
+            lost = has_any_on(places, made.bits & made.planes[PICKS], made.area)
             context.fail(lost, f"walled up the place {name!r}: pick it after the stages that change cells")
         return on_floor(places, made.bits, made.area)
 
     return made._replace(marks=made.marks.each(unburied))
 
 
-def _has_any_on(places: Ragged, plane: Bits, area: Area) -> NDArray[np.bool_]:
+def has_any_on(places: Ragged, plane: Bits, area: Area) -> NDArray[np.bool_]:
     """Whether each map has a place on a set bit of `plane`."""
     return np.diff(on_floor(places, ~plane, area).starts) > 0
 

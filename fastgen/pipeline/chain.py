@@ -103,6 +103,41 @@ class Chain(NamedTuple):
         return math.prod(slot.step.enlargement for slot in self.slots)
 
     @property
+    def longest_room(self) -> int:
+        """The longest side that a room can have after these steps."""
+        longest = 0
+        for slot in self.slots:
+            longest = max(longest * slot.step.enlargement, slot.step.longest_room)
+        return longest
+
+    @property
+    def flattened(self) -> list[Slot]:
+        """The steps that make what the map holds. One that runs another recipe gives way to that recipe's steps."""
+        slots = []
+        for slot in self.slots:
+            inner = slot.step.inner_chain
+            slots += inner.flattened if inner else [slot]
+        return slots
+
+    @property
+    def sources(self) -> list[Source]:
+        """Its own source, and those of the recipes that its steps run."""
+        return [slot.step for slot in self.flattened if isinstance(slot.step, Source)]
+
+    @property
+    def additions(self) -> Additions:
+        """All that these steps may add."""
+        each = [slot.additions for slot in self.slots]
+        return Additions(
+            layers=tuple(dict.fromkeys(name for added in each for name in added.layers)),
+            places=tuple(dict.fromkeys(name for added in each for name in added.places)),
+            rooms=any(added.rooms for added in each),
+            locks=any(added.locks for added in each),
+            picks=any(added.picks for added in each),
+            is_final=any(added.is_final for added in each),
+        )
+
+    @property
     def versions(self) -> dict[str, int]:
         """The names of the stages that are past version 1, with their versions."""
         versions: dict[str, int] = {}
@@ -123,7 +158,9 @@ class Chain(NamedTuple):
 
     def check_names(self, names: Collection[str], reader: object) -> None:
         """Refuse a name of places or of a layer that none of these steps can have made."""
-        if not names or not self.source or self.source.has_any_names or any(slot.is_users_own for slot in self.slots):
+        if not names or not self.source:
+            return
+        if any(source.has_any_names for source in self.sources) or any(slot.is_users_own for slot in self.flattened):
             return
         made = dict.fromkeys(name for slot in self.slots for name in (*slot.additions.layers, *slot.additions.places))
         if unknown := min(set(names) - made.keys(), default=None):

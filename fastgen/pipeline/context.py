@@ -52,6 +52,7 @@ class Context(NamedTuple):
         tries: For maps that are being drawn again, how many tries each has had before.
         report: Where `fail` reports, if maps can be drawn again.
         kept: It has a key for each costly field that the steps read more than once, where that may keep its work.
+        outer: If the step is part of a recipe that another step runs, that step's context.
         subset: Which maps these are, if this context was made by `of`.
         carried: The earlier marks and planes, to which the method `patch` adds.
 
@@ -72,6 +73,7 @@ class Context(NamedTuple):
     tries: Rows | None = None
     report: Callable[[Cells, Callable[[int], str]], None] | None = None
     kept: dict[Any, Any] | None = None
+    outer: "Context | None" = None
     subset: Subset | None = None
     carried: Carried = Carried()
 
@@ -93,6 +95,11 @@ class Context(NamedTuple):
         with np.errstate(over="ignore"):
             return hash_at(stage_key(keys, TURNS), self.turn).view(np.int64)
 
+    def inner_seeds(self, constant: int) -> list[int]:
+        """Seeds for a recipe that this step runs. They differ from step to step, but not from try to try."""
+        with np.errstate(over="ignore"):
+            return hash_at(stage_key(keys_of(self.seeds), constant), self.turn).view(np.int64).tolist()
+
     def random(self, area: Area, salt: int = 0) -> NDArray[np.float64]:
         """A number from 0 up to 1 for each cell of `area`, `[map, y, x]`.
 
@@ -107,6 +114,8 @@ class Context(NamedTuple):
     def naming(self, index: int) -> str:
         """The start of a message about one map of the patch. It names the stage and the seed."""
         stage = f"{self.kind} number {self.turn + 1}" if self.turn else self.kind
+        if self.outer:  # These seeds were worked out from the user's, which that context has.
+            return f"{self.outer.naming(index)}in its recipe, {stage}: "
         return f"{stage}, seed {brief(self.seeds[index])}: "
 
     def fail(self, failed: ArrayLike, reason: str | Callable[[int], str]) -> None:

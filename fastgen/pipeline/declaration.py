@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any, ClassVar, TypeVar, dataclass_transform, get_type_hints
 
@@ -120,6 +120,19 @@ def positional(kind: type) -> list[str]:
 
 def field_values(made: Declaration) -> dict[str, Any]:
     return {field.name: getattr(made, field.name) for field in fields_of(type(made))}
+
+
+def held_by(made: Declaration, kind: type[Declared]) -> list[Declared]:
+    """Its parameters of this `kind`, also those within a list, a tuple or a dict."""
+    return list(_among(field_values(made).values(), kind))
+
+
+def _among(values: Iterable[object], kind: type[Declared]) -> Iterator[Declared]:
+    for value in values:
+        if isinstance(value, kind):
+            yield value
+        elif isinstance(value, list | tuple | dict):
+            yield from _among(value.values() if isinstance(value, dict) else value, kind)
 
 
 def chosen_fields(made: Declaration) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from fastgen.core.geometry import ENDLESS, Area
-from fastgen.pipeline.declaration import Declaration, as_call, field_values, is_users_own
+from fastgen.pipeline.declaration import Declaration, as_call, held_by, is_users_own
 
 # These limits hold in Python as in text, so that whatever can be built can be saved and read again.
 MAX_LENGTH = 4_000
@@ -126,8 +126,8 @@ class Expression(Declaration):
 
 
 def expressions_in(declaration: Declaration) -> list[Expression]:
-    """The fields and masks among a declaration's parameters, also within a list, a tuple or a dict."""
-    return list(_expressions_among(field_values(declaration).values()))
+    """The fields and masks among a declaration's parameters."""
+    return held_by(declaration, Expression)
 
 
 def repeated_in(expressions: Iterable[Expression]) -> list[Expression]:
@@ -139,14 +139,6 @@ def repeated_in(expressions: Iterable[Expression]) -> list[Expression]:
 def revisions_of(expressions: Iterable[Expression]) -> int:
     """What these fields and masks add to the version of whatever holds them."""
     return sum(each.version - 1 for each in expressions)
-
-
-def _expressions_among(values: Iterable[object]) -> Iterator[Expression]:
-    for value in values:
-        if isinstance(value, Expression):
-            yield value
-        elif isinstance(value, list | tuple | dict):
-            yield from _expressions_among(value.values() if isinstance(value, dict) else value)
 
 
 def literal(value: Any) -> str:

@@ -40,6 +40,7 @@ class Job(NamedTuple):
     tries: Rows | None = None  # For maps that are being drawn again, this is how many tries each has had before.
     failures: list[Failure] | None = None  # Steps report here. Without it, no map can be drawn again.
     kept: dict[Any, Any] | None = None  # See `Context`.
+    outer: Context | None = None  # This too is as in `Context`.
 
 
 class _Stop(NamedTuple):
@@ -111,6 +112,11 @@ class Plan:
         return ENDLESS_WINDOWS if self.is_endless else self.world
 
     @property
+    def halo(self) -> int:
+        """How far from a cell its last leg looks."""
+        return self._legs[-1].halo
+
+    @property
     def shortest_band(self) -> int:
         """The fewest rows worth making at once. A thinner band would spend too much time on its halo."""
         return self._legs[-1].side_for(8, 64)
@@ -161,6 +167,17 @@ class Plan:
             out[:] = made.bits
         return made
 
+    def run_within(self, outer: Context, wanted: Area, seeds: Sequence[Seed]) -> Patch:
+        """Make `wanted` for a step of another plan, with its locks. A map that fails here fails for that step."""
+        self.budget.check(len(seeds), wanted, None)
+        job = Job(seeds, outer.backend, threads=1, tries=outer.tries, outer=outer)
+        if outer.report is None:
+            return self._run_legs(wanted, job, None, None)
+        drawn = self._draw(wanted, job, None, None)
+        for failure in drawn.failures:
+            outer.report(failure.failed, failure.explain)
+        return drawn.patch
+
     def _draw(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Drawn:
         failures: list[Failure] = []
         return Drawn(self._run_legs(wanted, job._replace(failures=failures), given, out), failures)
@@ -196,13 +213,13 @@ class _Leg:
         self.world = slots[-1].world_after
         self._whole_route = _route(slots, self.world)
         self._scales: list[tuple[Slot, int]] = []  # Each number is how many times later steps enlarge that step's map.
-        self._halo = 0  # This is counted in cells of the result.
+        self.halo = 0  # This is counted in cells of the result.
         scale = 1
         for slot in reversed(slots):
             self._scales.append((slot, scale))
             if not self.needs_whole:
                 scale *= slot.step.enlargement
-                self._halo += scale * slot.halo
+                self.halo += scale * slot.halo
         self._grain = min(max(slot.demands("auto").grain * scale for slot, scale in self._scales), _LONGEST_SIDE)
 
     def most_cells(self, backend: str) -> int:
@@ -210,7 +227,7 @@ class _Leg:
 
     def side_for(self, halos: int, least: int) -> int:
         """A side for a piece that is `halos` times as long as the halo, and at least `least` cells."""
-        return self._grain * ceil_div(max(min(halos * self._halo, _LONGEST_SIDE), least), self._grain)
+        return self._grain * ceil_div(max(min(halos * self.halo, _LONGEST_SIDE), least), self._grain)
 
     def run(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Patch:
         cells = wanted.width * wanted.height
@@ -250,8 +267,8 @@ class _Leg:
             else:
                 patch = _run_at(stop, job, patch, out if stop is route[-1] else None)
         assert patch  # There is always a step.
-        # The planes that are not layers end with the plan.
-        return patch._replace(planes=patch.layers) if self._is_last and patch.planes else patch
+        # The planes that are not layers end with the outermost plan.
+        return patch._replace(planes=patch.layers) if self._is_last and patch.planes and not job.outer else patch
 
 
 def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Patch:
@@ -273,6 +290,7 @@ def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Pat
         job.tries,
         report,
         job.kept,
+        job.outer,
     )
     try:
         made = run_step(slot.step, context, slot.world_after)

@@ -60,6 +60,16 @@ class Step:
     def additions(self) -> Additions:
         return Additions()
 
+    @property
+    def longest_room(self) -> int:
+        """The longest side of any room that it adds, so that a later stage can see a whole room from a window."""
+        return 0
+
+    @property
+    def inner_chain(self) -> "Chain | None":
+        """The steps of a recipe that it runs itself."""
+        return None
+
     def needs(self, wanted: Area, world: Area) -> Area:
         """The area that `wanted` depends on, even beyond the world. Override it to be more exact than the halo."""
         return wanted.shrunk(self.enlargement).grown(self.halo)

@@ -11,23 +11,20 @@ fastgen cave 80x50 --connect --seed 'my cave'
 import re
 import shlex
 
+from fastgen import stages
 from fastgen.core.seeds import Seed, seed_text
-from fastgen.fields.text import names
+from fastgen.fields.text import QUOTED, names
 from fastgen.pipeline.declaration import parameters, positional
-from fastgen.recipes.as_data import is_portable
+from fastgen.recipes.as_data import RECIPES, is_portable
 from fastgen.recipes.as_text import field_texts, flag, stage_text
 from fastgen.recipes.request import Request
 
 _UNTYPABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_QUOTED_OR_NAME = re.compile(r"""(['"])(?:\\.|[^\\])*?\1|\w+""")
+_QUOTED_OR_NAME = re.compile(rf"{QUOTED}|\w+")
 
 
 def python_line(request: Request) -> str:
-    base, *added = request.recipe.parts
-    recipe = f"fastgen.{base!r}"
-    if added:
-        recipe += f".then({', '.join(f'fastgen.stages.{stage!r}' for stage in added)})"
-    recipe = _with_modules(recipe)
+    recipe = _with_modules(repr(request.recipe))
     if request.is_batch:
         seeds = request.seeds
         listed = repr(seeds) if isinstance(seeds, range) else f"[{', '.join(map(_literal, seeds))}]"
@@ -67,8 +64,9 @@ def command_line(request: Request) -> str | None:
 
 
 def _with_modules(code: str) -> str:
-    """`code`, with the module before each rule, field and mask that it names outside quotes."""
-    modules = {"Rule": "fastgen."} | dict.fromkeys(names(), "fastgen.fields.")
+    """`code`, with the module before each recipe, rule, stage, field and mask that it names outside quotes."""
+    modules = dict.fromkeys([*RECIPES, "Rule"], "fastgen.")
+    modules |= dict.fromkeys(dir(stages), "fastgen.stages.") | dict.fromkeys(names(), "fastgen.fields.")
     return _QUOTED_OR_NAME.sub(lambda found: modules.get(found[0], "") + found[0], code)
 
 

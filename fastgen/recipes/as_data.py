@@ -8,7 +8,7 @@ from fastgen.core.checks import bad_type, bad_value, blame, place_of, suggestion
 from fastgen.pipeline.declaration import Declaration, chosen_fields, field_values, model
 from fastgen.pipeline.expression import expressions_in
 from fastgen.pipeline.stage import Stage
-from fastgen.recipes.recipe import Recipe
+from fastgen.recipes.recipe import MAX_TEXT, Recipe
 
 
 def _exported(package: Any) -> dict[str, Any]:
@@ -24,6 +24,8 @@ _KINDS = {"recipe": RECIPES, "stage": STAGES}  # A table names its class under o
 def is_portable(recipe: Recipe) -> bool:
     """Whether a recipe file can hold this recipe."""
     if any(type(part) not in (*RECIPES.values(), *STAGES.values()) for part in recipe.parts):
+        return False
+    if not all(is_portable(inner) and len(repr(inner)) <= MAX_TEXT for inner in recipe.inner_recipes):
         return False
     return all(each.is_plain_data for part in recipe.parts for each in (part, *expressions_in(part)))
 

@@ -10,14 +10,15 @@ from contextlib import suppress
 from typing import Any
 
 from fastgen.core.checks import bad_value
+from fastgen.fields.text import QUOTED
 from fastgen.pipeline.declaration import Declaration, parameters
-from fastgen.pipeline.expression import MAX_LENGTH
 from fastgen.pipeline.stage import Stage
 from fastgen.recipes.as_data import kind_named, plain_fields, stages_from
 
 PYTHON_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
 
 _KEY = re.compile(r"(?:^|,)\s*([A-Za-z][\w-]*)\s*=")
+_QUOTED_OR_PUNCTUATION = re.compile(rf"{QUOTED}|[(),]")
 
 
 def flag(name: str) -> str:
@@ -65,17 +66,30 @@ def _pairs(listed: str, schemas: dict[str, dict[str, Any]]) -> Iterator[tuple[st
     """Each key and its value. A value may hold commas, and within an expression's brackets even `,key=`."""
     key = next(iter(schemas), "")
     start = 0
+    least_end = 0 if _KEY.match(listed) else _least_end(listed, start, schemas.get(key, {}))
     for found in _KEY.finditer(listed):
-        value = listed[start : found.start()]
-        is_expression = "expression" in schemas.get(key, {}) and len(value) <= MAX_LENGTH
-        if is_expression and value.count("(") > value.count(")"):
+        if found.start() < least_end:
             continue
         # In a picture, something like `,x=` is three symbols and no key.
         if "row_end" in schemas.get(key, {}) and len(found[1]) == 1:
             continue
+        value = listed[start : found.start()]
         if start or value.strip():
             yield key, value
         key = found[1].replace("-", "_").lower()
         start = found.end()
+        least_end = _least_end(listed, start, schemas.get(key, {}))
     if start or listed.strip():
         yield key, listed[start:]
+
+
+def _least_end(listed: str, start: int, schema: dict[str, Any]) -> int:
+    """How far the value at `start` reaches at least. An expression runs to a comma outside brackets and quotes."""
+    if "expression" not in schema:
+        return start
+    depth = 0
+    for found in _QUOTED_OR_PUNCTUATION.finditer(listed, start):
+        depth += (found[0] == "(") - (found[0] == ")")
+        if found[0] == "," and depth <= 0:
+            return found.start()
+    return len(listed)

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
-from fastgen.core.checks import bad_type
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+
+from fastgen.core.checks import bad_type, bad_value
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.seeds import Seed, as_seed, as_seeds, seed_or_fresh
 from fastgen.core.threads import thread_count
 from fastgen.maps import Batch, Map, from_patch
 from fastgen.maps.provenance import Provenance, Versions
 from fastgen.pipeline.batches import make_batch
-from fastgen.pipeline.declaration import Declaration, unchecked
+from fastgen.pipeline.declaration import Declaration, held_by, unchecked
 from fastgen.pipeline.expression import expressions_in, revisions_of
 from fastgen.pipeline.parameters import Height, Width
 from fastgen.pipeline.plan import Job, Plan
 from fastgen.pipeline.stage import Source, Stage
 from fastgen.recipes.world import World
+
+MAX_NESTING = 8  # So many recipes may lie each within a stage of the one before.
+MAX_TEXT = 2**19  # The text of such a recipe has room for the largest sketch that a file holds.
 
 
 class Recipe(Declaration):
@@ -66,7 +71,34 @@ class Recipe(Declaration):
     def versions(self) -> Versions:
         """The versions of its generator and its stages, which a file records."""
         generator: Any = self.parts[0]
-        return Versions(generator.version + revisions_of(expressions_in(generator)), self.plan.chain.versions)
+        stages = self.plan.chain.versions
+        for stage in self.parts[1:]:
+            if revisions := sum(inner.versions.revisions for inner in held_by(stage, Recipe)):
+                name = type(stage).__name__
+                stages[name] = stages.get(name, 1) + revisions
+        return Versions(generator.version + revisions_of(expressions_in(generator)), stages)
+
+    @property
+    def inner_recipes(self) -> list["Recipe"]:
+        """The recipes that its generator and its stages have as parameters."""
+        return [inner for part in self.parts for inner in held_by(part, Recipe)]
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, schema_of: Any) -> Any:
+        """A stage takes a recipe as the thing itself, or as its text."""
+        from fastgen.recipes.reading import read_recipe  # That module imports this one.
+
+        def validate(given: object, info: ValidationInfo) -> Recipe:
+            name = str(info.field_name)
+            recipe = read_recipe(name, given) if isinstance(given, str) else given
+            if not isinstance(recipe, cls):
+                raise bad_type(name, given, "should be a recipe, such as EndlessRooms() or Cave(80, 50)")
+            if _nesting(recipe) >= MAX_NESTING:
+                raise bad_value(name, given, f"should nest recipes at most {MAX_NESTING} deep")
+            return recipe
+
+        as_text = PlainSerializer(repr), WithJsonSchema({"type": "string", "expression": "recipe"})
+        return schema_of(Annotated[Any, PlainValidator(validate), *as_text])
 
     def __post_init__(self) -> None:
         _ = self.plan  # Making the plan lets each step check the world that it will get.
@@ -156,6 +188,10 @@ class Recipe(Declaration):
     def _job(self, seeds: Sequence[Seed], backend: str, threads: int | None) -> Job:
         self.plan.check_backend(backend)
         return Job(seeds, backend, thread_count(threads))
+
+
+def _nesting(recipe: Recipe) -> int:
+    return max((1 + _nesting(inner) for inner in recipe.inner_recipes), default=0)
 
 
 class Generator(Recipe, Source):

@@ -69,7 +69,7 @@ class _AnyRooms(Recipe, Source):
 
     def demands(self, backend: str) -> Demands:
         pitch = self._pitch
-        mark_bytes = 256 / (pitch * (self._longest + 2 * self.margin + self.corridor))
+        mark_bytes = 256 / (pitch * (self.longest_room + 2 * self.margin + self.corridor))
         most_cells = 2**18 * min(pitch, 8) ** 2
         cost = 32 + 2048 // pitch**2
         return super().demands(backend)._replace(cost=cost, most_cells=most_cells, mark_bytes=mark_bytes)
@@ -79,14 +79,14 @@ class _AnyRooms(Recipe, Source):
         """The fields of the kernel's `RoomStyle`, as a plain tuple."""
         rock = round(2**16 * (1 - self.room_share))
         loops = round(2**16 * self.loops)
-        return self.min_room, self._longest, self.margin, self.corridor, int(self.shape == "walk"), rock, loops
+        return self.min_room, self.longest_room, self.margin, self.corridor, int(self.shape == "walk"), rock, loops
 
     @property
     def automatic(self) -> dict[str, int]:
-        return {"max_room": self._longest}
+        return {"max_room": self.longest_room}
 
     @property
-    def _longest(self) -> int:
+    def longest_room(self) -> int:
         return self.max_room or 2 * self.min_room + 4
 
     @property

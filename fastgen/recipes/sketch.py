@@ -11,7 +11,7 @@ from fastgen.core.drawings import symbols_in
 from fastgen.core.geometry import Area
 from fastgen.core.seeds import Seed
 from fastgen.maps import Map, as_map, patch_of, provenance_of
-from fastgen.maps.marks import Marks
+from fastgen.maps.marks import ROOMS, Marks
 from fastgen.maps.packed import contents_digest
 from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
@@ -73,6 +73,11 @@ class Sketch(Recipe, Source):
     def is_plain_data(self) -> bool:  # type: ignore[override]
         held = patch_of(self.grid)
         return self.width * self.height <= MOST_SAVED_CELLS and not (held.marks or held.planes)
+
+    @property
+    def longest_room(self) -> int:
+        rooms = patch_of(self.grid).marks.kinds.get(ROOMS)
+        return int(rooms.values[:, 2:].max(initial=0)) if rooms else 0
 
     def make(self, wanted: Area, context: Context) -> Patch:
         copies = patch_of(self.grid, as_read=True).window(wanted).of(np.zeros(len(context.seeds), np.int64))

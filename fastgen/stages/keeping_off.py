@@ -27,7 +27,7 @@ def barred_cells(where: Mask, patch: Patch, area: Area, context: Context) -> Bit
 def _names_of_set_pieces(earlier: Chain) -> set[str]:
     """The layers and places of the steps that lock cells, and of later steps that ask for those."""
     names: set[str] = set()
-    for slot in earlier.slots:
+    for slot in earlier.flattened:
         requests = [request for each in slot.expressions for request in _requests(each, names)]
         if slot.additions.locks or requests:
             names.update(slot.additions.layers, slot.additions.places)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from fastgen.kernels.placing import doorways as doorways
     from fastgen.kernels.placing import gate_sites as gate_sites
     from fastgen.kernels.placing import gates as gates
+    from fastgen.kernels.placing import overlaying as overlaying
     from fastgen.kernels.placing import picking as picking
     from fastgen.kernels.placing import scatter as scatter
     from fastgen.kernels.placing import short_walks as short_walks

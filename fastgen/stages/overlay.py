@@ -1,0 +1,180 @@
+"""Putting another recipe's map on part of this one."""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from fastgen import kernels
+from fastgen.core.checks import bad_value
+from fastgen.core.geometry import ENDLESS, Area
+from fastgen.core.packing import Bits, allocate, read_only
+from fastgen.core.ragged import Ragged
+from fastgen.fields.algebra import Mask
+from fastgen.kernels.bit_logic import ONE, select
+from fastgen.kernels.hashing import OVERLAY
+from fastgen.maps.marks import ROOMS, Kind, Marks, merged, no_rows, on_floor, touch
+from fastgen.maps.patch import PICKS, Patch, Planes
+from fastgen.pipeline.carrying import has_any_on
+from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Context
+from fastgen.pipeline.stage import Additions, Demands, Stage, Step
+from fastgen.recipes.recipe import Recipe
+
+_LONGEST_STUB = 64  # A corridor that leads nowhere is filled in for up to so many cells.
+
+
+class Overlay(Stage):
+    """Put another recipe's cells, layers and places where a mask holds.
+
+    That recipe has random numbers of its own. A room of either map that the mask cuts is filled in, and so is a
+    corridor that is left leading nowhere. Locked cells, and walls on the edge of the map, are never covered. Follow it
+    with `Connect` to join the two maps.
+
+    >>> from fastgen.fields import X
+    >>> print(fastgen.Sketch("......").then(Overlay(fastgen.Sketch("#.#.#."), where=X > 1)).generate())
+    ..#.#.
+    """
+
+    recipe: Annotated[
+        Recipe,
+        Field(description="What to put there. It is endless, or of the map's size.", examples=["EndlessRooms()"]),
+    ]
+    where: Annotated[Mask, Field(description="The cells to cover.", examples=["Clouds(80) < 0.5"])]
+
+    def added_to(self, earlier: Chain) -> Chain:
+        return earlier.then(self, _Overlaying(self, earlier), place_halo=0)
+
+
+class _Overlaying(Step):
+    """An `Overlay` after some earlier steps, whose rooms and corridors decide how far it looks."""
+
+    def __init__(self, stage: Overlay, earlier: Chain) -> None:
+        self._stage = stage
+        self._plan = stage.recipe.plan
+        self._earlier = earlier
+        self._corridors = _corridor_width(earlier), _corridor_width(self._plan.chain)
+        self._longest_seen = max(earlier.longest_room, self.longest_room)
+        # Each round of filling a stub looks across the corridor from either of its sides.
+        girth = max(self._corridors)
+        self._reach = self._longest_seen + (girth and (_LONGEST_STUB + 1) * (2 * girth - 1) + 1)
+
+    @property
+    def inner_chain(self) -> Chain:
+        return self._plan.chain
+
+    @property
+    def halo(self) -> int:
+        return self._reach + self._plan.halo
+
+    @property
+    def needs_whole(self) -> bool | str:
+        reasons = [slot.why_whole for slot in self.inner_chain.slots if slot.why_whole]
+        return f"its recipe has none, since {reasons[0]}" if reasons else not self._earlier.has_windows
+
+    @property
+    def additions(self) -> Additions:
+        return self.inner_chain.additions
+
+    @property
+    def longest_room(self) -> int:
+        return self.inner_chain.longest_room
+
+    def needs(self, wanted: Area, world: Area) -> Area:
+        return wanted.grown(self._reach)
+
+    def check(self, world: Area) -> None:
+        if self._plan.world not in (world, ENDLESS):
+            size = "as the map is" if world == ENDLESS else f"or {world.width}x{world.height} as the map is here"
+            raise bad_value("recipe", self._stage.recipe, f"should be endless, {size}")
+        if final := next((slot.stage for slot in self.inner_chain.slots if slot.additions.is_final), None):
+            raise bad_value("recipe", self._stage.recipe, f"has {final!r}, which the mask could undo: put that last")
+
+    def demands(self, backend: str) -> Demands:
+        self._plan.check_backend(backend)
+        return self._demands._replace(most_cells=min(self._plan.most_cells(backend), 2**24))
+
+    @cached_property
+    def _demands(self) -> Demands:
+        sample = Area(0, 0, 1024, 1024).within(self._plan.world) if self._plan.has_windows else self._plan.world
+        return Demands(
+            cost=4 + self._plan.work(sample) // (sample.width * sample.height),
+            mark_bytes=self._plan.budget.cell_bytes,
+            working_bytes=2 if self.needs_whole else 0,
+        )
+
+    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
+        seen = self.needs(wanted, context.world).within(context.world).word_aligned()
+        lower = patch.cut(seen)
+        upper = self._plan.run_within(context, seen, context.inner_seeds(OVERLAY))
+        covered = _coverable(self._stage.where.bits(context, seen), lower, context.world)
+        planes = _joined_planes(lower, upper, covered)
+
+        walls = context.blank() if seen == wanted else allocate(len(covered), seen)
+        below, above = map(self._side, (lower, upper), self._corridors)
+        locked = Patch(walls, seen, planes=planes).any_locked
+        kernels.placing.overlaying.overlay(walls, covered, locked, (*seen,), (*below,), (*above,), _LONGEST_STUB)
+        if layers := lower.layers | upper.layers:
+            filled = walls & ~select(covered, upper.bits, lower.bits)
+            planes = {name: plane & ~filled if name in layers else plane for name, plane in planes.items()}
+
+        shown = [_shown(lower, below, covered, wanted, context), _shown(upper, above, covered, wanted, context, True)]
+        return Patch(walls, seen, merged([marks for marks in shown if marks] or shown[:1]), planes)
+
+    def _side(self, patch: Patch, corridor: int) -> Any:
+        rooms = patch.marks.kinds.get(ROOMS) or no_rows(ROOMS, len(patch.bits))
+        rows = read_only(np.ascontiguousarray(rooms.values))
+        if self._has_undeclared_rooms and (longest := rows[:, 2:].max(initial=0)) > self._longest_seen:
+            raise ValueError(
+                f"Overlay met a room that is {longest} cells long: the step that adds it should declare its "
+                "longest_room, or needs_whole = True"
+            )
+        is_kept = np.empty(len(rows), np.bool_)
+        return kernels.placing.overlaying.Side(read_only(patch.bits), rows, rooms.starts, is_kept, corridor)
+
+    @cached_property
+    def _has_undeclared_rooms(self) -> bool:
+        """Whether a user's step may add a room that a window cannot see whole."""
+        slots = self._earlier.flattened + self.inner_chain.flattened
+        return not self.needs_whole and any(slot.is_users_own for slot in slots)
+
+
+def _corridor_width(chain: Chain) -> int:
+    """The width of the widest corridors that these steps dig, or 0. A maze is meant to have dead ends."""
+    ways = [source.straight_ways for source in chain.sources]
+    return max((each.width for each in ways if each and not each.pitch), default=0) * chain.enlargement
+
+
+def _coverable(mask: Bits, lower: Patch, world: Area) -> Bits:
+    """The cells of the mask that are neither locked nor a wall on the edge of the world."""
+    area = lower.area
+    covered = mask.copy() if lower.locked is None else mask & ~lower.locked
+    for y in (world.y - area.y, world.bottom - 1 - area.y):
+        if 0 <= y < area.height:
+            covered[:, y] &= ~lower.bits[:, y]
+    for x in (world.x - area.x, world.right - 1 - area.x):
+        if 0 <= x < area.width:
+            covered[..., x // 64] &= ~(lower.bits[..., x // 64] & ONE << np.uint64(x % 64))
+    return covered
+
+
+def _joined_planes(lower: Patch, upper: Patch, covered: Bits) -> Planes:
+    empty = np.uint64(0)
+    names = {**lower.planes, **upper.planes}
+    return {name: select(covered, upper.planes.get(name, empty), lower.planes.get(name, empty)) for name in names}
+
+
+def _shown(patch: Patch, side: Any, covered: Bits, wanted: Area, context: Context, is_upper: bool = False) -> Marks:
+    """The rooms and places of one side that are left in `wanted`. A map that loses a picked place fails."""
+    kinds: dict[Kind | str, Ragged] = {}
+    if ROOMS in patch.marks.kinds:
+        is_listed = side.is_kept if patch.area == wanted == context.world else side.is_kept & touch(side.rooms, wanted)
+        kinds[ROOMS] = patch.marks.kinds[ROOMS].where(is_listed)
+    hidden = ~covered if is_upper and patch.marks.places else covered
+    for name, places in patch.marks.places.items():
+        if PICKS in patch.planes:
+            lost = has_any_on(places, hidden & patch.planes[PICKS], patch.area)
+            context.fail(lost, f"its mask leaves out the place {name!r}: pick it after the Overlay")
+        kinds[name] = on_floor(places.where(touch(places.values, wanted)), hidden, patch.area)
+    return Marks.in_any_order(kinds)
