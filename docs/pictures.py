@@ -78,10 +78,11 @@ def from_example(page, saved, name):
 
 def level():
     from_example("levels.md", "level.png", "level.png")
+    from_example("levels.md", "floor.png", "level-floor.png")
 
 
 def worlds():
-    for name in ("halls", "mine", "island"):
+    for name in ("halls", "mine", "island", "roads", "biomes"):
         from_example("worlds.md", f"{name}.png", f"world-{name}.png")
 
 

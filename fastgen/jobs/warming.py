@@ -18,7 +18,21 @@ from fastgen.core.threads import MAX_THREADS, thread_count, undisturbed
 from fastgen.fields import Chance, Clouds, Distance, Near, Room, Wall
 from fastgen.pipeline import Stage
 from fastgen.pipeline.engines import move_to_numba
-from fastgen.stages import Connect, Paint, Pick, Scatter, Stamp, Vaults, Widen, Zoom
+from fastgen.stages import (
+    Connect,
+    Gate,
+    Obstacle,
+    Overlay,
+    Paint,
+    Pick,
+    Roads,
+    Scatter,
+    Shortcuts,
+    Stamp,
+    Vaults,
+    Widen,
+    Zoom,
+)
 
 # The longest job takes an eighth of the time of all, so more processes would only use more memory.
 _USEFUL_PROCESSES = 8
@@ -79,6 +93,7 @@ def _level() -> None:
     fastgen.RoomDungeon(40, 30).then(
         Pick("start", where=Room & ~Near(Wall, 1)),
         Pick("exit", best=steps),
+        Pick("chest", best=-steps),
         Scatter("monster", spacing=3, where=(steps > 2) & Chance(0.1 * steps)),
     ).generate(7)
 
@@ -87,9 +102,13 @@ def _level() -> None:
 # and a set of types that the docs' examples need. The slowest come first, so that the processes end together.
 JOBS: list[Callable[[], object]] = [
     _vaults,
+    lambda: fastgen.RoomDungeon(40, 30).then(Gate(), Gate()).generate(0),
+    lambda: _through(Scatter("town", spacing=3), Roads("town")),
+    lambda: _through(Obstacle("lava", Room)),
+    lambda: _through(Shortcuts()),
     lambda: fastgen.EndlessCave().then(Widen(2)).window(0, 0, 9, 9, seed=0, threads=1),
     _searches,
-    lambda: (fastgen.connect(_WALLS), fastgen.connect(_WALLS, passage=2), _through(Widen(2))),
+    lambda: (fastgen.connect(_WALLS), _through(Widen(2))),
     lambda: (_through(Stamp("#", at=(8, 8)), Connect()), _through(Stamp("#"))),
     lambda: fastgen.Cave(9, 9, connect=True).generate(0),
     lambda: fastgen.Sketch(np.ones((9, 9), bool)).then(Connect()).generate(0),  # It must be hollowed out.
@@ -97,6 +116,7 @@ JOBS: list[Callable[[], object]] = [
     lambda: fastgen.RoomDungeon(40, 40).then(Paint("wall", Room & Near(Wall, 1))).generate(0).doors,
     _fields,
     _level,
+    lambda: _through(Overlay(fastgen.Sketch(_WALLS), Wall)),
     lambda: fastgen.Maze(9, 9).generate(0),
     _unity_script,
     lambda: (fastgen.WalkDungeon(40, 40).generate(0), fastgen.CorridorDungeon(40, 40).generate(0)),

@@ -1,9 +1,14 @@
 from .connect import Connect as Connect
 from .cull import Cull as Cull
+from .gate import Gate as Gate
 from .local import Local as Local
+from .obstacle import Obstacle as Obstacle
+from .overlay import Overlay as Overlay
 from .paint import Paint as Paint
 from .pick import Pick as Pick
+from .roads import Roads as Roads
 from .scatter import Scatter as Scatter
+from .shortcuts import Shortcuts as Shortcuts
 from .smooth import Smooth as Smooth
 from .stamp import Stamp as Stamp
 from .vaults import Vaults as Vaults

@@ -70,7 +70,7 @@ def example_of(kind):
     return kind(**{name: parameters(kind)[name].get("examples", [size.get(name)])[0] for name in needed})
 
 
-STAGES = [example_of(getattr(stages, name)) for name in stages.__all__ if name != "Local"]
+STAGES = [example_of(getattr(stages, name)) for name in stages.__all__ if name not in ("Local", "Roads")]
 STAGES += [
     Local(opened, reach=2),
     Rubble(),
@@ -96,6 +96,11 @@ SOURCES = [
 ON_MARKS = [RoomDungeon(203, 150).then(Moss(), Spring(), stage) for stage in STAGES]
 ON_MARKS += [RoomDungeon(203, 150).then(Spring(), stages.Paint("wall", fields.Near(fields.Marked("spring"), 2)))]
 ON_CAVES = [Cave(203, 150, steps=2, fill=0.5).then(stage) for stage in STAGES]
+# Roads need places, which a plain map lacks.
+TOWNS = stages.Scatter("town", spacing=20)
+ON_CAVES += [Cave(203, 150).then(TOWNS, stages.Roads("town", cost=1 + 6 * fields.Clouds(14)))]
+ON_CAVES += [EndlessCave().then(TOWNS, stages.Roads("town", reach=40))]
+ON_MARKS += [RoomDungeon(203, 150).then(Moss(), TOWNS, stages.Roads("town", to=fields.Y < 30, reach=64))]
 ONCE_EACH = SOURCES + ON_CAVES
 CASES = ONCE_EACH + ON_MARKS + [RoomDungeon(203, 150).then(stage) for stage in STAGES]
 CASES += [EndlessCave().then(stage) for stage in STAGES if Cave(203, 150).then(stage).plan.has_windows]
@@ -215,9 +220,9 @@ def test_its_command_python_line_and_recipe_file_make_it_again(recipe):
         assert cli(*words).stdout == f"{request.make()}\n"
 
 
-@each([RoomDungeon(203, 150).then(stage) for stage in STAGES])
+@each([RoomDungeon(203, 150).then(stage) for stage in STAGES if not isinstance(stage, stages.Overlay)])
 def test_a_new_kind_of_plane_rides_through_it(recipe):
-    """Here its name is neither a layer's nor that of the locks."""
+    """Here its name is neither a layer's nor that of the locks. An `Overlay` is meant to cover every plane."""
     kind, seen = object(), []
 
     class Adding(Stage):
@@ -225,6 +230,8 @@ def test_a_new_kind_of_plane_rides_through_it(recipe):
             return Patch(patch.bits, patch.area, planes={kind: context.patch(pattern(wanted, 1)).bits})
 
     class Reading(Stage):
+        changes_cells = False
+
         def apply(self, patch, wanted, context):
             cells = Patch(patch.planes[kind], patch.area).walls(wanted)
             seen.append((cells == pattern(wanted, context.world.width // 203)).all())

@@ -243,7 +243,6 @@ def test_the_versions_and_code_of_its_recipe_count():
     assert not holds_code(over(Cave(40, 30)))
 
 
-@pytest.mark.skipif("Overlay" not in dir(fastgen.stages), reason="it is not exported")
 @pytest.mark.parametrize("inner", INNER, ids=range(len(INNER)))
 def test_data_the_command_and_the_python_line_hold_a_recipe_within_a_recipe(inner):
     recipe = Cave(40, 30).then(Overlay(Cave(40, 30).then(Overlay(inner, X > 9)), PATCHES))

@@ -7,8 +7,6 @@ of one turn are too far apart to affect each other, and see all that earlier tur
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
