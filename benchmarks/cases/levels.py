@@ -41,3 +41,23 @@ def furnishing(width, height, count):
         return at_exit[0] >= farthest and np.min(at_monsters) > SAFE
 
     return Race(partial(recipe.batch, range(count), threads=1), [peer], is_furnished)
+
+
+@race("1,000 floors 80x45 with ruins, loops, lava, a gate and monsters", "1,000 connected caves")
+def whole_floors():
+    fields = fastgen.fields
+    stages = fastgen.stages
+    cave = partial(fastgen.Cave, 80, 45, fill=0.54, min_floor=12)
+    steps = fields.Distance("start")
+    recipe = cave().then(
+        stages.Overlay(fastgen.RoomDungeon(80, 45), where=fields.Clouds(40) < 0.5),
+        stages.Connect(),
+        stages.Shortcuts(),
+        stages.Obstacle("lava", fields.Clouds(12) < 0.15, crossing="bridge"),
+        stages.Pick("start"),
+        stages.Pick("exit", best=steps),
+        stages.Gate("gate", key="key"),
+        stages.Scatter("monster", spacing=SPACING, where=steps > SAFE),
+    )
+    ours, caves = (partial(each.batch, range(1000), threads=1) for each in (recipe, cave(connect=True)))
+    return Race(ours, [caves], lambda made: (fastgen.metrics(made)["regions"] == 1).all())
