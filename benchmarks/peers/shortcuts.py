@@ -30,11 +30,11 @@ def _is_near(floor, width, start, goal, detour, seen, stamp, queue):
 
 @njit(cache=True)
 def dig_straight_shortcuts(floors, detour, reach):
-    """List each map's gaps, and try them shortest first. The maps have a ring of wall, and are changed in place."""
+    """List the gaps, which may slant by a cell, and try them shortest first. The maps have a ring of wall."""
     _, height, width = floors.shape
     seen = np.zeros(height * width, np.int32)
     queue = np.empty((2 * (detour + 1) ** 2, 3), np.int32)
-    gaps = np.empty((reach, height * width, 2), np.int32)
+    gaps = np.empty((reach, 2 * height * width, 3), np.int32)
     stamp = 0
     for level in range(len(floors)):
         floor = floors[level].reshape(-1)
@@ -44,18 +44,28 @@ def dig_straight_shortcuts(floors, detour, reach):
                 cell = y * width + x
                 if not floor[cell]:
                     continue
-                for step, room in ((1, width - 2 - x), (width, height - 2 - y)):
-                    for length in range(min(reach + 1, room)):
-                        if floor[cell + (length + 1) * step]:
-                            if length:
-                                gaps[length - 1, counts[length - 1]] = cell, step
-                                counts[length - 1] += 1
-                            break
+                for step, aside, room in ((1, width, width - 2 - x), (width, 1, height - 2 - y)):
+                    if floor[cell + step]:
+                        continue
+                    for drift in (0, aside, -aside):
+                        if drift and (floor[cell + drift] or floor[cell + drift + step]):
+                            continue
+                        for length in range(1, min(reach + 1, room)):
+                            ahead = cell + (length + 1) * step
+                            if floor[ahead] or floor[ahead + drift]:
+                                if not (drift and floor[ahead]):
+                                    index = counts[length - 1]
+                                    gaps[length - 1, index, 0] = cell
+                                    gaps[length - 1, index, 1] = step
+                                    gaps[length - 1, index, 2] = drift
+                                    counts[length - 1] += 1
+                                break
         for length in range(1, reach + 1):
             for index in range(counts[length - 1]):
-                start, step = gaps[length - 1, index]
-                goal = start + (length + 1) * step
+                start, step, drift = gaps[length - 1, index]
+                ahead = start + (length + 1) * step
                 stamp += 1
-                if not _is_near(floor, width, start, goal, detour, seen, stamp, queue):
-                    floor[start:goal:step] = True
+                if not _is_near(floor, width, start, ahead + drift, detour, seen, stamp, queue):
+                    floor[start:ahead:step] = True
+                    floor[ahead - step + drift] = True
     return floors

@@ -20,6 +20,7 @@ MAX_DETOUR = 400
 MAX_REACH = 32
 
 _SWAY = 2  # A wandering tunnel strays no further than this to each side.
+_SHIFT = 8  # A tunnel moves no further than this towards the middle of an even wall.
 
 
 class Shortcuts(Stage):
@@ -55,8 +56,8 @@ class _Digging(Step):
         self._sway = _SWAY if look.wanders else 0
         self._pitch = look.pitch
         # A block digs and looks no further than this beyond its edges.
-        self._digs_within = reach + self._girth + self._sway
-        self._looks_within = self._digs_within + detour // 2 + 1
+        self._digs_within = max(reach, _SHIFT + self._girth + self._sway)
+        self._looks_within = self._digs_within + max(detour // 2, _SHIFT) + 2
         self._block_side = 64 * ceil_div(self._digs_within + self._looks_within, 64)
 
     @property
@@ -85,10 +86,11 @@ class _Digging(Step):
             reach=self.reach,
             girth=self._girth,
             sway=self._sway,
+            shift=_SHIFT,
             pitch=self._pitch,
-            floor=np.empty(walls.shape[1:], np.uint64),
-            diggable=np.empty((2, *walls.shape[1:]), np.uint64),
-            gaps=np.empty((self.reach, 2, side, side // 64), np.uint64),
+            ends=np.empty((shortcuts.KINDS, *walls.shape[1:]), np.uint64),
+            diggable=np.empty((shortcuts.KINDS, *walls.shape[1:]), np.uint64),
+            gaps=np.zeros((self.reach, shortcuts.KINDS, side, side // 64), np.uint64),
             boards=kernels.placing.short_walks.boards_for(self.detour),
         )
         shortcuts.dig_shortcuts(walls, rooms, locked, context.keys, (*work,))

@@ -49,30 +49,32 @@ def before_and_after(recipe, stage, seeds):
 )
 def test_no_gap_keeps_a_long_walk(recipe, detour, reach):
     for before, after in before_and_after(recipe, Shortcuts(detour, reach=reach), 2):
-        assert (after.floor > before.floor).any() and not (after.floor < before.floor).any()
+        assert (after.floor > before.floor).any()
+        assert not (after.floor < before.floor).any()
         assert all(is_within(after.floor, *ends, detour) for ends in gaps_of(before.floor, reach))
 
 
 @pytest.mark.parametrize(("detour", "reach"), [(12, 4), (31, 6), (70, 8)])
-def test_straight_tunnels_are_those_of_a_plain_loop(detour, reach):
-    def turn(ends):
-        (y, x), (to_y, to_x) = ends
-        return to_y - y + to_x - x, to_y > y, y, x
+def test_among_rooms_only_gaps_with_a_long_walk_are_dug(detour, reach):
+    for before, after in before_and_after(fastgen.RoomDungeon(90, 50), Shortcuts(detour, reach=reach), 3):
+        explained = before.floor.copy()
+        for (y, x), (to_y, to_x) in gaps_of(before.floor, reach):
+            tunnel = np.s_[y : to_y + 1, x : to_x + 1]
+            if after.floor[tunnel].all() and not is_within(before.floor, (y, x), (to_y, to_x), detour):
+                explained[tunnel] = True
+        assert after.floor.sum() > before.floor.sum()
+        assert np.array_equal(after.floor, explained)
 
-    for before, after in before_and_after(fastgen.CorridorDungeon(60, 40), Shortcuts(detour, reach=reach), 3):
-        floor = before.floor.copy()
-        in_rooms = np.zeros_like(floor)
-        for x, y, width, height in before.rooms:
-            in_rooms[y : y + height, x : x + width] = True
-        for (y, x), (to_y, to_x) in sorted(gaps_of(before.floor, reach), key=turn):
-            dy, dx = int(to_y > y), int(to_x > x)
-            tunnel = np.s_[y + dy : to_y + dx, x + dx : to_x + dy]
-            crossed = ndimage.binary_dilation(in_rooms, np.ones((1 + 2 * dy, 1 + 2 * dx)))
-            passed = ndimage.binary_dilation(in_rooms, np.ones((1 + 2 * dx, 1 + 2 * dy)))
-            barred = passed | ndimage.binary_dilation(in_rooms, AROUND) & ~crossed
-            if not barred[tunnel].any() and not is_within(floor, (y, x), (to_y, to_x), detour):
-                floor[tunnel] = True
-        assert np.array_equal(after.floor, floor)
+
+def test_an_even_wall_gets_one_door_in_its_middle():
+    halls = fastgen.Sketch("/".join(["#########", *["#...#...#"] * 7, "#########"]))
+    assert np.flatnonzero(halls.then(Shortcuts()).generate().floor[:, 4]).tolist() == [4]
+
+
+@pytest.mark.parametrize("picture", ["#######/#.#####/#####.#/#######", "####/##.#/####/####/####/#.##/####"])
+def test_a_gap_in_a_cave_may_slant(picture):
+    regions = [ndimage.label(fastgen.Sketch(picture).then(Shortcuts(reach=n)).generate().floor)[1] for n in (2, 3)]
+    assert regions == [2, 1]
 
 
 @pytest.mark.parametrize("depth", [4, 31, 32, 64, 150])
@@ -114,13 +116,15 @@ def test_a_maze_is_opened_from_post_to_post(corridor):
     for before, after in before_and_after(maze, Shortcuts(), 3):
         assert after.walls[::pitch, ::pitch].all()
         openings, count = ndimage.label(after.floor & before.walls)
-        assert count and (np.bincount(openings.ravel())[1:] == corridor).all()
+        assert count
+        assert (np.bincount(openings.ravel())[1:] == corridor).all()
 
 
 def test_tunnels_in_caves_wander():
     halls = fastgen.Sketch("/".join(["#" * 16, *["#..##########..#"] * 9, "#" * 16]))
     rows = halls.then(Shortcuts(reach=10)).batch(range(20)).floor[:, :, 3:13].any(axis=2).sum(axis=1)
-    assert rows.min() >= 1 and rows.max() > 1
+    assert rows.min() >= 1
+    assert rows.max() > 1
 
 
 @pytest.mark.parametrize("source", [fastgen.EndlessCave(fill=0.54), fastgen.EndlessRooms()])

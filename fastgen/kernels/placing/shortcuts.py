@@ -1,8 +1,11 @@
 """Finding the gaps that take long to walk round, and digging through them.
 
-A gap is a straight stretch of wall with floor at both ends. It belongs to the fixed block that holds its first cell,
-and a block tries its gaps shortest first. Blocks take four turns, by whether their column and their row are odd. Those
-of one turn are too far apart to affect each other, and see all that earlier turns have dug.
+A gap is a straight stretch of wall with floor at both ends. Where tunnels wander, it may also slant: it is then two
+lines wide, with floor before one line and after the other.
+
+A gap belongs to the fixed block that holds its first cell, and a block tries its gaps shortest first. Blocks take four
+turns, by whether their column and their row are odd. Those of one turn are too far apart to affect each other, and see
+all that earlier turns have dug.
 """
 
 from typing import Any, NamedTuple
@@ -21,7 +24,9 @@ from fastgen.kernels.placing.short_walks import walk_length
 from fastgen.kernels.regions.tunnels import Cell, Site, dig_tunnel
 from fastgen.kernels.stopping import stop_if_failed, stoppable_kernel
 
-_ALONG_X, _ALONG_Y = range(2)
+# These are the kinds of gap. The first two are also the axes, and a kind's lowest bit is its axis.
+_ALONG_X, _ALONG_Y, _SLANTED_X, _SLANTED_Y = range(4)
+KINDS = 4
 
 
 class Work(NamedTuple):
@@ -35,10 +40,12 @@ class Work(NamedTuple):
     reach: int
     girth: int
     sway: int  # A tunnel may stray this far to each side. If it is 0, tunnels are straight.
+    shift: int  # A tunnel may move this far from its gap, towards the middle of an even wall.
     pitch: int  # The posts of a maze are this far apart. Elsewhere it is 0.
-    floor: Bits  # The rest is working memory. This plane has the floor as it was before any digging.
-    diggable: Bits  # For each axis, a plane has the cells that a tunnel along it may take.
-    gaps: Bits  # For each length and axis, a block's plane has the first cells of the gaps that are still to try.
+    # The rest is working memory, with a plane for each kind of gap.
+    ends: Bits  # A gap may end at these cells. For the straight kinds, they are the floor before any digging.
+    diggable: Bits  # A gap may run through these.
+    gaps: Bits  # For each length, these are the first cells of the block's untried gaps. It starts out clear.
     boards: Bits
 
 
@@ -47,6 +54,7 @@ class _Gap(NamedTuple):
     line: int  # This is its row if it lies along x, or else its column.
     before: int  # These two say where the floor at its ends lies on that line.
     after: int
+    drift: int  # The floor after it lies this many lines further on.
 
 
 @stoppable_kernel
@@ -87,74 +95,122 @@ def _survey(work: Work, walls: Bits, rooms: Bits, locked: Bits) -> None:
             free = cells_inside & ~(corners | locked[y, word]) if top <= y < top + inside[3] else NOTHING
             level[y, word] = free & ~level[y, word]
             upright[y, word] = free & ~upright[y, word]
-            work.floor[y, word] = cells & ~walls[y, word]
+            work.ends[_ALONG_X, y, word] = work.ends[_ALONG_Y, y, word] = cells & ~walls[y, word]
+    floor = work.ends[_ALONG_X]
+    for y in range(len(walls)):
+        below = min(y + 1, len(walls) - 1)
+        for word in range(walls.shape[1]):
+            work.ends[_SLANTED_X, y, word] = floor[y, word] | floor[below, word]
+            work.ends[_SLANTED_Y, y, word] = floor[y, word] | cells_from(floor, 64 * word + 1, y)
+            work.diggable[_SLANTED_X, y, word] = level[y, word] & level[below, word]
+            work.diggable[_SLANTED_Y, y, word] = upright[y, word] & cells_from(upright, 64 * word + 1, y)
 
 
 @helper
 def _run_block(work: Work, walls: Bits, key: Word, corner: Cell) -> None:
     """Try the gaps of a block, as far as the planes hold it."""
-    left, top = max(corner[0], 0), max(corner[1], 0)
-    rows = min(corner[1] + work.block_side, len(walls)) - top
-    words = min((corner[0] + work.block_side) >> 6, walls.shape[1]) - (left >> 6)
-    _find_gaps(work, left, top, rows, words)
+    left, top = corner
+    rows = min(work.block_side, len(walls) - top)
+    words = min(work.block_side >> 6, walls.shape[1] - (left >> 6))
+    kinds = KINDS if work.sway else 2
+    for kind in range(kinds):
+        _find_gaps(work, kind, corner, rows, words)
     for length in range(1, work.reach + 1):
-        for axis in range(2):
-            starts = work.gaps[length - 1, axis]
+        for kind in range(kinds):
+            axis = kind & 1
+            starts = work.gaps[length - 1, kind]
             for word in range(words):
                 for row in range(rows):
                     while starts[row, word]:
-                        x, y = left + 64 * word + first_one(starts[row, word]), top + row
+                        first, line = _turned(axis, left + 64 * word + first_one(starts[row, word]), top + row)
                         starts[row, word] &= starts[row, word] - ONE
-                        first, line = _turned(axis, x, y)
-                        _try_gap(work, walls, key, _Gap(axis, line, first - 1, first + length), (left, top))
-
-
-@helper
-def _find_gaps(work: Work, left: int, top: int, rows: int, words: int) -> None:
-    floor, gaps = work.floor, work.gaps
-    level, upright = work.diggable[_ALONG_X], work.diggable[_ALONG_Y]
-    for word in range(words):
-        x = left + 64 * word
-        for row in range(rows):
-            y = top + row
-            # A cell stays in one of these while it has floor behind it, and nothing but diggable wall ahead.
-            along_x = cells_from(floor, x - 1, y) & ~floor[y, x >> 6]
-            along_y = floor[y - 1, x >> 6] & ~floor[y, x >> 6] if y else NOTHING
-            for length in range(1, work.reach + 1):
-                along_x &= cells_from(level, x + length - 1, y)
-                ended = gaps[length - 1, _ALONG_X, row, word] = along_x & cells_from(floor, x + length, y)
-                along_x ^= ended
-                ended = NOTHING
-                if y + length < len(floor):
-                    along_y &= upright[y + length - 1, x >> 6]
-                    ended = along_y & floor[y + length, x >> 6]
-                gaps[length - 1, _ALONG_Y, row, word] = ended
-                along_y ^= ended
+                        gap = _Gap(axis, line, first - 1, first + length, 0)
+                        if kind == axis:
+                            _try_straight(work, walls, key, gap, corner)
+                        else:
+                            _try_slanted(work, walls, key, gap)
 
 
 @inlined
-def _try_gap(work: Work, walls: Bits, key: Word, gap: _Gap, corner: Cell) -> None:
-    if not (work.sway or _fits_corridor(work, gap)):
+def _find_gaps(work: Work, kind: int, corner: Cell, rows: int, words: int) -> None:
+    ends, diggable = work.ends[kind], work.diggable[kind]
+    dx, dy = _turned(kind & 1, 1, 0)
+    for word in range(words):
+        x = corner[0] + 64 * word
+        for y in range(max(corner[1], dy), corner[1] + rows):
+            # A cell stays here while it has floor behind it, and nothing but diggable wall ahead.
+            unended = cells_from(ends, x - dx, y - dy) & ~ends[y, x >> 6] & diggable[y, x >> 6]
+            for length in range(1, work.reach + 1):
+                to_x, to_y = x + length * dx, y + length * dy
+                if not unended or to_y == len(ends):
+                    break
+                ended = unended & cells_from(ends, to_x, to_y)
+                work.gaps[length - 1, kind, y - corner[1], word] = ended
+                unended &= ~ended & cells_from(diggable, to_x, to_y)
+
+
+@inlined
+def _try_straight(work: Work, walls: Bits, key: Word, gap: _Gap, corner: Cell) -> None:
+    if not _suits_look(work, gap):
         return
-    start, end = _turned(gap.axis, gap.before, gap.line), _turned(gap.axis, gap.after, gap.line)
-    walk = walk_length(walls, work.held[2], start, end, work.detour, work.boards)
-    if walk > work.detour:
-        _dig(work, walls, key, gap)
-    else:
+    walk = _walk_round(work, walls, gap)
+    if walk <= work.detour:
         for side in (-1, 1):
             _drop_gaps_beside(work, gap, side, work.detour - walk, corner)
+        return
+    middle = _middle_of_wall(work, walls, gap)
+    if middle.line != gap.line and _suits_look(work, middle):
+        _dig_if_far(work, walls, key, middle)
+        _dig_if_far(work, walls, key, gap)
+    else:
+        _dig(work, walls, key, gap)
 
 
 @inlined
-def _fits_corridor(work: Work, gap: _Gap) -> bool:
-    """Whether a straight tunnel has its full width from end to end. In a maze, it must lie between two posts."""
+def _try_slanted(work: Work, walls: Bits, key: Word, gap: _Gap) -> None:
+    """It comes as the first of its two lines. If either has floor at both ends, that straight gap stands for it."""
+    axis, line, before, after, _ = gap
+    if not (_has_ends(work, gap, line) or _has_ends(work, gap, line + 1)):
+        start_line, drift = (line, 1) if _is_floor(work, axis, before, line) else (line + 1, -1)
+        _dig_if_far(work, walls, key, _Gap(axis, start_line, before, after, drift))
+
+
+@inlined
+def _suits_look(work: Work, gap: _Gap) -> bool:
+    """A straight tunnel needs its full width from end to end. In a maze, it must lie between two posts."""
+    if work.sway:
+        return True
     _, first_line = _turned(gap.axis, work.held[0], work.held[1])
     if work.pitch and (first_line + gap.line) % work.pitch != 1:
         return False
     for line in range(gap.line + 1, gap.line + work.girth):
-        if not (_is_floor(work, gap.axis, gap.before, line) and _is_floor(work, gap.axis, gap.after, line)):
+        if not _has_ends(work, gap, line):
             return False
     return work.girth == 1 or _is_diggable(work, gap.axis, _bed(gap, 0, work.girth))
+
+
+@helper
+def _middle_of_wall(work: Work, walls: Bits, gap: _Gap) -> _Gap:
+    """The middle one of the like gaps that follow this one. Digging the first would put doors in rooms' corners."""
+    lines = 1
+    while lines <= 2 * work.shift and _has_ends(work, gap, gap.line + lines):
+        x, y, width, height = bed = _bed(gap, -lines, 1)
+        if has_floor(walls, x, y, width, height) or not _is_diggable(work, gap.axis, bed):
+            break
+        lines += 1
+    return _Gap(gap.axis, gap.line + max(lines - work.girth, 0) // 2, gap.before, gap.after, 0)
+
+
+@helper
+def _dig_if_far(work: Work, walls: Bits, key: Word, gap: _Gap) -> None:
+    if _walk_round(work, walls, gap) > work.detour:
+        _dig(work, walls, key, gap)
+
+
+@inlined
+def _walk_round(work: Work, walls: Bits, gap: _Gap) -> int:
+    start, end = _ends_of(gap)
+    return walk_length(walls, work.held[2], start, end, work.detour, work.boards)
 
 
 @helper
@@ -165,8 +221,7 @@ def _dig(work: Work, walls: Bits, key: Word, gap: _Gap) -> None:
         lines_before, lines_after = _free_lines(work, gap, -1), _free_lines(work, gap, 1)
         bed = _bed(gap, lines_before, lines_before + 1 + lines_after)
     left, top, _, _ = work.held
-    x, y = _turned(gap.axis, gap.before, gap.line)
-    to_x, to_y = _turned(gap.axis, gap.after, gap.line)
+    (x, y), (to_x, to_y) = _ends_of(gap)
     site = Site(work.held, (left + bed[0], top + bed[1], bed[2], bed[3]), work.girth, key)
     dig_tunnel(walls, site, (left + x, top + y), (left + to_x, top + to_y))
 
@@ -184,18 +239,28 @@ def _free_lines(work: Work, gap: _Gap, side: int) -> int:
 @inlined
 def _drop_gaps_beside(work: Work, gap: _Gap, side: int, spare_steps: int, corner: Cell) -> None:
     """Follow both faces of the wall to one side. The gaps within `spare_steps` of this one need no search."""
-    axis, line, before, after = gap
+    axis, line, before, after, _ = gap
     while True:
         next_before = _next_face(work, axis, before, line, side, 1)
         next_after = _next_face(work, axis, after, line, side, -1)
         spare_steps -= 2 + abs(next_before - before) + abs(next_after - after)
-        line, before, after = line + side, next_before, next_after
-        length = after - before - 1
-        if spare_steps < 0 or not 1 <= length <= work.reach:
+        if spare_steps < 0:
             return
-        x, y = _turned(axis, before + 1, line)
-        if 0 <= x - corner[0] < work.block_side and 0 <= y - corner[1] < work.block_side:
-            dig_cell(work.gaps[length - 1, axis], x - corner[0], y - corner[1])
+        _drop(work, _SLANTED_X + axis, min(line, line + side), before, next_after, corner)
+        _drop(work, _SLANTED_X + axis, min(line, line + side), next_before, after, corner)
+        line, before, after = line + side, next_before, next_after
+        if not 1 < after - before <= work.reach + 1:
+            return
+        _drop(work, axis, line, before, after, corner)
+
+
+@inlined
+def _drop(work: Work, kind: int, line: int, before: int, after: int, corner: Cell) -> None:
+    """Take a gap off the block's list, if it is there."""
+    x, y = _turned(kind & 1, before + 1, line)
+    x, y, length, side = x - corner[0], y - corner[1], after - before - 1, work.block_side
+    if (1 <= length <= work.reach) & (0 <= x < side) & (0 <= y < side):
+        dig_cell(work.gaps[length - 1, kind], x, y)
 
 
 @inlined
@@ -222,6 +287,17 @@ def _turned(axis: int, along: int, across: int) -> Cell:
 
 
 @inlined
+def _ends_of(gap: _Gap) -> tuple[Cell, Cell]:
+    return _turned(gap.axis, gap.before, gap.line), _turned(gap.axis, gap.after, gap.line + gap.drift)
+
+
+@inlined
+def _has_ends(work: Work, gap: _Gap, line: int) -> bool:
+    """Whether some `line` has floor level with both ends of a gap."""
+    return _is_floor(work, gap.axis, gap.before, line) and _is_floor(work, gap.axis, gap.after, line)
+
+
+@inlined
 def _bed(gap: _Gap, lines_before: int, lines: int) -> Rectangle:
     """A rectangle that is as long as the gap, and so many `lines` wide."""
     x, y = _turned(gap.axis, gap.before + 1, gap.line - lines_before)
@@ -232,7 +308,7 @@ def _bed(gap: _Gap, lines_before: int, lines: int) -> Rectangle:
 @inlined
 def _is_floor(work: Work, axis: int, along: int, line: int) -> bool:
     x, y = _turned(axis, along, line)
-    return (0 <= x < work.held[2]) & (0 <= y < work.held[3]) and is_set(work.floor, x, y)
+    return (0 <= x < work.held[2]) & (0 <= y < work.held[3]) and is_set(work.ends[axis], x, y)
 
 
 @inlined
