@@ -27,16 +27,14 @@ def walk_length(walls: Bits, width: int, start: Cell, goal: Cell, limit: int, bo
     stride = across // 64 + 1
     start_row, goal_row = start[1] - top + 1, goal[1] - top + 1
     goal_cell = 64 * stride * goal_row + goal[0] - left
-    for row in range(start_row - 1, start_row + 2):
+    highest, lowest = start_row - 1, start_row + 1  # The next step can reach only these rows, and those between.
+    for row in range(highest - 1, lowest + 2):
         _load_row(boards, walls, frame, stride, row)
     floor, reached, wave = boards[0], boards[1], boards[2]
     add_cell(reached, 64 * stride * start_row + start[0] - left)
     for steps in range(1, limit + 1):
-        # Most walks are short, so a row is loaded only as the search comes near it.
-        _load_row(boards, walls, frame, stride, start_row - steps - 1)
-        _load_row(boards, walls, frame, stride, start_row + steps + 1)
-        first = max(start_row - steps, goal_row - (limit - steps), 1)
-        last = min(start_row + steps, goal_row + (limit - steps), down)
+        first = max(highest, goal_row - (limit - steps), 1)
+        last = min(lowest, goal_row + (limit - steps), down)
         fresh = NOTHING
         for index in range((last + 1 - first) * stride):
             word = first * stride + index
@@ -44,8 +42,15 @@ def walk_length(walls: Bits, width: int, start: Cell, goal: Cell, limit: int, bo
             grown = (here | beside(reached, word) | above_or_below(reached, word, stride)) & floor[np.uint64(word)]
             wave[np.uint64(word)] = grown
             fresh |= grown ^ here
-        if has_cell(wave, goal_cell) and first <= goal_row <= last:
+        if first <= goal_row <= last and has_cell(wave, goal_cell):
             return steps
+        # Most walks are short, so a row is loaded only as the search comes near it.
+        if _has_any(wave, highest, stride):
+            highest -= 1
+            _load_row(boards, walls, frame, stride, highest - 1)
+        if _has_any(wave, lowest, stride):
+            lowest += 1
+            _load_row(boards, walls, frame, stride, lowest + 1)
         if not fresh:
             break
         reached, wave = wave, reached
@@ -57,6 +62,14 @@ def _within_walk(start: int, goal: int, limit: int, size: int) -> tuple[int, int
     """The first coordinate on one axis that a walk of `limit` steps can visit, and how many it can."""
     first = max((start + goal - limit + 1) // 2, 0)
     return first, min((start + goal + limit) // 2 + 1, size) - first
+
+
+@inlined
+def _has_any(board: Bits, row: int, stride: int) -> bool:
+    cells = NOTHING
+    for word in range(stride):
+        cells |= board[np.uint64(row * stride + word)]
+    return cells != 0
 
 
 @inlined
