@@ -8,8 +8,7 @@ from scipy import ndimage
 
 import fastgen
 from fastgen.fields import Marked, Near
-from fastgen.stages import Paint, Vaults, Zoom
-from fastgen.stages.shortcuts import Shortcuts
+from fastgen.stages import Paint, Shortcuts, Vaults, Zoom
 
 AROUND = np.ones((3, 3), bool)
 HUT = "#####/#...#/##.##"
@@ -56,7 +55,7 @@ def test_no_gap_keeps_a_long_walk(recipe, detour, reach):
 
 @pytest.mark.parametrize(("detour", "reach"), [(12, 4), (31, 6), (70, 8)])
 def test_among_rooms_only_gaps_with_a_long_walk_are_dug(detour, reach):
-    for before, after in before_and_after(fastgen.RoomDungeon(90, 50), Shortcuts(detour, reach=reach), 3):
+    for before, after in before_and_after(fastgen.RoomDungeon(150, 80), Shortcuts(detour, reach=reach), 2):
         explained = before.floor.copy()
         for (y, x), (to_y, to_x) in gaps_of(before.floor, reach):
             tunnel = np.s_[y : to_y + 1, x : to_x + 1]
