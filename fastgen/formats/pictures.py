@@ -28,9 +28,11 @@ MAX_SHEET = 10_000  # A contact sheet takes at most this many maps.
 FLOOR, WALL, GUTTER, START, EXIT, UNREACHED, DOOR = range(7)
 _ENDS = {marks.START: START, marks.EXIT: EXIT}
 _FIXED_COLOURS = bytes.fromhex("ffffff 000000 8a8f98 00a651 e5202e c9ccd1 c9781c")
-_PLACE_COLOURS = bytes.fromhex("1f5bff d01fd0 00b5c8 f2c400 5b21a8 7a4a21")
-_REGIONS = range(8, 66)
-_PLACES = range(66, 72)
+_PLACE_COLOURS = bytes.fromhex(
+    "1f5bff d01fd0 00b5c8 f2c400 5b21a8 7a4a21 ff8fb3 9be000 0b5d5d 9d8cff 8c0f3c 7a7a00 4dffc3 12237a ffb38a 8fcdff"
+)
+_REGIONS = range(8, 56)
+_PLACES = range(56, 72)
 _DISTANCES = range(72, 256)
 _LAYERS = _DISTANCES  # No picture shows both.
 
@@ -222,13 +224,17 @@ def _drawn_ends(level: Map) -> dict[int, Any]:
 
 
 def _paint_marks(painted: NDArray[np.uint8], level: Map) -> None:
-    """Paint the places and the doors. Each name of places has its own colour, until the colours run out."""
-    further = itertools.cycle(_PLACES)
-    for name, cells in level.places.items():
-        painted[cells[:, 1], cells[:, 0]] = _ENDS.get(name) or next(further)
+    """Paint the doors, then the places, and the start and the exit last, so that the rarer mark shows.
+
+    Each name of places has its own colour, until the colours run out.
+    """
     for x, y, width, height in level.doors.tolist():
         door = np.s_[max(y, 0) : y + height, max(x, 0) : x + width]
         painted[door][~level.walls[door]] = DOOR  # A door may be partly walled up.
+    further = itertools.cycle(_PLACES)
+    for name in sorted(level.places, key=_ENDS.__contains__):
+        cells = level.places[name]
+        painted[cells[:, 1], cells[:, 0]] = _ENDS.get(name) or next(further)
 
 
 def _sheet(batch: Batch, style: PictureOptions) -> Any:

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 from scipy import ndimage
 
-from fastgen import Cave, Map, distances, endpoints, generate_to, load, save
+from fastgen import Cave, Map, RoomDungeon, distances, endpoints, generate_to, load, save
 from fastgen.formats.png_chunks import SIGNATURE, read_chunks, write_chunk
+from fastgen.stages import Gate
 from tests.support import ROOT, grids, noise
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -254,6 +255,25 @@ def test_distance_darkens_the_floor_and_marks_show_the_ends():
     lengths = distances(LEVEL, start)
     between = (lengths > 0) & (lengths < lengths[end.yx])
     assert np.corrcoef(lengths[between], picture[between].sum(axis=1))[0, 1] < -0.9
+
+
+def test_a_gate_shows_above_its_door():
+    level = RoomDungeon(80, 45).then(Gate()).generate(7)
+    save("a.png", level, marks=True, scale=2)
+    picture = pixels("a.png")[::2, ::2]
+    gate = level.places["gate"][0].tolist()
+    doors = level.doors[:, :2].tolist()
+    assert gate in doors
+    assert [[x, y] for x, y in doors if picture[y, x].tolist() == picture[gate[1], gate[0]].tolist()] == [gate]
+
+
+def test_sixteen_kinds_of_place_have_their_own_colours_and_hide_no_start():
+    others = {f"kind{x}": [(x, 0)] for x in range(3, 19)}
+    places = {"start": [(0, 0), (1, 0)], "exit": [(2, 0)], "rat": [(1, 0)]}
+    save("a.png", Map(np.zeros((1, 20), bool), places=places), marks=True)
+    assert pixels("a.png")[0, 1].tolist() == pixels("a.png")[0, 0].tolist()
+    save("a.png", Map(np.zeros((1, 20), bool), places={"start": [(0, 0)], "exit": [(2, 0)]} | others), marks=True)
+    assert len(np.unique(pixels("a.png")[0, :19], axis=0)) == 19
 
 
 def test_a_contact_sheet_holds_every_map():
