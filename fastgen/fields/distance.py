@@ -22,7 +22,13 @@ from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
 
-_PLAIN_STEPS = unchecked(Number, value=1.0)
+PLAIN_STEPS = unchecked(Number, value=1.0)
+
+
+def check_cost(cost: Field) -> None:
+    """Refuse at once a cost that is wrong for any map. The search checks the others."""
+    if isinstance(cost, Number) and cost.value <= 0:
+        raise bad_value("cost", cost, "should be above 0")
 
 
 def _name_or_mask(given: object) -> str | Mask:
@@ -55,7 +61,7 @@ class Distance(Field):
     ]
     _: KW_ONLY
     cost: Annotated[Field, pydantic.Field(description="Of entering each cell: above 0, or inf to close it.")] = (
-        _PLAIN_STEPS
+        PLAIN_STEPS
     )
 
     reads_map = True
@@ -63,8 +69,7 @@ class Distance(Field):
     needs_size = True
 
     def __post_init__(self) -> None:
-        if isinstance(self.cost, Number) and self.cost.value <= 0:
-            raise bad_value("cost", self.cost, "should be above 0")
+        check_cost(self.cost)
         super().__post_init__()
 
     @property
@@ -73,7 +78,7 @@ class Distance(Field):
 
     @property
     def has_costs(self) -> bool:
-        return self.cost != _PLAIN_STEPS
+        return self.cost != PLAIN_STEPS
 
     @property
     def working_bytes(self) -> int:

@@ -9,12 +9,12 @@ import pydantic
 from fastgen import kernels
 from fastgen.analysis.arguments import Maps
 from fastgen.analysis.costs import NO_COSTS, fault_in, for_kernels
-from fastgen.analysis.paths import check_searchable, space_for
-from fastgen.core.checks import bad_value
+from fastgen.analysis.paths import DIAGONALS, check_searchable, space_for
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, allocate, crop, read_only, word_count
-from fastgen.fields.algebra import Field, Mask, Number
+from fastgen.fields.algebra import Field, Mask
 from fastgen.fields.cells import Marked, Wall
+from fastgen.fields.distance import PLAIN_STEPS, check_cost
 from fastgen.fields.lattice import tiles
 from fastgen.maps.given import layer_name
 from fastgen.maps.patch import Patch
@@ -26,7 +26,6 @@ from fastgen.pipeline.stage import Additions, Demands, Stage
 
 MAX_REACH = 512
 
-_PLAIN_STEPS = unchecked(Number, value=1.0)
 _MARGINS_IN_A_BLOCK = 4
 _WORKING_BYTES = 56  # A cell has its cost twice, a link in a bucket, and a length, parent and origin for two searches.
 
@@ -53,7 +52,7 @@ class Roads(Stage):
         Mask | None, pydantic.Field(description="A mask, such as the sea: lead each place to its nearest cell.")
     ] = None
     cost: Annotated[Field, pydantic.Field(description="Of entering each cell: above 0, or inf to close it.")] = (
-        _PLAIN_STEPS
+        PLAIN_STEPS
     )
     reach: Annotated[
         int | None, parameters.count("Most distance between a way's ends, in a straight line.", 1, MAX_REACH, usual=128)
@@ -63,8 +62,7 @@ class Roads(Stage):
     )
 
     def __post_init__(self) -> None:
-        if isinstance(self.cost, Number) and self.cost.value <= 0:
-            raise bad_value("cost", self.cost, "should be above 0")
+        check_cost(self.cost)
 
     @property
     def needs_whole(self) -> bool | str:
@@ -124,7 +122,7 @@ class Roads(Stage):
 
     def _ways_of(self, block: Area, area: Area, starts: Bits, context: Context) -> Bits:
         """One block's ways, which lie in `area`. It takes a few maps at a time, so that their costs stay in cache."""
-        roads = kernels.paths.roads
+        diagonal = DIAGONALS["octile"]
         walls = read_only(np.ascontiguousarray(Wall.bits(context, area)))
         ends = walls[:0] if self.to is None else _mouths(self.to.bits(context, area), walls)
         starts = read_only(np.ascontiguousarray(starts))
@@ -132,12 +130,12 @@ class Roads(Stage):
         check_searchable(Maps(walls, area.width, is_batch=True), _WORKING_BYTES, "Roads")
         for some, own, _ in tiles(context, area, 1, is_whole=True):
             maps = Maps(walls[some], area.width, is_batch=True)
-            costs = for_kernels(NO_COSTS if self.cost == _PLAIN_STEPS else self.cost._values(own, area), roads.DIAGONAL)
-            space = kernels.paths.space.Space(*space_for(maps, roads.DIAGONAL, costs))
+            costs = for_kernels(NO_COSTS if self.cost == PLAIN_STEPS else self.cost._values(own, area), diagonal)
+            space = kernels.paths.space.Space(*space_for(maps, diagonal, costs))
             spaces = tuple(space), tuple(space._replace(lengths=np.empty_like(space.lengths)))
             notes = np.empty((4, len(space.lengths)), np.uint32)
             limits = self.reach or 0, (*block.relative_to(area),)
-            refused = roads.lay(
+            refused = kernels.paths.roads.lay(
                 ways[some], maps.bits, area.width, costs, starts[some], ends[some], *limits, spaces, notes
             )
             if refused >= 0:

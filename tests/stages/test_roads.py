@@ -9,8 +9,7 @@ from scipy.sparse import csgraph
 
 from fastgen import Cave, EndlessTerrain, Sketch, Terrain
 from fastgen.fields import Clouds, Floor, Marked, Wall, X, Y
-from fastgen.stages import Paint, Pick, Scatter
-from fastgen.stages.roads import Roads
+from fastgen.stages import Paint, Pick, Roads, Scatter
 
 COSTS = [1, 1 + 6 * Clouds(9), 0.01 + 90 * (Clouds(4) < 0.5), 1 + math.inf * (Clouds(6, salt=1) < 0.2)]
 LAND = Terrain(139, 50, walls=Clouds(14) < 0.35)
@@ -67,6 +66,19 @@ def test_the_roads_hold_a_cheapest_tree_of_cheapest_ways(cost, spacing):
         assert tree_of(between(towns, costs, road)) == pytest.approx(tree_of(best), rel=1e-9)
         assert (joined_by(road, towns) == np.isfinite(best)).all()
         assert np.isfinite(costs[road]).all()
+
+
+@pytest.mark.parametrize("cost", COSTS)
+def test_a_large_map_that_is_searched_in_squares_has_cheapest_ways_too(cost):
+    towns = Scatter("town", spacing=30, where=abs(X - 270) < 90)
+    ways = Roads("town", cost=cost), Roads("town", to=Marked("well"), cost=cost, name="path")
+    land = Terrain(400, 290, walls=Clouds(30) < 0.2).then(Scatter("well", spacing=50), towns, *ways)
+    level = land.generate(seed=4)
+    towns, wells, costs = level.places["town"], level.places["well"], costs_of(level, cost, 4)
+    wells = wells[np.isfinite(costs[wells[:, 1], wells[:, 0]])]
+    best, by_road, by_path = (lengths_from(towns, costs, each) for each in (True, *level.layers.values()))
+    assert tree_of(by_road[:, *towns.T[::-1]]) == pytest.approx(tree_of(best[:, *towns.T[::-1]]), rel=1e-9)
+    assert by_path[:, *wells.T[::-1]].min(axis=1) == pytest.approx(best[:, *wells.T[::-1]].min(axis=1), rel=1e-9)
 
 
 def test_a_way_has_no_more_cells_than_its_steps_and_their_corners():

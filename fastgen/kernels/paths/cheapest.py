@@ -49,12 +49,13 @@ class Prices(NamedTuple):
 class Trails(NamedTuple):
     """What a search in eight directions notes about each cell that it settles.
 
-    A search that `is_backward` finds the ways *to* its sources. A cell's length then includes the cell's own cost.
+    The caller gives each source its length and parent, and those lengths are at most a step apart.
     """
 
     parents: NDArray[np.uint32]  # The next cell towards the source. A source is its own parent.
     origins: NDArray[np.uint32]  # The number that the caller gave to that source.
-    is_backward: bool
+    is_backward: bool  # The ways lead to the sources. A cell's length then includes the cell's own cost.
+    improves: bool  # Every open cell has a length already, and is entered only by a way that is at least as good.
 
 
 @helper
@@ -69,17 +70,19 @@ def cheapest_with(space: Space, count: int, prices: Prices, limit: float, trails
     # There are so many buckets to a length of 1. With a power of two, no rounding puts a cell in the wrong one.
     scale = 1.0 if _is_whole(space) else math.ldexp(1.0, 1 - math.frexp(prices.least)[1])
     last = _empty_buckets(space, prices.most * max(prices.diagonal, 1.0) * scale) - 1
+    bucket = 0
+    if trails is not None and count:
+        bucket = int(_least_length(space, count) * scale)
     for i in range(count):
         source = space.queue[i]
-        space.lengths[source] = 0
-        if trails is not None:
-            trails.parents[source] = source
-            space.lengths[source] = cost_of(space, source) * trails.is_backward
         take(space.unmet, source)
-        _put_in_bucket(space, source, int(space.lengths[source] * scale))
+        if trails is None:
+            space.lengths[source] = 0
+            _put_in_bucket(space, source, 0)
+        else:
+            _put_in_bucket(space, source, _next_bucket(space, source, bucket - 1, prices.diagonal, scale) & last)
     waiting = count
     goal = NO_GOAL
-    bucket = 0
     while waiting and goal == NO_GOAL:
         bucket = _next_filled(space.filled, bucket, last)
         if bucket > limit * scale:
@@ -90,6 +93,14 @@ def cheapest_with(space: Space, count: int, prices: Prices, limit: float, trails
             _put_in_bucket(space, cell, _next_bucket(space, cell, bucket, prices.diagonal, scale) & last)
         waiting += offered - taken
     return goal if goal != NO_GOAL and space.lengths[goal] <= limit else NO_GOAL
+
+
+@inlined
+def _least_length(space: Space, count: int) -> float:
+    least = math.inf
+    for i in range(count):
+        least = min(least, space.lengths[space.queue[i]])
+    return least
 
 
 @inlined
@@ -222,13 +233,19 @@ def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float, tra
         moves &= moves - ONE
         near = cell + _OFFSETS[way] if is_inner else neighbour(cell, way, space.height)
         there = (here if way & ONE else aslant) + cost_of(space, near) * (1.0 if way & ONE else diagonal)
-        is_new = take(space.unmet, near)
         known = space.lengths[np.uint64(near)]
-        is_better = is_new | (there < known)
-        space.lengths[np.uint64(near)] = there if is_better else known
-        if trails is not None:
+        if trails is None:
+            is_new = take(space.unmet, near)
+            is_better = is_new | (there < known)
+        else:
+            is_unmet = has_cell(space.unmet, near)
+            # A tie counts, so that a cell follows a parent whose origin has changed.
+            is_better = (there <= known) | (is_unmet & (not trails.improves))
+            is_new = is_unmet & is_better
+            space.unmet[np.uint64(near >> 6)] ^= np.uint64(is_new) << np.uint64(near & 63)
             # Cell 0 is in the frame. Writing there spares a branch that could not be predicted.
             trails.parents[np.uint64(near * is_better)] = cell
+        space.lengths[np.uint64(near)] = there if is_better else known
         space.offers[np.uint64(offered)] = near
         offered += is_new
     return offered
@@ -242,7 +259,7 @@ def cost_of(space: Space, cell: int) -> float:
 @inlined
 def moves_from(space: Space, cell: int) -> np.uint64:
     """The neighbours that a step in eight directions may reach, as nine bits."""
-    return _MOVES[_around(space.floor, cell, space.height)]  # type: ignore[no-any-return]
+    return _MOVES[_around(space.floor, cell, space.height)]
 
 
 @inlined

@@ -7,19 +7,17 @@ from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import allocating, inlined
 from fastgen.kernels.paths.cheapest import Trails, cost_of, moves_from, neighbour
+from fastgen.kernels.paths.nearest import DIAGONAL, REGION, X, Y
 from fastgen.kernels.paths.space import Space
 from fastgen.kernels.paths.strips import DOWN
 from fastgen.kernels.regions.union_find import counting, join, root
 
 # A link is a row with these columns. Its way from the first place to the second steps from `LEFT` to `ENTERED`.
 FIRST, SECOND, WEIGHT, LEFT, ENTERED = range(5)
-X, Y, CELL, REGION = range(4)  # These are the columns of a place.
 
 
 @allocating
-def links_across_borders(
-    outward: Space, inward: Space, leaving: Trails, arriving: Trails, places: int, diagonal: float
-) -> Table:
+def links_across_borders(outward: Space, inward: Space, leaving: Trails, arriving: Trails, places: int) -> Table:
     """The cheapest ways between places whose surroundings touch, after one search from them all and one to them all.
 
     However the places are split in two, the cheapest way across is among these. So each link of the cheapest tree is
@@ -34,21 +32,22 @@ def links_across_borders(
             cell = 64 * word + first_one(cells)
             cells &= cells - ONE
             first = np.int64(leaving.origins[np.uint64(cell)])
-            if not _is_surrounded(arriving, cell, first):
+            moves = _unlike(arriving, cell, first) & moves_from(inward, cell)
+            if moves:
                 if count + 8 > len(links):
                     links = with_room(links, count + 8)
-                count = _add_steps(links, count, latest, outward, inward, arriving, cell, first, diagonal)
+                count = _add_steps(links, count, latest, outward, inward, arriving, cell, first, moves)
     return links[:count]
 
 
 @inlined
-def _is_surrounded(trails: Trails, cell: int, origin: np.int64) -> bool:
-    """A quick test that all neighbours have this origin. It may fail beside a wall, and does at the end of a word."""
-    differences = np.int64(not 0 < cell & 63 < 63)
-    for dy in range(-1, 2):
-        for dx in range(-1, 2):
-            differences |= trails.origins[np.uint64(cell + DOWN * dy + dx)] ^ origin
-    return not differences
+def _unlike(trails: Trails, cell: int, origin: np.int64) -> np.uint64:
+    """The neighbours that may have another origin, as nine bits. At the end of a word, that is all of them."""
+    unlike = np.uint64(0 if 0 < cell & 63 < 63 else 511)
+    for way in range(9):
+        near = cell + DOWN * (way // 3 - 1) + way % 3 - 1
+        unlike |= np.uint64(trails.origins[np.uint64(near)] != origin) << np.uint64(way)
+    return unlike
 
 
 @inlined
@@ -61,10 +60,9 @@ def _add_steps(
     arriving: Trails,
     cell: int,
     first: np.int64,
-    diagonal: float,
+    moves: np.uint64,
 ) -> int:
-    """Add or improve a link for each step from `cell` that leads on to another place. Returns the number of links."""
-    moves = moves_from(inward, cell)
+    """Add or improve a link for each of these steps that leads on to another place. Returns the number of links."""
     while moves:
         way = np.uint64(first_one(moves))
         moves &= moves - ONE
@@ -72,7 +70,7 @@ def _add_steps(
         second = np.int64(arriving.origins[np.uint64(near)])
         if second == first:
             continue
-        extra = 0.0 if way & ONE else (diagonal - 1) * cost_of(inward, near)
+        extra = 0.0 if way & ONE else (DIAGONAL - 1) * cost_of(inward, near)
         # The bits of positive floats are in the same order as the floats.
         weight = np.float64(outward.lengths[cell] + extra + inward.lengths[near]).view(np.int64)
         slot = 32 * first + (second & 31)
@@ -131,8 +129,8 @@ def cheapest_tree(links: Table, places: int) -> Table:
             for group in ends:
                 if ends[0] != ends[1] and (best[group] < 0 or links[row, WEIGHT] < links[best[group], WEIGHT]):
                     best[group] = row
-        for row in best:
-            if row >= 0 and join(groups, links[row, FIRST], links[row, SECOND]):
-                tree[count] = row
+        for chosen in best:
+            if chosen >= 0 and join(groups, links[chosen, FIRST], links[chosen, SECOND]):
+                tree[count] = chosen
                 count += 1
     return tree[:count]

@@ -9,17 +9,16 @@ from numpy.typing import NDArray
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one, has_cell
+from fastgen.kernels.bitwise import has_cell
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths import networks
 from fastgen.kernels.paths.cheapest import Prices, Trails, cheapest_with, cost_of
-from fastgen.kernels.paths.networks import CELL, ENTERED, FIRST, LEFT, REGION, SECOND, X, Y
+from fastgen.kernels.paths.nearest import CELL, DIAGONAL, REGION, X, Y, add_place, open_cells, search_from
+from fastgen.kernels.paths.networks import ENTERED, FIRST, LEFT, SECOND
 from fastgen.kernels.paths.queues import queue_neighbours
-from fastgen.kernels.paths.search import _load_costs as load_costs
+from fastgen.kernels.paths.search import load_costs
 from fastgen.kernels.paths.space import Numbers, Space, add_goal, add_source, forget, prepare
-from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of, take
-
-DIAGONAL = math.sqrt(2)
+from fastgen.kernels.paths.strips import DOWN, beside, place_of, take
 
 Box = tuple[int, int, int, int]
 
@@ -48,21 +47,21 @@ def lay(
         notes: Four arrays as long as those lengths.
     """
     outward, inward = Space(*plain_spaces[0]), Space(*plain_spaces[1])
-    leaving, arriving = Trails(notes[0], notes[1], False), Trails(notes[2], notes[3], True)
+    leaving, arriving = Trails(notes[0], notes[1], False, False), Trails(notes[2], notes[3], True, False)
     for index in range(len(maps)):
         prepare(outward, maps[index], width)
         prices = load_costs(outward, costs, index, DIAGONAL)
         if not prices.least:
             return index
-        places = _open_cells(outward, starts[index])
+        places = open_cells(outward, starts[index])
         if len(ends):
-            _lead(out[index], inward, arriving, prices, places, _open_cells(inward, ends[index]), reach, block)
+            _lead(out[index], inward, arriving, prices, places, open_cells(inward, ends[index]), reach, block)
         elif reach:
             _join_near(out[index], outward, leaving, prices, places, reach, block)
         elif len(places) > 1:
-            _search_from(outward, leaving, prices, places)
-            _search_from(inward, arriving, prices, places)
-            links = networks.links_across_borders(outward, inward, leaving, arriving, len(places), DIAGONAL)
+            search_from(outward, leaving, prices, places)
+            search_from(inward, arriving, prices, places)
+            links = networks.links_across_borders(outward, inward, leaving, arriving, len(places))
             for row in networks.cheapest_tree(links, len(places)):
                 _paint_trail(out[index], outward, leaving, links[row, LEFT])
                 _paint_trail(out[index], outward, arriving, links[row, ENTERED])
@@ -77,7 +76,7 @@ def _lead(
     """Paint the way from each place to the nearest of the `ends`, all from one search."""
     if not len(places):
         return
-    _search_from(space, trails, prices, ends)
+    search_from(space, trails, prices, ends)
     for place in places:
         if has_cell(space.unseen, place[CELL]):
             continue
@@ -99,49 +98,18 @@ def _join_near(out: Bits, space: Space, trails: Trails, prices: Prices, places: 
         first, second = places[links[row, FIRST]], places[links[row, SECOND]]
         if _holds(block, first[X] + second[X] >> 1, first[Y] + second[Y] >> 1):
             add_goal(space, second[CELL])
-            cheapest_with(space, add_source(space, 0, first[CELL]), prices, math.inf, trails)
+            count = add_place(space, trails, np.int64(0), places, links[row, FIRST])  # type: ignore[arg-type]
+            cheapest_with(space, count, prices, math.inf, trails)
             _paint_trail(out, space, trails, second[CELL])
             take(space.goals, second[CELL])
             forget(space, first[CELL])
-
-
-@allocating
-def _open_cells(space: Space, mask: Bits) -> Table:
-    """The cells of a mask that can be entered, as places in reading order."""
-    places = np.empty((0, 4), np.int64)
-    for is_listing in (False, True):  # The first pass only counts them.
-        count = 0
-        for y in range(len(mask)):
-            for word in range(mask.shape[1]):
-                first = cell_at(64 * word, y, len(mask))
-                cells = mask[y, word] & space.floor[first >> 6]
-                while cells:
-                    if is_listing:
-                        x = first_one(cells)
-                        places[count, X], places[count, Y], places[count, CELL] = 64 * word + x, y, first + x
-                    cells &= cells - ONE
-                    count += 1
-        if not is_listing:
-            places = np.empty((count, 4), np.int64)
-    return places
-
-
-@helper
-def _search_from(space: Space, trails: Trails, prices: Prices, places: Table) -> None:
-    """Search all that the places can reach. A cell's origin is the index of its nearest place."""
-    copy_row(space.unseen, space.floor)
-    copy_row(space.unmet, space.floor)
-    for index in range(len(places)):
-        add_source(space, index, places[index, CELL])
-        trails.origins[places[index, CELL]] = index
-    cheapest_with(space, len(places), prices, math.inf, trails)
 
 
 @helper
 def _note_regions(space: Space, regions: NDArray[np.uint32], places: Table) -> None:
     """Give the same `REGION` to places that have a way between them."""
     for index in range(len(places)):
-        count = add_source(space, 0, places[index, CELL])
+        count = add_source(space, np.int64(0), places[index, CELL])  # type: ignore[arg-type]
         head = 0
         while head < count:
             regions[np.uint64(space.queue[head])] = index

@@ -55,7 +55,7 @@ def fields(
             count = add_source(space, count, cell_at(point[0], point[1], height))
         if len(masks):
             count = _add_sources(space, count, masks[index])
-        prices = _load_costs(space, costs, index, diagonal)
+        prices = load_costs(space, costs, index, diagonal)
         if not prices.least:
             return index
         _write_out(out[index], space, _search(space, count, np.int64(NO_GOAL), prices), out.dtype.type(no_way))  # type: ignore[arg-type]
@@ -92,7 +92,7 @@ def ways(
         start = cell_at(ends[index, 0], ends[index, 1], height)
         goal = cell_at(ends[index, 2], ends[index, 3], height)
         count = add_source(space, 0, start)
-        prices = _load_costs(space, costs, owners[index], diagonal)
+        prices = load_costs(space, costs, owners[index], diagonal)
         if not prices.least:
             starts[index] = -1
             break
@@ -108,7 +108,7 @@ def ways(
 
 
 @helper
-def _load_costs(space: Space, costs: Numbers, index: int, diagonal: float) -> Prices:
+def load_costs(space: Space, costs: Numbers, index: int, diagonal: float) -> Prices:
     """Copy the costs of a map's floor into the space, and close the cells that cost `inf`, unless they are sources.
 
     If the costs will not do, the `least` of the result is 0.
