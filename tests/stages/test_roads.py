@@ -9,6 +9,7 @@ from scipy.sparse import csgraph
 
 from fastgen import Cave, EndlessTerrain, Sketch, Terrain
 from fastgen.fields import Clouds, Floor, Marked, Wall, X, Y
+from fastgen.formats.pictures import layer_colours
 from fastgen.stages import Paint, Pick, Roads, Scatter
 
 COSTS = [1, 1 + 6 * Clouds(9), 0.01 + 90 * (Clouds(4) < 0.5), 1 + math.inf * (Clouds(6, salt=1) < 0.2)]
@@ -177,3 +178,9 @@ def test_an_unknown_name_and_an_endless_world_without_a_reach_are_refused():
         LAND.then(Scatter("town", spacing=9), Roads("twon"))
     with pytest.raises(ValueError, match="give it a reach"):
         EndlessTerrain(walls=X < 0).then(Scatter("town", spacing=9), Roads("town"))
+
+
+def test_a_river_stays_blue_beside_other_water_and_a_bridge_is_brown():
+    colours = layer_colours(["sea", "water", "river", "road", "bridge"])
+    assert sorted(colours["river"]) == list(colours["river"])
+    assert sorted(colours["bridge"], reverse=True) == list(colours["bridge"])
