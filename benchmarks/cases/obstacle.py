@@ -1,4 +1,4 @@
-"""Lava with bridges. Both sides include the making of the caves and of the mask, which fastgen does for the peer."""
+"""Lava with bridges. Both sides start from a ready cave, and fastgen makes each seed's mask for the peer too."""
 
 from functools import partial
 
@@ -9,10 +9,10 @@ from benchmarks.peers.obstacle import with_lava
 
 
 def lava_race(size, count):
-    caves = fastgen.Cave(*size, fill=0.5).then(fastgen.stages.Connect())
+    cave = fastgen.Sketch(fastgen.Cave(*size, fill=0.5, connect=True).generate(7).walls)
     where = fastgen.fields.Clouds(12) < 0.15
-    recipe = caves.then(fastgen.stages.Obstacle("lava", where, crossing="bridge"))
-    painted = caves.then(fastgen.stages.Paint("mask", where))
+    recipe = cave.then(fastgen.stages.Obstacle("lava", where, crossing="bridge"))
+    painted = cave.then(fastgen.stages.Paint("mask", where))
 
     def by_hand():
         made = painted.batch(range(count), threads=1)
@@ -24,11 +24,11 @@ def lava_race(size, count):
     return Race(partial(recipe.batch, range(count), threads=1), [by_hand], has_lava_and_bridges)
 
 
-@race("1,000 connected caves 80x45, with `Obstacle`", "numba floods and a search")
+@race("`Obstacle` on 1,000 maps 80x45", "numba floods and a search")
 def many_small():
     return lava_race(Size(80, 45), 1000)
 
 
-@race("connected cave 2048x2048, with `Obstacle`", "numba floods and a search")
+@race("`Obstacle` on one map 2048x2048", "numba floods and a search")
 def one_large():
     return lava_race(Size(2048, 2048), 1)

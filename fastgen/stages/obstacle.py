@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from fastgen import kernels
-from fastgen.core.checks import bad_value
-from fastgen.core.geometry import Area
+from fastgen.core.checks import MAX_CELLS, bad_value
+from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits
 from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import places_in
@@ -53,6 +53,11 @@ class Obstacle(Stage):
     @property
     def additions(self) -> Additions:
         return Additions(layers=(self.name, self.crossing) if self.crossing else (self.name,))
+
+    def check(self, world: Area) -> None:
+        # The search numbers the cells in 32 bits, and that includes a frame of up to three words a row.
+        if (world.width + 192) * (world.height + 2) > MAX_CELLS and world != ENDLESS:
+            raise ValueError(f"{world.width}x{world.height} cells are too many for Obstacle: use a smaller map")
 
     def added_to(self, earlier: Chain) -> Chain:
         # A step of its own locks the cells, since the layers of a step that locks are taken for set pieces.

@@ -74,6 +74,13 @@ def test_a_sliver_of_shore_is_covered_unless_it_holds_a_place():
     assert hall(20, 9).then(Pick("chest", where=X < 2), lava).generate().layers["bridge"].sum() == 4
 
 
+def test_a_corridor_between_two_lakes_is_no_sliver():
+    rooms = Sketch("#############/#.....###...#/#...........#/#.....###...#/#############")
+    level = rooms.then(Pick("start", where=X < 2), Obstacle("lava", Floor)).generate()
+    assert level.floor[2, 6:9].all()
+    assert ndimage.label(level.floor)[1] == 1
+
+
 def test_a_small_pocket_away_from_any_lake_stays():
     sketch = Sketch("#######/#..#..#/#..#..#/#######")
     assert str(sketch.then(Obstacle("lava", X < 2)).generate()) == "#######\n####..#\n####..#\n#######"
@@ -114,3 +121,8 @@ def test_earlier_paint_of_its_name_stays_only_on_wall():
 def test_names_that_cannot_be_its_layers_are_refused(name, crossing):
     with pytest.raises(ValueError, match=r"another name|should differ from name"):
         Obstacle(name, Floor, crossing=crossing)
+
+
+def test_a_map_with_too_many_cells_to_number_is_refused():
+    with pytest.raises(ValueError, match="too many for Obstacle"):
+        Cave(50_000, 50_000).then(LAVA)

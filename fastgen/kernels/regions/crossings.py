@@ -15,7 +15,7 @@ from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths.cheapest import Prices, cheapest
 from fastgen.kernels.paths.space import Space, add_goal, add_source, set_cost
 from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of
-from fastgen.kernels.regions.runs import Runs, extent, run_from
+from fastgen.kernels.regions.runs import Runs, extent
 from fastgen.kernels.regions.union_find import join, root
 
 # A cell costs this much if the rock is 1, 2, 3 or more cells away. That keeps a crossing in the middle of a cavern.
@@ -29,33 +29,41 @@ _CELL, _OTHER, _PRICE = range(3)
 
 @allocating
 def find_landings(lakes: Runs, shores: Runs, is_sliver: Cells) -> tuple[Table, Cells]:
-    """The landings of the lakes that have several shores, and for each lake whether it is one of those."""
-    height = len(lakes.firsts) - 1
+    """The landings, and for each lake whether it has several shores."""
     # The runs of two rows touch fewer times than there are runs, and a run has two ends.
-    landings = np.empty((4 * len(lakes.labels) + 2 * len(shores.labels), 5), np.int64)
+    landings = np.empty((4 * len(lakes.labels) + 2 * len(shores.labels) + 1, 5), np.int64)
+    landings = landings[: _list_landings(landings, lakes, shores, is_sliver)]
     last_shores = np.full(lakes.regions, -1, np.int64)
     divides = np.zeros(lakes.regions, np.bool_)
+    for landing in range(len(landings)):
+        lake, shore = landings[landing, _LAKE], landings[landing, _SHORE]
+        divides[lake] |= 0 <= last_shores[lake] != shore
+        last_shores[lake] = shore
+    return landings, divides
+
+
+@helper
+def _list_landings(landings: Table, lakes: Runs, shores: Runs, is_sliver: Cells) -> int:
+    """Walk along each row of the lakes beside each row of the shores that can touch it. Returns how many it lists."""
+    height = len(lakes.firsts) - 1
     count = 0
     for y in range(height):
-        for run in range(lakes.firsts[y], lakes.firsts[y + 1]):
-            lake = lakes.labels[run]
-            start, stop = extent(lakes.ends, run)
-            for row in range(max(y - 1, 0), min(y + 2, height)):
-                left, right = start - (row == y), stop + (row == y)
-                for near in range(run_from(shores, left, row), shores.firsts[row + 1]):
-                    near_start, near_stop = extent(shores.ends, near)
-                    if near_start >= right:
-                        break
-                    shore = shores.labels[near]
-                    if is_sliver[shore]:
-                        continue
-                    divides[lake] |= 0 <= last_shores[lake] != shore
-                    last_shores[lake] = shore
-                    landing = landings[count]
-                    landing[_LAKE], landing[_SHORE], landing[_Y] = lake, shore, row
-                    landing[_START], landing[_STOP] = max(near_start, left), min(near_stop, right)
-                    count += 1
-    return landings[:count], divides
+        for row in range(max(y - 1, 0), min(y + 2, height)):
+            run, near = np.int64(lakes.firsts[y]), np.int64(shores.firsts[row])
+            while run < lakes.firsts[y + 1] and near < shores.firsts[row + 1]:
+                start, stop = extent(lakes.ends, run)
+                near_start, near_stop = extent(shores.ends, near)
+                left, right = max(start - (row == y), near_start), min(stop + (row == y), near_stop)
+                shore = shores.labels[np.uint64(near)]
+                landing = landings[np.uint64(count)]
+                landing[_LAKE], landing[_SHORE] = lakes.labels[np.uint64(run)], shore
+                landing[_Y], landing[_START], landing[_STOP] = row, left, right
+                count += (left < right) & (not is_sliver[np.uint32(shore)])
+                # The run that ends first can touch nothing further on.
+                is_lake_over = stop < near_stop
+                run += is_lake_over
+                near += not is_lake_over
+    return count
 
 
 @allocating
@@ -63,12 +71,13 @@ def cross(
     crossings: Bits, walls: Bits, lakes: Runs, divides: Cells, landings: Table, shores: int, space: Space, parents: Ints
 ) -> None:
     """Set the cells of the `crossings`. `parents` becomes a union-find of cells, with a set for each shore."""
-    sources = _open_landings(space, parents, landings, divides, shores)
+    sources = _open_landings(space, parents, landings, divides, np.zeros(shores, np.int64))
     if not sources:
         return
-    _open_lakes(space, lakes, divides, walls)
+    opened = sources + _open_lakes(space, lakes, divides, _near_rock(walls))
     cheapest(space, sources, Prices(0.0, float(_COSTS[-1]), float(_COSTS[0])), np.inf)
-    meetings = _find_meetings(space, parents)
+    meetings = np.empty((2 * opened, 3), np.int64)
+    meetings = meetings[: _list_meetings(meetings, space, parents)]
     for meeting in _cheapest_first(meetings):
         cell, other = meetings[meeting, _CELL], meetings[meeting, _OTHER]
         if root(parents, cell) != root(parents, other):
@@ -79,10 +88,9 @@ def cross(
         space.floor[word] = space.unseen[word] = space.unmet[word] = space.goals[word] = 0
 
 
-@allocating
-def _open_landings(space: Space, parents: Ints, landings: Table, divides: Cells, shores: int) -> int:
-    """Make sources of the landings that matter, and count them. Those of one shore share a parent."""
-    heads = np.zeros(shores, np.int64)
+@helper
+def _open_landings(space: Space, parents: Ints, landings: Table, divides: Cells, heads: Table) -> int:
+    """Make sources of the landings that matter, and count them. Those of one shore share a parent, kept in `heads`."""
     count = np.int64(0)
     for landing in landings:
         if not divides[landing[_LAKE]]:
@@ -99,26 +107,36 @@ def _open_landings(space: Space, parents: Ints, landings: Table, divides: Cells,
 
 
 @allocating
-def _open_lakes(space: Space, lakes: Runs, divides: Cells, walls: Bits) -> None:
+def _near_rock(walls: Bits) -> Bits:
+    """Three planes: of the cells within 1, 2 and 3 of a wall."""
     near_rock = np.empty((len(_COSTS) - 1, *walls.shape), np.uint64)
     step = np.int64(1)
     for ring in range(len(near_rock)):
         copy_row(near_rock[ring].reshape(-1), (near_rock[ring - 1] if ring else walls).reshape(-1))
         dilate(near_rock[ring], step, step, step, step)
-    for y in range(len(walls)):
+    return near_rock
+
+
+@helper
+def _open_lakes(space: Space, lakes: Runs, divides: Cells, near_rock: Bits) -> int:
+    """Open the cells of the lakes that have several shores, and count them."""
+    count = 0
+    for y in range(space.height):
         for run in range(lakes.firsts[y], lakes.firsts[y + 1]):
             if divides[lakes.labels[run]]:
                 start, stop = extent(lakes.ends, run)
+                count += stop - start
                 for x in range(start, stop):
                     clear_rings = 0
                     for ring in range(len(_COSTS) - 1):
                         clear_rings += not is_set(near_rock[ring], x, y)
                     set_cost(space, cell_at(x, y, space.height), _COSTS[clear_rings])
+    return count
 
 
-@allocating
-def _find_meetings(space: Space, parents: Ints) -> Table:
-    """Put each cell in the set of its nearest shore, and list where two sets meet."""
+@helper
+def _list_meetings(meetings: Table, space: Space, parents: Ints) -> int:
+    """Put each cell in the set of its nearest shore, and list where two sets meet. Returns how many it lists."""
     cells = space.queue  # The search is over, so its queue is free.
     count = 0
     for word in range(len(space.floor)):
@@ -131,7 +149,6 @@ def _find_meetings(space: Space, parents: Ints) -> Table:
             rest &= rest - ONE
     for cell in cells[:count]:
         parents[cell] = root(parents, cell)
-    meetings = np.empty((2 * count, 3), np.int64)
     found = 0
     for cell in cells[:count]:
         for other in (beside(cell, 1, space.height), cell + DOWN):
@@ -140,7 +157,7 @@ def _find_meetings(space: Space, parents: Ints) -> Table:
                 meetings[found, _OTHER] = other
                 meetings[found, _PRICE] = space.lengths[cell] + space.lengths[other]
                 found += 1
-    return meetings[:found]
+    return found
 
 
 @allocating

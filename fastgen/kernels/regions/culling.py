@@ -39,7 +39,7 @@ def _cull(bits: Bits, locked: Bits, width: int, kind: Word, least: int) -> None:
         sizes = region_sizes(runs)
     if kind == WALL:
         keep_on_edge(sizes, least, runs, width)
-    keep_locked(sizes, least, runs, locked)
+    _keep_locked(sizes, least, runs, locked)
     _flip_small(bits, runs, sizes, least)
 
 
@@ -77,8 +77,7 @@ def keep_on_edge(sizes: Table, least: int, runs: Runs, width: int) -> None:
 
 
 @helper
-def keep_locked(sizes: Table, least: int, runs: Runs, locked: Bits) -> None:
-    """Give the size `least` to each region that holds a locked cell."""
+def _keep_locked(sizes: Table, least: int, runs: Runs, locked: Bits) -> None:
     for y in range(len(locked)):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):
             start, stop = extent(runs.ends, run)

@@ -10,11 +10,10 @@ import numpy as np
 from fastgen.core.packing import Bits, Cells
 from fastgen.kernels.arrays import Ints
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import dig, has_floor
+from fastgen.kernels.bitwise import dig, has_floor, span
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths.space import Space
 from fastgen.kernels.regions.crossings import cross, find_landings
-from fastgen.kernels.regions.culling import keep_locked
 from fastgen.kernels.regions.frames import framed
 from fastgen.kernels.regions.runs import FLOOR, Runs, extent, find_runs, region_sizes
 
@@ -77,21 +76,35 @@ def _with_sides(cells: Bits, y: int, word: int) -> tuple[Word, Word, Word]:
 def _cover_slivers(dry: Bits, shores: Runs, corridors: Bits, spared: Bits) -> Cells:
     """Add to the lakes each small shore that lies beside one and has no `spared` cell. Returns which those are."""
     sizes = region_sizes(shores)
-    least_sizes = np.full(shores.regions, _LEAST_SHORE, np.int64)
-    keep_locked(least_sizes, np.int64(_LEAST_CORRIDOR), shores, corridors)
-    keep_locked(least_sizes, np.int64(0), shores, spared)
     is_sliver = np.zeros(shores.regions, np.bool_)
+    small_runs = np.empty(len(shores.labels), np.int64)
+    rows = np.empty(len(shores.labels), np.int64)
+    count = 0
     for y in range(len(dry)):
         for run in range(shores.firsts[y], shores.firsts[y + 1]):
-            shore = shores.labels[run]
-            if sizes[shore] < least_sizes[shore]:
-                is_sliver[shore] |= _is_beside_lake(dry, y, *extent(shores.ends, run))
-    for y in range(len(dry)):
-        for run in range(shores.firsts[y], shores.firsts[y + 1]):
-            if is_sliver[shores.labels[run]]:
-                start, stop = extent(shores.ends, run)
-                dig(dry, start, y, stop - start, np.int64(1))
+            small_runs[count], rows[count] = run, y
+            count += sizes[np.uint32(shores.labels[np.uint64(run)])] < _LEAST_SHORE
+    for small in range(count):
+        run, y = small_runs[small], rows[small]
+        shore = shores.labels[run]
+        start, stop = extent(shores.ends, run)
+        is_corridor = sizes[shore] >= _LEAST_CORRIDOR and _has_any(corridors, y, start, stop)
+        if is_corridor or _has_any(spared, y, start, stop):
+            sizes[shore] = _LEAST_SHORE
+        is_sliver[shore] = sizes[shore] < _LEAST_SHORE and (is_sliver[shore] or _is_beside_lake(dry, y, start, stop))
+    for small in range(count):
+        run, y = small_runs[small], rows[small]
+        if is_sliver[shores.labels[run]]:
+            start, stop = extent(shores.ends, run)
+            dig(dry, start, y, stop - start, np.int64(1))
     return is_sliver
+
+
+@inlined
+def _has_any(cells: Bits, y: int, start: int, stop: int) -> bool:
+    """Whether a cell is set in a run that is too short to touch three words."""
+    first, last = start >> 6, (stop - 1) >> 6
+    return bool(cells[y, first] & span(first, start, stop) | cells[y, last] & span(last, start, stop))
 
 
 @helper
