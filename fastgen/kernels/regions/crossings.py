@@ -4,6 +4,8 @@ One search spreads from every shore at once, so each cell of a lake learns its w
 to two shores meet lies a crossing. These are taken from the cheapest up, each only if its shores are still apart.
 """
 
+from typing import Any
+
 import numpy as np
 
 from fastgen.core.packing import Bits, Cells
@@ -49,7 +51,8 @@ def _list_landings(landings: Table, lakes: Runs, shores: Runs, is_sliver: Cells)
     count = 0
     for y in range(height):
         for row in range(max(y - 1, 0), min(y + 2, height)):
-            run, near = np.int64(lakes.firsts[y]), np.int64(shores.firsts[row])
+            run: Any = np.int64(lakes.firsts[y])
+            near: Any = np.int64(shores.firsts[row])
             while run < lakes.firsts[y + 1] and near < shores.firsts[row + 1]:
                 start, stop = extent(lakes.ends, run)
                 near_start, near_stop = extent(shores.ends, near)
@@ -91,7 +94,7 @@ def cross(
 @helper
 def _open_landings(space: Space, parents: Ints, landings: Table, divides: Cells, heads: Table) -> int:
     """Make sources of the landings that matter, and count them. Those of one shore share a parent, kept in `heads`."""
-    count = np.int64(0)
+    count: int = np.int64(0)  # type: ignore[assignment]
     for landing in landings:
         if not divides[landing[_LAKE]]:
             continue
@@ -110,7 +113,7 @@ def _open_landings(space: Space, parents: Ints, landings: Table, divides: Cells,
 def _near_rock(walls: Bits) -> Bits:
     """Three planes: of the cells within 1, 2 and 3 of a wall."""
     near_rock = np.empty((len(_COSTS) - 1, *walls.shape), np.uint64)
-    step = np.int64(1)
+    step: Any = np.int64(1)
     for ring in range(len(near_rock)):
         copy_row(near_rock[ring].reshape(-1), (near_rock[ring - 1] if ring else walls).reshape(-1))
         dilate(near_rock[ring], step, step, step, step)

@@ -96,7 +96,7 @@ def _cover_slivers(dry: Bits, shores: Runs, corridors: Bits, spared: Bits) -> Ce
         run, y = small_runs[small], rows[small]
         if is_sliver[shores.labels[run]]:
             start, stop = extent(shores.ends, run)
-            dig(dry, start, y, stop - start, np.int64(1))
+            dig(dry, start, y, stop - start, np.int64(1))  # type: ignore[arg-type]
     return is_sliver
 
 
@@ -109,5 +109,5 @@ def _has_any(cells: Bits, y: int, start: int, stop: int) -> bool:
 
 @helper
 def _is_beside_lake(dry: Bits, y: int, start: int, stop: int) -> bool:
-    length = stop - start
-    return has_floor(dry, start - 1, y, length + 2, np.int64(1)) or has_floor(dry, start, y - 1, length, np.int64(3))
+    one: Any = np.int64(1)  # A literal would have `has_floor` compiled again.
+    return has_floor(dry, start - 1, y, stop - start + 2, one) or has_floor(dry, start, y - 1, stop - start, 3 * one)
