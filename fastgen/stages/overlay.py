@@ -1,7 +1,7 @@
 """Putting another recipe's map on part of this one."""
 
 from functools import cached_property
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits, allocate, read_only
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
-from fastgen.kernels.bit_logic import ONE, select
+from fastgen.kernels.bit_logic import select
 from fastgen.kernels.hashing import OVERLAY
 from fastgen.maps.marks import ROOMS, Kind, Marks, merged, no_rows, on_floor, touch
 from fastgen.maps.patch import PICKS, Patch, Planes
@@ -21,6 +21,9 @@ from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Additions, Demands, Stage, Step
 from fastgen.recipes.recipe import Recipe
+
+if TYPE_CHECKING:
+    from fastgen.kernels.placing.overlaying import Side
 
 _LONGEST_STUB = 64  # A corridor that leads nowhere is filled in for up to so many cells.
 
@@ -119,10 +122,12 @@ class _Overlaying(Step):
             filled = walls & ~select(covered, upper.bits, lower.bits)
             planes = {name: plane & ~filled if name in layers else plane for name, plane in planes.items()}
 
-        shown = [_shown(lower, below, covered, wanted, context), _shown(upper, above, covered, wanted, context, True)]
-        return Patch(walls, seen, merged([marks for marks in shown if marks] or shown[:1]), planes)
+        shown = [_shown(lower, below, covered, context)] if lower.marks else []
+        if upper.marks:
+            shown.append(_shown(upper, above, ~covered, context))
+        return Patch(walls, seen, merged(shown), planes)
 
-    def _side(self, patch: Patch, corridor: int) -> Any:
+    def _side(self, patch: Patch, corridor: int) -> "Side":
         rooms = patch.marks.kinds.get(ROOMS) or no_rows(ROOMS, len(patch.bits))
         rows = read_only(np.ascontiguousarray(rooms.values))
         if self._has_undeclared_rooms and (longest := rows[:, 2:].max(initial=0)) > self._longest_seen:
@@ -130,8 +135,8 @@ class _Overlaying(Step):
                 f"Overlay met a room that is {longest} cells long: the step that adds it should declare its "
                 "longest_room, or needs_whole = True"
             )
-        is_kept = np.empty(len(rows), np.bool_)
-        return kernels.placing.overlaying.Side(read_only(patch.bits), rows, rooms.starts, is_kept, corridor)
+        fates = np.empty(len(rows), np.uint8)
+        return kernels.placing.overlaying.Side(read_only(patch.bits), rows, rooms.starts, fates, corridor)
 
     @cached_property
     def _has_undeclared_rooms(self) -> bool:
@@ -148,14 +153,11 @@ def _corridor_width(chain: Chain) -> int:
 
 def _coverable(mask: Bits, lower: Patch, world: Area) -> Bits:
     """The cells of the mask that are neither locked nor a wall on the edge of the world."""
-    area = lower.area
-    covered = mask.copy() if lower.locked is None else mask & ~lower.locked
-    for y in (world.y - area.y, world.bottom - 1 - area.y):
-        if 0 <= y < area.height:
-            covered[:, y] &= ~lower.bits[:, y]
-    for x in (world.x - area.x, world.right - 1 - area.x):
-        if 0 <= x < area.width:
-            covered[..., x // 64] &= ~(lower.bits[..., x // 64] & ONE << np.uint64(x % 64))
+    covered = allocate(len(mask), lower.area)
+    edges = world.relative_to(lower.area)
+    kernels.placing.overlaying.coverable(covered, read_only(mask), read_only(lower.bits), (*edges,))
+    if lower.locked is not None:
+        covered &= ~lower.locked
     return covered
 
 
@@ -165,13 +167,13 @@ def _joined_planes(lower: Patch, upper: Patch, covered: Bits) -> Planes:
     return {name: select(covered, upper.planes.get(name, empty), lower.planes.get(name, empty)) for name in names}
 
 
-def _shown(patch: Patch, side: Any, covered: Bits, wanted: Area, context: Context, is_upper: bool = False) -> Marks:
-    """The rooms and places of one side that are left in `wanted`. A map that loses a picked place fails."""
+def _shown(patch: Patch, side: "Side", hidden: Bits, context: Context) -> Marks:
+    """The rooms and places of one side that are left in the wanted area. A map that loses a picked place fails."""
+    wanted = context.wanted
     kinds: dict[Kind | str, Ragged] = {}
     if ROOMS in patch.marks.kinds:
-        is_listed = side.is_kept if patch.area == wanted == context.world else side.is_kept & touch(side.rooms, wanted)
-        kinds[ROOMS] = patch.marks.kinds[ROOMS].where(is_listed)
-    hidden = ~covered if is_upper and patch.marks.places else covered
+        rooms = patch.marks.kinds[ROOMS].where(side.fates == kernels.placing.overlaying.KEPT)
+        kinds[ROOMS] = rooms if wanted == context.world else rooms.where(touch(rooms.values, wanted))
     for name, places in patch.marks.places.items():
         if PICKS in patch.planes:
             lost = has_any_on(places, hidden & patch.planes[PICKS], patch.area)

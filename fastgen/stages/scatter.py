@@ -137,10 +137,10 @@ class _Refilling(Step):
 
 
 def _may_have_places(earlier: Chain) -> bool:
-    source = earlier.source
-    if isinstance(source, Declaration) and source.has_any_names and not source.is_plain_data:
-        return True  # This is a sketch of more than bare walls.
-    return any(slot.additions.places or slot.is_users_own for slot in earlier.slots)
+    for source in earlier.sources:
+        if isinstance(source, Declaration) and source.has_any_names and not source.is_plain_data:
+            return True  # This is a sketch of more than bare walls.
+    return any(slot.additions.places or slot.is_users_own for slot in earlier.flattened)
 
 
 def _taken(where: Mask, patch: Patch, context: Context) -> Bits:

@@ -1,15 +1,22 @@
-"""Putting one map on part of another, and filling in the rooms and corridors that the seam between them has broken."""
+"""Putting one map on part of another, and filling in the rooms and corridors that the seam between them has broken.
+
+A cell is *loose* if it may be filled: it is not locked, and lies in no room that is kept.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
-from fastgen.core.packing import Bits, Cells
+from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bit_logic import ONE, ONES, select
-from fastgen.kernels.bitwise import NOTHING, count_ones, dig, fill_solid, first_one, has_floor, is_set, sideways
+from fastgen.kernels.bit_logic import ONE, ONES, Word, select
+from fastgen.kernels.bitwise import NOTHING, dig, first_one, is_set, sideways, span
 from fastgen.kernels.jit import helper, inlined, kernel
+
+# What becomes of a room: it lies wholly in the other map's part, partly in its own, or wholly in its own.
+HIDDEN, CUT, KEPT = range(3)
 
 
 class Side(NamedTuple):
@@ -18,8 +25,25 @@ class Side(NamedTuple):
     walls: Bits
     rooms: Table
     starts: Table  # This has the index of each map's first row of `rooms`.
-    is_kept: Cells  # The kernel says here which rooms are whole.
+    fates: NDArray[np.uint8]  # The kernel writes here what becomes of each room.
     corridor: int  # This is the width of their corridors, or 0 if they have none.
+
+
+@kernel
+def coverable(out: Bits, mask: Bits, walls: Bits, world: Rectangle) -> None:
+    """Fill `out` with the cells of `mask`, less the walls on the edge of the `world`, which may lie beyond them."""
+    left, top, width, height = world
+    _, rows, words = out.shape
+    for i in range(out.size):
+        out.flat[i] = mask.flat[i]
+    for index in range(len(out)):
+        for y in (top, top + height - 1):
+            for word in range(words if 0 <= y < rows else 0):
+                out[index, y, word] &= ~walls[index, y, word]
+        for x in (left, left + width - 1):
+            word, cell = np.uint64(x >> 6), ONE << np.uint64(x & 63)
+            for y in range(rows if 0 <= x < 64 * words else 0):
+                out[index, y, word] &= ~(walls[index, y, word] & cell)
 
 
 @kernel
@@ -38,110 +62,130 @@ def overlay(
     nowhere. Cells that are `locked` stay. That may have no rows.
     """
     lower, upper = Side(*below), Side(*above)
-    _, _, width, height = held
-    planes = np.empty((5, height, out.shape[2]), np.uint64)
-    everywhere, inside, loose, uncovered, scratch = planes[0], planes[1], planes[2], planes[3], planes[4]
-    fill_solid(everywhere, width)
-    fill_solid(inside, width)
-    dig(inside, 1, 1, width - 2, height - 2)
-    for i in range(inside.size):
-        inside.flat[i] ^= everywhere.flat[i]
+    loose = np.empty(out.shape[1:], np.uint64)
+    ends = np.empty((len(loose) + loose.size // 16, 4), np.int64)
+    index = 0
+    while index < len(out):
+        index = _overlay_from(index, out, covered, locked, held, lower, upper, longest_stub, loose, ends)
+        if index < len(out):
+            ends = np.empty((8 * len(ends), 4), np.int64)
+
+
+@helper
+def _overlay_from(
+    first: int,
+    out: Bits,
+    covered: Bits,
+    locked: Bits,
+    held: Rectangle,
+    lower: Side,
+    upper: Side,
+    longest_stub: int,
+    loose: Bits,
+    ends: Table,
+) -> int:
+    """Make the maps from `first` on, and return the index of the first one for which `ends` is too short."""
     girth = max(lower.corridor, upper.corridor)
-    ends = np.empty((64, 4), np.int64)
-    for index in range(len(out)):
-        walls, cover = out[index], covered[index]
-        _join(walls, cover, lower.walls[index], upper.walls[index], uncovered)
-        _copy_unlocked(loose, everywhere, locked[index])
-        _fill_cut_rooms(walls, loose, uncovered, lower, index, held, False, scratch)
-        _fill_cut_rooms(walls, loose, cover, upper, index, held, True, scratch)
+    for index in range(first, len(out)):
+        walls, cover, locks = out[index], covered[index], locked[index]
+        below, above = lower.walls[index], upper.walls[index]
+        for i in range(walls.size):
+            walls.flat[i] = select(cover.flat[i], above.flat[i], below.flat[i])
+            loose.flat[i] = ONES
+        for i in range(locks.size):
+            loose.flat[i] = ~locks.flat[i]
+        _fill_cut_rooms(walls, loose, cover, lower, index, held, False)
+        _fill_cut_rooms(walls, loose, cover, upper, index, held, True)
         if girth:
-            _keep_corridors(loose, inside, cover, lower.corridor > 0, upper.corridor > 0)
-            count = _mark_cut_cells(scratch, walls, loose, cover, lower.walls[index], upper.walls[index])
-            if count > len(ends):
-                ends = np.empty((2 * count, 4), np.int64)
-            _fill_stubs(walls, loose, scratch, ends, girth, longest_stub)
-
-
-@helper
-def _join(walls: Bits, cover: Bits, lower: Bits, upper: Bits, uncovered: Bits) -> None:
-    for i in range(walls.size):
-        walls.flat[i] = select(cover.flat[i], upper.flat[i], lower.flat[i])
-        uncovered.flat[i] = ~cover.flat[i]
-
-
-@helper
-def _copy_unlocked(loose: Bits, everywhere: Bits, locked: Bits) -> None:
-    for i in range(loose.size):
-        loose.flat[i] = everywhere.flat[i]
-    for i in range(locked.size):
-        loose.flat[i] &= ~locked.flat[i]
+            _keep_corridors(loose, cover, held[2], lower.corridor > 0, upper.corridor > 0)
+            count = _list_cut_ends(walls, loose, cover, below, above, girth, ends)
+            if count == len(ends):
+                return index
+            _fill_stubs(walls, loose, ends, count, girth, longest_stub)
+    return len(out)
 
 
 @helper
 def _fill_cut_rooms(
-    walls: Bits, loose: Bits, part: Bits, side: Side, index: int, held: Rectangle, edge_cuts: bool, intact: Bits
+    walls: Bits, loose: Bits, cover: Bits, side: Side, index: int, held: Rectangle, is_upper: bool
 ) -> None:
-    """Fill one side's rooms that are not wholly in its `part` of a map, and take the others out of `loose`."""
+    """Fill what shows of one side's cut rooms. Its whole ones first leave `loose`, since rooms may overlap."""
     left, top, width, height = held
     rooms = side.rooms
-    if side.starts[index] == side.starts[index + 1]:
-        return
-    for i in range(intact.size):
-        intact.flat[i] = ONES
-    for room in range(side.starts[index], side.starts[index + 1]):
-        x, y, across, down = rooms[room, 0] - left, rooms[room, 1] - top, rooms[room, 2], rooms[room, 3]
-        crosses_edge = min(x, y) < 0 or x + across > width or y + down > height
-        side.is_kept[room] = not (edge_cuts and crosses_edge) and not has_floor(part, x, y, across, down)
-        dig(loose if side.is_kept[room] else intact, x, y, across, down)
-    for i in range(walls.size):
-        walls.flat[i] |= ~intact.flat[i] & part.flat[i] & loose.flat[i]
+    flip = NOTHING if is_upper else ONES  # This turns `cover` into the side's own part.
+    for filling in (False, True):
+        for room in range(side.starts[index], side.starts[index + 1]):
+            if filling and side.fates[room] != CUT:
+                continue
+            x, y, across, down = rooms[room, 0] - left, rooms[room, 1] - top, rooms[room, 2], rooms[room, 3]
+            right, bottom = min(x + across, width), min(y + down, height)
+            shown = NOTHING
+            hidden = ONES if is_upper and (min(x, y) < 0 or right < x + across or bottom < y + down) else NOTHING
+            for word in range(max(x, 0) >> 6, (right + 63) >> 6):
+                cells = span(word, x, right)
+                for row in range(max(y, 0), bottom):
+                    at = np.uint64(row), np.uint64(word)
+                    own = (cover[at] ^ flip) & cells
+                    shown |= own
+                    hidden |= own ^ cells
+                    if filling:
+                        walls[at] |= own & loose[at]
+            side.fates[room] = HIDDEN if not shown else CUT if hidden else KEPT
+            if side.fates[room] == KEPT:
+                dig(loose, x, y, across, down)
 
 
 @helper
-def _keep_corridors(loose: Bits, inside: Bits, cover: Bits, in_lower: bool, in_upper: bool) -> None:
+def _keep_corridors(loose: Bits, cover: Bits, width: int, in_lower: bool, in_upper: bool) -> None:
     """Leave only the cells of a side that has corridors. Those at the edge go too, so that each has four neighbours."""
     lower, upper = ONES if in_lower else NOTHING, ONES if in_upper else NOTHING
     for i in range(loose.size):
-        loose.flat[i] &= inside.flat[i] & select(cover.flat[i], upper, lower)
+        loose.flat[i] &= select(cover.flat[i], upper, lower)
+    height = len(loose)
+    dig(loose, 0, 0, width, 1)
+    dig(loose, 0, height - 1, width, 1)
+    dig(loose, 0, 0, 1, height)
+    dig(loose, width - 1, 0, 64, height)
 
 
 @helper
-def _mark_cut_cells(cut: Bits, walls: Bits, loose: Bits, cover: Bits, lower: Bits, upper: Bits) -> int:
-    """Set and count the loose floor cells that have a wall beside them where their own map had floor."""
+def _list_cut_ends(walls: Bits, loose: Bits, cover: Bits, below: Bits, above: Bits, girth: int, ends: Table) -> int:
+    """List and count the dead ends that have wall beside them where their own map had floor, until `ends` is full."""
     count = 0
-    for y in range(len(walls)):
+    for y in range(1, len(walls) - 1):
         for word in range(walls.shape[1]):
-            cells = loose[y, word] & ~walls[y, word]
-            if cells:
-                in_upper, in_lower = cells & cover[y, word], cells & ~cover[y, word]
-                cells = in_upper and in_upper & _beside_lost_floor(walls, upper, y, word)
-                cells |= in_lower and in_lower & _beside_lost_floor(walls, lower, y, word)
-                count += count_ones(cells)
-            cut[y, word] = cells
+            floor = loose[y, word] & ~walls[y, word]
+            if not floor:
+                continue
+            in_upper = _beside_lost_floor(walls, above, y, word)
+            cells = floor & select(cover[y, word], in_upper, _beside_lost_floor(walls, below, y, word))
+            while cells and count < len(ends):
+                count += _list_dead_end(walls, loose, 64 * word + first_one(cells), y, girth, ends, count)
+                cells &= cells - ONE
     return count
 
 
 @inlined
-def _beside_lost_floor(walls: Bits, own: Bits, y: int, word: int) -> Bits:
-    before = walls[y, word - 1] & ~own[y, word - 1] if word else NOTHING
-    after = walls[y, word + 1] & ~own[y, word + 1] if word + 1 < walls.shape[1] else NOTHING
-    upright = walls[y - 1, word] & ~own[y - 1, word] | walls[y + 1, word] & ~own[y + 1, word]
-    return sideways(before, walls[y, word] & ~own[y, word], after) | upright
+def _beside_lost_floor(walls: Bits, own: Bits, y: int, word: int) -> Word:
+    """The cells of a word that lie beside lost floor. A word at the edge stands in for the one that it lacks."""
+    before = _lost_floor(walls, own, y, max(word - 1, 0))
+    after = _lost_floor(walls, own, y, min(word + 1, walls.shape[1] - 1))
+    upright = _lost_floor(walls, own, y - 1, word) | _lost_floor(walls, own, y + 1, word)
+    return sideways(before, _lost_floor(walls, own, y, word), after) | upright
+
+
+@inlined
+def _lost_floor(walls: Bits, own: Bits, y: int, word: int) -> Word:
+    at = np.uint64(y), np.uint64(word)
+    return walls[at] & ~own[at]
 
 
 @helper
-def _fill_stubs(walls: Bits, loose: Bits, cut: Bits, ends: Table, girth: int, rounds: int) -> None:
-    """Fill the dead ends at the `cut` cells, then those that this leaves, and so on.
+def _fill_stubs(walls: Bits, loose: Bits, ends: Table, count: int, girth: int, rounds: int) -> None:
+    """Fill the first `count` dead ends, then those that this leaves, and so on.
 
     All the ends of a round are found before any is filled, so a cell depends only on those within a fixed distance.
     """
-    count = 0
-    for y in range(len(cut)):
-        for word in range(cut.shape[1]):
-            cells = cut[y, word]
-            while cells:
-                count += _list_dead_end(walls, loose, 64 * word + first_one(cells), y, girth, ends, count)
-                cells &= cells - ONE
     for _ in range(rounds):
         if not count:
             return
@@ -168,7 +212,7 @@ def _list_next_end(walls: Bits, loose: Bits, girth: int, ends: Table, end: int, 
     return False
 
 
-@helper
+@inlined
 def _list_dead_end(walls: Bits, loose: Bits, x: int, y: int, girth: int, ends: Table, row: int) -> bool:
     """If this floor cell is in a dead end, write that to `ends[row]` as x, y, length and whether it is upright.
 
