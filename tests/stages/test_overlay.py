@@ -92,6 +92,12 @@ def test_a_wide_corridor_is_filled_back_to_its_room():
             assert not ndimage.binary_hit_or_miss(level.walls, *(np.rot90(each, turn) for each in ends)).any()
 
 
+def test_a_mask_of_specks_leaves_no_stub():
+    rock = Terrain(80, 45, walls=EVERYWHERE)
+    for level in RoomDungeon(80, 45, min_room=3, loops=1).then(Overlay(rock, Chance(0.2))).batch(range(5)):
+        assert ndimage.convolve(level.floor.astype(int), PLUS)[level.floor].min(initial=2) >= 2
+
+
 def test_a_maze_keeps_its_dead_ends():
     maze = Maze(41, 21)
     level = maze.then(Overlay(Terrain(41, 21, walls=EVERYWHERE), X > 20)).generate(7)

@@ -41,9 +41,9 @@ def coverable(out: Bits, mask: Bits, walls: Bits, world: Rectangle) -> None:
             for word in range(words if 0 <= y < rows else 0):
                 out[index, y, word] &= ~walls[index, y, word]
         for x in (left, left + width - 1):
-            word, cell = np.uint64(x >> 6), ONE << np.uint64(x & 63)
+            edge, cell = np.uint64(x >> 6), ONE << np.uint64(x & 63)
             for y in range(rows if 0 <= x < 64 * words else 0):
-                out[index, y, word] &= ~(walls[index, y, word] & cell)
+                out[index, y, edge] &= ~(walls[index, y, edge] & cell)
 
 
 @kernel
