@@ -122,3 +122,36 @@ def scatter(spacing=9, **setting):
     _, source = given()
     stage = fastgen.stages.Scatter("torch", spacing=spacing, **setting)
     return generating(source.then(stage), partial(is_spread, spacing))
+
+
+def after_connecting(*stages, correct=one_region):
+    _, source = given(fill=0.52, connect=True)
+    return generating(source.then(*stages), correct)
+
+
+@sweep("`Overlay` of rooms, then `Connect`", patches=[20, 100, 1000], share=[0.1, 0.9])
+def overlay(patches=100, share=0.5):
+    where = fastgen.fields.Clouds(patches) < share
+    return after_connecting(fastgen.stages.Overlay(fastgen.EndlessRooms(), where), fastgen.stages.Connect())
+
+
+@sweep("`Shortcuts`", detour=[15, 40, 200], reach=[2, 12])
+def shortcuts(**setting):
+    return after_connecting(fastgen.stages.Shortcuts(**setting))
+
+
+@sweep("`Obstacle`", lakes=[6, 30, 300], share=[0.05, 0.6])
+def obstacle(lakes=12, share=0.15):
+    return after_connecting(fastgen.stages.Obstacle("lava", fastgen.fields.Clouds(lakes) < share))
+
+
+@sweep("`Roads` between scattered towns", spacing=[10, 45, 400], reach=[60, 200])
+def roads(spacing=45, **setting):
+    stages = fastgen.stages.Scatter("town", spacing=spacing), fastgen.stages.Roads("town", **setting)
+    return after_connecting(*stages, correct=lambda made: (made.layers["road"] & made.floor).any())
+
+
+@sweep("`Gate` in a room dungeon", gates=[1, 3, 8])
+def gates(gates):
+    recipe = fastgen.RoomDungeon(SIDE, SIDE).then(*[fastgen.stages.Gate()] * gates)
+    return generating(recipe, lambda made: len(made.places["key"]) == gates)
