@@ -14,7 +14,8 @@ FIELDS = 17
 TRIES = 18
 PICK = 30
 VAULTS = 40
-OBSTACLE, OVERLAY, SHORTCUTS, GATE = range(50, 54)
+OVERLAY = 51
+SHORTCUTS = 52
 
 
 def hash_at(key: Word, index: Any) -> Word:
