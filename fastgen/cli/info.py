@@ -56,7 +56,7 @@ def _facts(saved: Saved) -> dict[str, Any]:
         "layers": {name: cells / max(math.prod(saved.shape), 1) for name, cells in layer_cells.items()},
         "command": request and command_line(request),
         "python": request and python_line(request),
-        "note": _why_no_command(saved.provenance),
+        "note": saved.caveat or _why_no_command(saved.provenance),
     }
 
 

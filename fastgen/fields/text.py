@@ -5,13 +5,15 @@ Wall & (Clouds(8, octaves=2) < 0.05)
 """
 
 import ast
+import difflib
+import inspect
 import math
 import operator
 import re
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 from fastgen import fields
-from fastgen.core.checks import bad_value, suggestion
+from fastgen.core.checks import bad_value, place_of, suggestion
 from fastgen.fields.algebra import Field, Mask, as_number
 from fastgen.pipeline.expression import MAX_DEPTH, MAX_LENGTH, TOO_DEEP
 
@@ -19,6 +21,8 @@ from fastgen.pipeline.expression import MAX_DEPTH, MAX_LENGTH, TOO_DEEP
 QUOTED = r"""(?:'(?:\\.|[^'\\])*+'?|"(?:\\.|[^"\\])*+"?)"""
 
 _QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|[#\\]")
+
+_NAME = re.compile(r"[\w-]+")  # This is how a layer or some places are called.
 
 _OPERATORS: dict[type[ast.AST], Any] = {
     ast.Add: operator.add,
@@ -88,15 +92,18 @@ class Reader:
         except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
             if span_of(error):
                 raise
-            raise self._mistake(self._index(node.col_offset), self._index(node.end_col_offset), str(error)) from None
+            raise self._mistake(*self._span(node), str(error)) from None
 
     def _worked_out(self, node: ast.expr, depth: int) -> Any:
         match node:
             case ast.Constant(int() | float() as number):
                 as_number("number", number)
                 return number
+            case ast.Constant(str() as name) if _NAME.fullmatch(name):
+                raise ValueError(_use_marked(name))
             case ast.Name(name) if name not in self.names:
-                raise ValueError(f"{name!r} is unknown: {suggestion(name.title(), self.names)}")
+                is_mistyped = name[0].isupper() or difflib.get_close_matches(name.title(), self.names, cutoff=0.8)
+                raise ValueError(self._unknown(name) if is_mistyped else _use_marked(name))
             case ast.Name(name) if callable(self.names[name]):
                 raise ValueError(f"{name} needs its arguments, in brackets")
             case ast.Name(name):
@@ -117,15 +124,42 @@ class Reader:
 
     def _call(self, function: ast.expr, arguments: list[ast.expr], keywords: list[ast.keyword], depth: int) -> Any:
         called = self._function(function, depth)
-        named = {keyword.arg: self._argument(keyword.value, depth) for keyword in keywords if keyword.arg}
+        named = {keyword.arg: keyword.value for keyword in keywords if keyword.arg}
         if len(named) < len(keywords):
             raise ValueError("give each keyword once, by its name")
-        return called(*(self._argument(each, depth) for each in arguments), **named)
+        nodes = dict(zip(inspect.signature(called).parameters, arguments, strict=False)) | named
+        for parameter, node in nodes.items():
+            self._check_quotes(called, parameter, node)
+        values = [self._argument(node, depth) for node in arguments]
+        named_values = {parameter: self._argument(node, depth) for parameter, node in named.items()}
+        try:
+            return called(*values, **named_values)
+        except ValueError as error:
+            if not span_of(error):
+                raise
+            # An argument in quotes was read as an expression of its own, so its span is not one of this text.
+            raise self._mistake_in_quotes(nodes.get(str(place_of(error)[0]), function), error) from None
+
+    def _check_quotes(self, called: Any, parameter: str, node: ast.expr) -> None:
+        """Refuse a bare word where a name in quotes belongs."""
+        word = self.text[slice(*self._span(node))]
+        if isinstance(node, ast.Name | ast.BinOp) and _NAME.fullmatch(word) and isinstance(called, type):
+            hint = get_type_hints(called).get(parameter)
+            if hint is str or (str in get_args(hint) and word.title() not in self.names):
+                raise self._mistake(*self._span(node), f"a name needs quotes: write {word!r}")
+
+    def _mistake_in_quotes(self, node: ast.expr, error: ValueError) -> ValueError:
+        match node:
+            case ast.Constant(str() as name) if _NAME.fullmatch(name) and name.title() not in self.names:
+                return self._mistake(*self._span(node), _use_marked(name))
+        return self._mistake(*self._span(node), str(error))
 
     def _function(self, node: ast.expr, depth: int) -> Any:
         match node:
             case ast.Name(name) if callable(self.names.get(name)):
                 return self.names[name]
+            case ast.Name(name) if name not in self.names:
+                raise self._mistake(*self._span(node), self._unknown(name))
             case ast.Attribute(field, "clip") if isinstance(owner := self._value(field, depth), Field):
                 return owner.clip
         raise ValueError(f"{self._value(node, depth)!r} takes no arguments")
@@ -135,6 +169,12 @@ class Reader:
         is_name = isinstance(node, ast.Constant) and isinstance(node.value, str)
         return node.value if is_name else self._value(node, depth)  # type: ignore[attr-defined]
 
+    def _unknown(self, name: str) -> str:
+        return f"{name!r} is unknown: {suggestion(name.title(), self.names)}"
+
+    def _span(self, node: ast.expr) -> tuple[int, int]:
+        return self._index(node.col_offset), self._index(node.end_col_offset)
+
     def _index(self, offset: int | None) -> int:
         """The parser counts bytes of UTF-8."""
         return self.indent + len(self.line.encode()[:offset].decode())
@@ -143,3 +183,7 @@ class Reader:
         error = bad_value(self.parameter, self.text, f"at character {start + 1}, {reason}")
         vars(error)["span"] = start, stop
         return error
+
+
+def _use_marked(name: str) -> str:
+    return f"{name!r} is not a field or a mask: for a layer or places, write Marked({name!r})"

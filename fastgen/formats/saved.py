@@ -11,7 +11,7 @@ from fastgen.formats import table
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming, cut
 from fastgen.formats.store.whole import in_parts, inspect
-from fastgen.maps import Batch, Map
+from fastgen.maps import Batch, Map, patch_of
 from fastgen.maps.provenance import Provenance
 from fastgen.recipes.request import Request
 
@@ -30,6 +30,19 @@ class Saved:
     @property
     def request(self) -> Request | None:
         return Request.behind(self.provenance, self.shape)
+
+    @property
+    def caveat(self) -> str | None:
+        """A sentence to show beside `request`, if the file may hold marks that the request does not make."""
+        if not (self.provenance.is_partial and self.request):
+            return None
+        corner = self.read(Area(0, 0, 1, 1))  # Any part knows all the kinds of mark.
+        if not patch_of(corner).marks.kinds:
+            return None
+        made = {name for slot in self.request.recipe.plan.chain.slots for name in slot.additions.places}
+        added = [name for name in corner.places if name not in made and name.isprintable()]
+        examples = f", such as {', '.join(added)}" if added else ""
+        return f"The recipe makes these cells, but no places or rooms that were added or moved by hand{examples}."
 
 
 def open_saved(path: Path, window: Area | None = None, **options: Any) -> Saved:

@@ -191,7 +191,7 @@ def _explain(kind: type, error: Any) -> Exception:
         hint = suggestion(place[0].lower(), [field.name for field in fields_of(kind)])
         return blame(TypeError(f"{kind.__name__} has no parameter {place[0]!r}: {hint}"), *place)
     if problem == "missing":
-        return blame(TypeError(f"{kind.__name__} needs a {place[0]}"), *place)
+        return blame(TypeError(f"{kind.__name__} needs a value for {place[0]}"), *place)
     reason = error["msg"].removeprefix("Input ")
     if problem == "less_than_equal" and error["ctx"]["le"] == 1 and 2 <= value <= 100:
         reason += f"; did you mean {value / 100:g}?"

@@ -18,6 +18,8 @@ from fastgen.recipes.as_data import kind_named, plain_fields, stages_from
 PYTHON_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
 
 _KEY = re.compile(r"(?:^|,)\s*([A-Za-z][\w-]*)\s*=")
+# A whole value may stand in double quotes. Within them, two double quotes stand for one.
+_QUOTED_VALUE = re.compile(r'\s*"((?:[^"]|"")*+)"\s*(?=,|\Z)')
 _QUOTED_OR_PUNCTUATION = re.compile(rf"{QUOTED}|[(),]")
 
 
@@ -41,7 +43,8 @@ def typed(text: str, schema: dict[str, Any]) -> object:
 
 
 def stage_text(stage: Declaration) -> str:
-    fields = ",".join(f"{name}={text}" for name, text in field_texts(stage).items())
+    schemas = parameters(type(stage))
+    fields = ",".join(f"{name}={_quoted(text, schemas[name])}" for name, text in field_texts(stage).items())
     name = type(stage).__name__.lower()
     return f"{name}:{fields}" if fields else name
 
@@ -51,6 +54,18 @@ def stages_from_text(texts: Iterable[str]) -> list[Stage]:
     return stages_from(map(_table, texts))
 
 
+def _quoted(text: str, schema: dict[str, Any]) -> str:
+    """A value goes in quotes if some of it could pass for a key or a quote, as a picture's symbols can."""
+    if "expression" in schema or not {"=", '"'} & set(text):
+        return text
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _unquoted(text: str) -> str:
+    quoted = _QUOTED_VALUE.fullmatch(text)
+    return quoted[1].replace('""', '"') if quoted else text.strip()
+
+
 def _table(text: str) -> dict[str, Any]:
     name, _, listed = text.partition(":")
     table: dict[str, Any] = {"stage": name.strip()}
@@ -58,12 +73,12 @@ def _table(text: str) -> dict[str, Any]:
     for key, value in _pairs(listed, schemas):
         if key in table:
             raise bad_value("stage", text, f"gives {key} twice")
-        table[key] = typed(value.strip(), schemas[key]) if key in schemas else value
+        table[key] = typed(_unquoted(value), schemas[key]) if key in schemas else value
     return table
 
 
 def _pairs(listed: str, schemas: dict[str, dict[str, Any]]) -> Iterator[tuple[str, str]]:
-    """Each key and its value. A value may hold commas, and within an expression's brackets even `,key=`."""
+    """Each key and its value. A value may hold commas, and within quotes or brackets even `,key=`."""
     key = next(iter(schemas), "")
     start = 0
     least_end = 0 if _KEY.match(listed) else _least_end(listed, start, schemas.get(key, {}))
@@ -85,6 +100,8 @@ def _pairs(listed: str, schemas: dict[str, dict[str, Any]]) -> Iterator[tuple[st
 
 def _least_end(listed: str, start: int, schema: dict[str, Any]) -> int:
     """How far the value at `start` reaches at least. An expression runs to a comma outside brackets and quotes."""
+    if quoted := _QUOTED_VALUE.match(listed, start):
+        return quoted.end()
     if "expression" not in schema:
         return start
     depth = 0

@@ -102,20 +102,11 @@ class Pick(Stage):
                 kernels.placing.picking.take_best(chosen[maps], free[maps], read_only(scores), count)
 
     def _shortage(self, found: int, has_locks: bool) -> str:
-        needs = ["floor", "no place yet"]
-        cures = ["make a map with more floor"]
-        if has_locks:
-            needs.append("in no set piece that where does not name")
-        if self.best is not None:
-            needs.append(f"finite in best={self.best!r}")
-            if self.best.can_be_infinite:
-                cures.insert(0, "connect the floor first")
+        cures = ["lower count"] if found else []
         if self.where != Floor:
-            needs.insert(1, f"in where={self.where!r}")
-            cures.insert(0, "widen where")
-        if found:
-            cures.insert(0, "lower count")
-        return (
-            f"found {found:,} of {self.count:,} cells for {self.name!r}, each of which must be "
-            f"{', '.join(needs[:-1])} and {needs[-1]}: {', or '.join(cures)}"
-        )
+            cures.append("widen where")
+        if self.best is not None and self.best.can_be_infinite:
+            cures.append("connect the floor first")
+        amount = f"only {found:,} of {self.count:,} free cells" if found else "no free cell"
+        outside = " outside the set pieces" if has_locks else ""
+        return f"found {amount} for {self.name!r}{outside}: {', or '.join(cures) or 'make a map with more floor'}"

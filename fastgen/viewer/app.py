@@ -21,7 +21,7 @@ from fastgen.core.checks import place_of
 from fastgen.fields.text import span_of
 from fastgen.viewer import HOST, replies
 from fastgen.viewer.download import Download, download
-from fastgen.viewer.opened import Opened, open_file
+from fastgen.viewer.opened import FileChangedError, Opened
 from fastgen.viewer.query import Query
 from fastgen.viewer.survey import survey
 from fastgen.viewer.tiles import tile
@@ -39,8 +39,8 @@ _HEADERS = {
 }
 
 
-def build_app(path: Path | None, **load_options: Any) -> Starlette:
-    api = _Api(open_file(path, **load_options) if path else None)
+def build_app(file: Opened | None, restart: str) -> Starlette:
+    api = _Api(file, restart)
     routes = [Route("/", _static(_STATIC / "index.html"))]
     routes += [Route(f"/{each.name}", _static(each)) for each in _STATIC.iterdir() if each.suffix in _TYPES]
     routes += [Route(f"/api/{reply.__name__}", _own_page_only(partial(api.answer, reply))) for reply in _REPLIES]
@@ -66,8 +66,9 @@ def _own_page_only(endpoint: Endpoint) -> Endpoint:
 
 
 class _Api:
-    def __init__(self, file: Opened | None) -> None:
+    def __init__(self, file: Opened | None, restart: str) -> None:
         self._file = file
+        self._restart = restart
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._run = secrets.token_hex(8)  # With this, a page never mixes the maps of two runs of the server.
 
@@ -80,8 +81,11 @@ class _Api:
         async with self._turns:
             if await request.is_disconnected():  # The page has moved on while this waited.
                 return Response(status_code=204)
+            query = Query(request.query_params, self._file, self._restart)
             try:
-                return _response(await run_in_threadpool(reply, Query(request.query_params, self._file)))
+                return _response(await run_in_threadpool(reply, query))
+            except FileChangedError as error:
+                return _response({"message": f"{error}. Stop the server, and run: {self._restart}"}, 400)
             except (ValueError, TypeError, MemoryError, ImportError, OSError, RecursionError) as error:
                 return _response({"suspects": place_of(error), "span": span_of(error), "message": str(error)}, 400)
 

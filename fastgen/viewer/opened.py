@@ -9,6 +9,10 @@ from fastgen.formats.saved import Saved, open_saved
 from fastgen.maps import Batch, Map
 
 
+class FileChangedError(ValueError):
+    """Only a new run of the server can show the file."""
+
+
 class Opened(NamedTuple):
     name: str
     saved: Saved
@@ -24,7 +28,7 @@ def open_file(path: Path, **load_options: Any) -> Opened:
             return saved.read(part)
         finally:
             if _store_stamp(path) != stamp:
-                raise ValueError(f"{path.name} has changed since it was opened: stop fastgen view, and run it again")
+                raise FileChangedError(f"{path.name} has changed since it was opened")
 
     return Opened(path.name, replace(saved, read=read))
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fastgen.core.checks import bad_value, rectangle
 from fastgen.core.geometry import Area
+from fastgen.formats.saved import Saved
 from fastgen.viewer.limits import is_huge
 from fastgen.viewer.opened import Opened
 from fastgen.viewer.scene import Scene, from_file, from_settings
@@ -13,10 +14,16 @@ from fastgen.viewer.scene import Scene, from_file, from_settings
 class Query(NamedTuple):
     values: Mapping[str, str]
     file: Opened | None
+    restart: str = "fastgen view"  # This command starts the server again as it is now.
+
+    @property
+    def saved(self) -> Saved | None:
+        """The file, if the request is about that and not about some settings."""
+        return self.file.saved if self.file and "settings" not in self.values else None
 
     def scene(self) -> Scene:
-        if self.file and "settings" not in self.values:
-            return from_file(self.file.saved, self.numbers("map", "0")[0])
+        if self.saved:
+            return from_file(self.saved, self.numbers("map", "0")[0])
         return from_settings(self.values.get("settings", ""))
 
     def focus(self, scene: Scene) -> Area:

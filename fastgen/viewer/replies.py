@@ -36,6 +36,7 @@ def catalogue(query: Query) -> dict[str, Any]:
         "formats": {suffix: _kept_by(each) for suffix, each in table.FORMATS.items()},
         "palette": pictures.palette().tolist(),
         "file": query.file and _described(query.file),
+        "restart": query.restart,
     }
 
 
@@ -45,7 +46,7 @@ def outline(query: Query) -> dict[str, Any]:
     bounds = scene.bounds
     recipe = scene.request and scene.request.recipe
     is_endless = recipe is not None and recipe.plan.is_endless and bounds == scene.world
-    saved = None if "settings" in query.values else scene.request
+    saved = scene.request if query.saved else None
     return {
         "bounds": bounds,
         "isHuge": is_huge(bounds),
@@ -59,6 +60,7 @@ def outline(query: Query) -> dict[str, Any]:
         "layerPalette": pictures.palette(tuple(scene.layers)).tolist() if scene.layers else None,
         "made": saved and Settings.of(saved).model_dump(),
         "isTunable": saved is not None and _is_tunable(saved.recipe),
+        "caveat": query.saved and query.saved.caveat,
     }
 
 
@@ -80,7 +82,10 @@ def code(query: Query) -> dict[str, str | None]:
     if not (request := scene.request_for(query.focus(scene))):
         return {}
     python = f"import fastgen\nlevel = {python_line(request)}"
-    return {"command": command_line(request), "python": python, "recipe": to_toml(request)}
+    texts = {"command": command_line(request), "python": python, "recipe": to_toml(request)}
+    caveat = query.saved and query.saved.caveat
+    comment = f"# {caveat}\n" if caveat else ""  # All three languages write a comment in this way.
+    return {language: text and comment + text for language, text in texts.items()}
 
 
 def _declared(kind: type) -> dict[str, Any]:

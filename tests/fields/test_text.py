@@ -1,5 +1,7 @@
 """The text form of fields and masks."""
 
+import random
+
 import pytest
 
 import fastgen
@@ -7,9 +9,9 @@ from fastgen import Cave, Terrain
 from fastgen.fields import Chance, Clouds, Near, Wall, X, Y
 from fastgen.fields.text import read, span_of
 from fastgen.recipes.as_code import python_line
-from fastgen.recipes.as_text import stages_from_text
+from fastgen.recipes.as_text import stage_text, stages_from_text
 from fastgen.recipes.request import Request
-from fastgen.stages import Paint
+from fastgen.stages import Paint, Vaults
 from fastgen.viewer.settings import Part, Settings
 from tests.support import cli, mistake
 
@@ -51,7 +53,15 @@ def test_text_may_have_line_breaks_and_sums_of_numbers():
         ("X + 1 / 0", "1 / 0", "division by zero"),
         ("X # and more\n + 1", "#", "no meaning"),
         ("9**9**9**9", "9**9**9", "range"),
-        ("'a' * 10", "'a'", "only numbers"),
+        ("'a b' * 10", "'a b'", "only numbers"),
+        ("Wall & Near('water', 1)", "'water'", "write Marked('water')"),
+        ("Near(reach=1, mask='Deep-water')", "'Deep-water'", "write Marked('Deep-water')"),
+        ("Near(water, 1)", "water", "write Marked('water')"),
+        ("Wall & 'water'", "'water'", "write Marked('water')"),
+        ("Floor & Near('Wall & Z', 1)", "'Wall & Z'", "'Z' is unknown"),
+        ("Marked(deep-water)", "deep-water", "a name needs quotes: write 'deep-water'"),
+        ("Distance(start) < 9", "start", "a name needs quotes: write 'start'"),
+        ("Distance(wall) < 9", "wall", "did you mean 'Wall'?"),
         ("X.sample(0, 0, 9, 9, seed=7)", "X.sample", "only numbers"),
         ("print('a')", "print", "'print' is unknown"),
     ],
@@ -82,6 +92,15 @@ def test_a_stage_as_text_keeps_the_keywords_within_its_brackets():
     stage = Paint("gold", Near(Clouds(8, octaves=2) <= 0.1, 1) & Chance(0.5, salt=3))
     where = "where=Near(Clouds(8,octaves=2)<=0.1,reach=1) & Chance(0.5, salt=3)"
     assert stages_from_text([f"paint:gold,{where}", f"paint:{where},name=gold"]) == [stage, stage]
+
+
+def test_a_stage_as_text_keeps_any_symbols():
+    rng = random.Random(7)
+    pieces = [*"#.,=\"'\\/():a", ",ab=", ",count=", '",']
+    for _ in range(500):
+        *rows, walls = ("".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(3))
+        stage = Vaults("\n".join([*rows, "#.#"]), count=2, walls=walls + "#")
+        assert stages_from_text([stage_text(stage)]) == [stage]
 
 
 def test_the_python_line_names_the_module_only_outside_quotes():

@@ -82,7 +82,7 @@ class Shrinking(Stage):
     [
         (lambda: Cave(9, 9).then(Smooth), "should be a stage, such as"),
         (lambda: Cave(9, 9).then(opened), r"Local\(function"),
-        (lambda: Local(opened), "Local needs a reach"),
+        (lambda: Local(opened), "Local needs a value for reach"),
         (lambda: Local(3, reach=1), "function=3: should be callable"),
         (lambda: Smooth(step=2), "did you mean 'steps'"),
         (lambda: Cull(5), "give 5 its keyword"),

@@ -70,7 +70,7 @@ def test_clouds_and_a_drawn_fill_follow_the_seed_alone_and_chance_follows_the_tr
 
 @pytest.mark.parametrize("threads", [1, 4])
 def test_when_every_try_fails_the_error_says_so_and_names_the_first_seeds(threads):
-    with pytest.raises(ValueError, match=r"^Pick, seed 5: found 0 .* All 200 tries .* seeds 6, 7, 8, 9$"):
+    with pytest.raises(ValueError, match=r"^Pick, seed 5: found no .* All 200 tries .* seeds 6, 7, 8, 9$"):
         HOPELESS.batch(range(5, 100_000), threads=threads)
     with pytest.raises(ValueError, match=r"seed 'a': .* All 200 tries at that seed's map failed$"):
         HOPELESS.generate("a")

@@ -105,7 +105,7 @@ def test_a_recipe_is_frozen_and_picklable():
     ("call", "message"),
     [
         (lambda: Cave(0, 9), "width=0"),
-        (lambda: Cave(9), "needs a height"),
+        (lambda: Cave(9), "needs a value for height"),
         (lambda: Cave(9, 9, 0.5), "keyword"),
         (lambda: Cave(True, 9), "width=True"),
         (lambda: Cave(9.0, 9), "width=9.0"),

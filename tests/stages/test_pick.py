@@ -124,8 +124,8 @@ def test_a_batch_is_its_single_maps():
 @pytest.mark.parametrize(
     ("picks", "message"),
     [
-        ([Pick("a", count=10**6)], r"^Pick, seed 7: found 3 of 1,000,000 cells for 'a', .*: lower count, or make a"),
-        ([Pick("a", where=Room)], r"^Pick, seed 7: found 0 of 1 .* in where=Room and no place yet: widen where"),
+        ([Pick("a", count=10**6)], r"^Pick, seed 7: found only 3 of 1,000,000 free cells for 'a': lower count\."),
+        ([Pick("a", where=Room)], r"^Pick, seed 7: found no free cell for 'a': widen where\."),
         ([Pick("a", where=X < 1), Pick("b", best=Distance("a"))], r"^Pick number 2, seed 7: .*: connect the floor"),
     ],
 )

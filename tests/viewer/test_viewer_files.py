@@ -1,17 +1,19 @@
 """Saved files, and a server that stops, in a real browser."""
 
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from fastgen import Cave, EndlessCave, Map, RoomDungeon, generate_to, load, save
-from fastgen.stages import Connect, Stamp
+from fastgen.stages import Connect, Pick, Stamp
 from tests.browser import serving, settle
-from tests.support import needs_program
+from tests.support import cli, needs_program
 from tests.viewer.looking import (
     SMALL,
     choose,
     colours,
+    copied,
     downloaded,
     enter,
     field,
@@ -62,6 +64,24 @@ def test_a_window_is_tuned_where_it_lies(page, tmp_path):
         assert shows_window(page, lambda *area: EndlessCave().window(*area, seed=7))
 
 
+def test_places_that_a_designer_added_are_not_dropped_in_silence(page, tmp_path):
+    save(path := tmp_path / "a.tmx", level := Cave(90, 50).then(Pick("start")).generate(7))
+    assert "by hand" not in cli("info", path).stdout
+    chest = '<object id="99" type="place" name="chest" x="328" y="168"><point/></object>'
+    path.write_text(re.sub("(?=<object )", chest, path.read_text(), count=1))
+    warning = "added or moved by hand, such as chest."
+    assert warning in cli("info", path).stdout
+    with serving(path) as address:
+        visit(page, address)
+        assert all(warning in copied(page, language) for language in ("command", "recipe", "python"))
+        assert "chest" in load(downloaded(page, ".npz", tmp_path)).places
+        press(page, "Tune this map")
+        python = copied(page, "python")
+        assert warning not in python
+        exec(python, names := {})
+        assert names["level"] == level
+
+
 def test_the_page_outlives_its_server(page, tmp_path):
     generate_to(tmp_path / "a.zarr", cave := Cave(9000, 5000), seed=7)
     (tmp_path / "b.txt").write_text("XXXX\nX..X\nX.XX\n")
@@ -97,6 +117,7 @@ def test_a_store_that_is_written_anew_is_never_mixed_with_the_old_one(page, tmp_
         enter(page, "Centre x, y", "1024, 2048")
         settle(page)
         assert "a.zarr has changed" in page.inner_text("#problem")
+        assert f"fastgen view {store} --port {urlsplit(address).port} " in page.inner_text("#problem")
         assert not any([page.inner_text("#code"), page.is_enabled("#download")])
     with serving(store, "--port", urlsplit(address).port):
         back_again(page)
