@@ -5,11 +5,11 @@ import shlex
 import numpy as np
 import pytest
 
-from fastgen import Cave, CorridorDungeon, RoomDungeon, Sketch, UnityCave, WalkDungeon, load
+from fastgen import Cave, CorridorDungeon, RoomDungeon, Sketch, UnityCave, WalkDungeon, load, save
 from fastgen.formats.table import FORMATS
 from fastgen.pipeline.declaration import parameters
 from fastgen.recipes.as_data import RECIPES
-from tests.browser import settle
+from tests.browser import serving, settle
 from tests.support import cli, needs_program
 from tests.viewer.looking import (
     SMALL,
@@ -149,6 +149,65 @@ def test_a_new_generator_leaves_behind_a_value_that_does_not_suit_it(page, addre
     step_through_history(page, -2)
     assert field(page, "fill").input_value() == "0.475"
     assert field(page, "Generator").input_value() == "Cave"
+
+
+def test_a_generator_that_was_passed_in_haste_still_leaves_such_a_value_behind(page, address):
+    for come_back in (lambda: choose(page, "UnityCave"), lambda: step_through_history(page, -1)):
+        page.goto(f"{address}icon.svg")
+        visit(page, address, **SMALL, fill=0.475)
+        field(page, "Generator").evaluate(  # Both go at once, before the server can answer.
+            "list => ['UnityCave', 'Maze'].forEach(kind => { list.value = kind; list.onchange(); })"
+        )
+        settle(page)
+        come_back()
+        assert shows(page, UnityCave(90, 50).generate(7))
+
+
+def test_back_restores_the_settings_that_an_example_replaced(page, address):
+    visit(page, address, **SMALL, fill=0.5)
+    choose(page, "WalkDungeon")
+    field(page, "Example").select_option("A mine from the side")
+    step_through_history(page, -1)
+    choose(page, "Cave")
+    assert shows(page, Cave(90, 50, fill=0.5).generate(7))
+
+
+def test_a_double_click_works_any_button_once(page, tmp_path):
+    save(tmp_path / "a.npz", CAVE)
+    with serving(tmp_path / "a.npz") as address:
+        visit(page, address)
+        page.dblclick("#tune")
+        assert state_of(page)["seed"] == "7"
+        page.get_by_role("button", name="New seed").dblclick(delay=100)
+        assert state_of(page)["seed"] != "7"
+        step_through_history(page, -1)
+        assert shows(page, CAVE)
+        asked = []
+        page.route("**/api/download?*", lambda route: (asked.append(route), route.continue_()))
+        with page.expect_download():
+            page.dblclick("#download", delay=200)
+        outwait_a_click(page)
+        assert len(asked) == 1
+        visit(page, address, **SMALL, view="45,25,4")
+        page.dblclick("#zoom-in")  # Only the zoom buttons count each click.
+        assert state_of(page)["view"] == "45,25,16"
+
+
+def test_a_position_is_never_guessed_and_names_a_cell_of_the_map(page, address):
+    visit(page, address, **SMALL, view="45,25,40")
+    position = field(page, "Centre x, y")
+    enter(page, "Centre x, y", "50,500")
+    assert "a space between" in position.evaluate("box => box.validationMessage")
+    assert state_of(page)["view"] == "45,25,40"
+    enter(page, "Centre x, y", "500, 500")
+    settle(page)
+    assert position.input_value() == "89, 49"
+
+
+def test_the_code_has_room_on_a_tablet(page, address):
+    page.set_viewport_size({"width": 768, "height": 900})
+    visit(page, address, **SMALL)
+    assert page.locator("#code").bounding_box()["width"] > 380
 
 
 def test_back_keeps_later_choices_of_overlay_and_format(page, address):

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from fastgen import Cave, RoomDungeon, endpoints, metrics
+from fastgen import Cave, Map, RoomDungeon, endpoints, metrics, save
+from fastgen.fields import Clouds, Distance
 from fastgen.pipeline.declaration import parameters
 from fastgen.recipes.as_data import STAGES
-from fastgen.stages import Connect, Cull, Scatter, Smooth, Stamp, Zoom
-from tests.browser import settle
+from fastgen.stages import Connect, Cull, Gate, Obstacle, Overlay, Pick, Roads, Scatter, Shortcuts, Smooth, Stamp, Zoom
+from tests.browser import serving, settle
 from tests.support import needs_program
 from tests.viewer.looking import (
     SMALL,
@@ -18,6 +19,7 @@ from tests.viewer.looking import (
     enter,
     field,
     marked_fields,
+    measures,
     pixels,
     press,
     shows,
@@ -59,12 +61,64 @@ def test_a_pipeline_built_on_the_page_equals_its_command_its_python_and_its_file
         assert (made, made.recipe, made.places["bat"].tolist()) == (level, recipe, level.places["bat"].tolist())
 
 
+def test_a_floor_built_on_the_page_equals_its_command_its_python_and_its_file(page, address, tmp_path):
+    visit(page, address, **SMALL, fill=0.54, min_floor=12)
+    for kind, texts in [
+        ("Overlay", {"recipe": "RoomDungeon(90, 50, loops=0.2)", "where": "Clouds(40) < 0.5"}),
+        ("Connect", {}),
+        ("Shortcuts", {"detour": 60, "reach": 4}),
+        ("Obstacle", {"name": "chasm", "where": "Clouds(10) < 0.2", "crossing": "bridge"}),
+        ("Pick", {"name": "start"}),
+        ("Pick", {"name": "exit", "best": "Distance('start')"}),
+        ("Gate", {"name": "portcullis", "key": "lever"}),
+        ("Scatter", {"name": "camp", "spacing": 25}),
+        ("Roads", {"places": "camp", "cost": "1 + 6 * Clouds(14)", "name": "path"}),
+    ]:
+        card = add(page, kind)
+        for name, text in texts.items():
+            enter(card, name, text)
+
+    recipe = Cave(90, 50, fill=0.54, min_floor=12).then(
+        Overlay(RoomDungeon(90, 50, loops=0.2), where=Clouds(40) < 0.5),
+        Connect(),
+        Shortcuts(60, reach=4),
+        Obstacle("chasm", Clouds(10) < 0.2, crossing="bridge"),
+        Pick("start"),
+        Pick("exit", best=Distance("start")),
+        Gate("portcullis", key="lever"),
+        Scatter("camp", spacing=25),
+        Roads("camp", cost=1 + 6 * Clouds(14), name="path"),
+    )
+
+    def furnishings(level):
+        return {name: cells.tolist() for name, cells in {**level.places, **level.layers}.items()}
+
+    level = recipe.generate(7)
+    assert all(np.any(cells) for cells in furnishings(level).values())
+    assert measures(page, level)
+    for made in taken_away(page, tmp_path):
+        assert (made, made.recipe, furnishings(made)) == (level, recipe, furnishings(level))
+
+
+def test_a_new_stage_comes_into_sight_and_its_automatic_values_are_current(page, address):
+    visit(page, address, **SMALL, stages="Smooth")
+    vaults = add(page, "Vaults")
+    expect(vaults).to_be_in_viewport(ratio=1)
+    settle(page)
+    assert field(vaults, "count").get_attribute("placeholder") == "auto 1"
+    enter(vaults, "spacing", 30)
+    settle(page)
+    assert field(vaults, "count").get_attribute("placeholder") == "auto"
+
+
 def test_every_stage_starts_well_with_its_own_controls(page, address):
     visit(page, address, **SMALL)
-    for name, kind in sorted(STAGES.items(), key=lambda item: item[1].locks):  # Locks would hinder Widen.
+    last = ["Stamp", "Vaults", "Roads", "Gate"]  # Locks would hinder Widen, and no cell may change after a gate.
+    for name in [*(each for each in STAGES if each not in last), *last]:
         labels = add(page, name).locator(".field label").all_text_contents()
-        assert sorted(labels) == sorted(each.replace("_", " ") for each in parameters(kind))
+        assert sorted(labels) == sorted(each.replace("_", " ") for each in parameters(STAGES[name]))
     settle(page)
+    assert not page.inner_text("#problem")
     assert page.inner_text("#code").count("--then") == len(STAGES)
 
 
@@ -78,6 +132,14 @@ def test_picking_a_stage_shows_the_map_as_it_stands_there(page, address):
     assert "After 1. Zoom" in page.inner_text("#partial")
     enter(page.get_by_role("group", name="2. Smooth"), "steps", 1)  # which would otherwise change nothing on show
     assert shows(page, Cave(90, 50).then(Zoom(), Smooth(1)).generate(7))
+
+
+def test_a_mistake_in_a_later_stage_does_not_hide_the_picked_one(page, address):
+    visit(page, address, **SMALL, stages="Zoom,Smooth", **{"2.steps": "x"})
+    field(page, "Show the map after 1. Zoom").check()
+    assert shows(page, Cave(90, 50).then(Zoom()).generate(7))
+    field(page, "Show the map after 2. Smooth").check()
+    assert marked_fields(page) == ["2.steps"]
 
 
 def test_a_stage_is_blamed_for_its_own_mistakes(page, address):
@@ -126,6 +188,19 @@ def test_rooms_doors_and_places_have_the_colours_of_their_legend(page, address):
         page.keyboard.press("-")
     settle(page)
     assert page.inner_text("#crowded") == "Zoom in to see rooms, doors, rooms"
+
+
+def test_each_kind_of_place_has_its_own_colour_and_none_hides_the_start(page, tmp_path):
+    places = {"start": [(50, 50)]} | {f"kind{index}": [(51, 50 + index)] for index in range(12)}
+    save(tmp_path / "a.npz", Map(np.zeros((100, 100), bool), places=places))
+    with serving(tmp_path / "a.npz") as address:
+        visit(page, address, view="50.5,50.5,2")  # The discs overlap at this zoom.
+        legend = dict(
+            zip(page.locator("#marks label").all_inner_texts(), swatches(page.locator("#marks")), strict=True)
+        )
+        assert len(np.unique([*legend.values()], axis=0)) == len(places)
+        drawn = pixels(page)
+        assert drawn[len(drawn) // 2, drawn.shape[1] // 2, :3].tolist() == legend["start"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,11 @@ export const paletteOf = ({ palette }) => [FLOOR, WALL, ...palette.slice(2)];
 
 const FIXED = { rooms: "#3b82f6", doors: "#c9781c", "places.start": START, "places.exit": EXIT };
 
+// Steps of the golden angle keep the hues apart. These are paler than the first few, and so unlike them too.
+const furtherColour = index => `hsl(${(index * 137.5 + 110) % 360} 90% ${index % 2 ? 78 : 70}%)`;
+
 // `kinds` are all that the map has, since other places take their colours in turn.
 export function markColour(kind, kinds) {
-  return FIXED[kind] ?? PLACES[kinds.filter(each => !FIXED[each]).indexOf(kind) % PLACES.length];
+  const index = kinds.filter(each => !FIXED[each]).indexOf(kind);
+  return FIXED[kind] ?? PLACES[index] ?? furtherColour(index);
 }

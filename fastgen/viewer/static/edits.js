@@ -36,7 +36,8 @@ export function withGenerator(kind, recent, { recipes }) {
       return text ? [[name, text]] : [];
     });
   const fields = { ...recipes[kind].first, ...Object.fromEntries(shared) };
-  return { ...MADE_OF_NOTHING, parts: [{ kind, fields }], seed: recent.find(generatorOf)?.seed ?? freshSeed() };
+  const seed = recent.find(generatorOf)?.seed ?? freshSeed();
+  return { ...MADE_OF_NOTHING, parts: [{ kind, fields }], seed, isTrial: true };
 }
 
 export const withExample = (name, { examples }) => ({ ...MADE_OF_NOTHING, ...examples[name], colour: "", hidden: [] });

@@ -13,6 +13,7 @@ export const messageFor = id => element("p", { className: "message", id: `messag
 // its `automatic` value, whether it `isIdle` for now, and the `span` of a mistake in its text.
 export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) {
   const { input, box = input, slider, read, write } = inputsFor(schema);
+  const { placeholder = "" } = input;
   let pause;
 
   // One step for each key would soon push all else out of the browser's short history.
@@ -36,7 +37,7 @@ export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) 
   }
 
   function show(text = String(schema.default ?? ""), { automatic, isIdle = false, span } = {}) {
-    if (automatic !== undefined) input.placeholder = `auto ${automatic}`;
+    input.placeholder = automatic === undefined ? placeholder : `auto ${automatic}`;
     write(text, span);
     input.disabled = isIdle;
     if (!slider) return;

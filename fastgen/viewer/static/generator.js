@@ -16,8 +16,7 @@ export function generatorView(store, slides, { newSeed }) {
 
   function choose(kind, catalogue) {
     if (savedRecipe()) store.offer(savedRecipe());
-    const isNew = !store.recent.some(each => generatorOf(each) === kind);
-    store.step(withGenerator(kind, store.recent, catalogue), null, { isTrial: Boolean(kind) && isNew });
+    store.step(withGenerator(kind, store.recent, catalogue));
   }
 
   function showExamples(catalogue) {

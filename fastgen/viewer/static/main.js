@@ -9,7 +9,7 @@ import { legendView } from "./legend.js";
 import { mapView } from "./map.js";
 import { showMetrics } from "./metrics.js";
 import { overviewView } from "./overview.js";
-import { followPointers } from "./pointers.js";
+import { followPointers, ignoreRepeatedClicks } from "./pointers.js";
 import { problemView, suspectOf } from "./problem.js";
 import { keepInTouch } from "./server.js";
 import { Slides } from "./slides.js";
@@ -62,6 +62,7 @@ function render() {
   document.querySelector("main").ariaBusy = Boolean(isBusy || isResized);
 }
 
+ignoreRepeatedClicks();
 followPointers(canvas, actions);
 followKeys(canvas, actions);
 new ResizeObserver(render).observe(canvas);

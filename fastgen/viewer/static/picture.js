@@ -14,8 +14,17 @@ const MOST_MARKED_SIDE = 3072;
 // This is how the state lists a hidden layer.
 export const layerKey = name => `layers.${name}`;
 
-const sourceOf = ({ parts, seed, upto, map }) =>
-  parts.length ? { settings: JSON.stringify({ parts, seed, upto }) } : { map };
+// The stages after the picked one are not sent, so a mistake in them cannot hide the map.
+function sourceOf({ parts, seed, upto, map }) {
+  const toRun = upto === null ? parts : parts.slice(0, upto + 1);
+  return parts.length ? { settings: JSON.stringify({ parts: toRun, seed }) } : { map };
+}
+
+// Marks are drawn in the order of their kinds, and nothing may hide the start or the exit.
+function withEndsLast(outline) {
+  const isEnd = kind => kind === "places.start" || kind === "places.exit";
+  return { ...outline, marks: outline.marks.toSorted((a, b) => isEnd(a) - isEnd(b)) };
+}
 
 export class Picture {
   camera = null;
@@ -30,7 +39,7 @@ export class Picture {
     this.overview = new Latest(query => fetchPixels(this, query), onChange);
     this.tiles = new Tiles(this, onChange);
     this.#source = sourceOf(state);
-    this.#outline = latest("outline");
+    this.#outline = new Latest(query => this.ask("outline", query).then(withEndsLast), onChange);
     this.#outline.want({});
   }
 

@@ -1,9 +1,27 @@
-// The mouse and fingers on the map.
+// The mouse and fingers, on the buttons and on the map.
 
 import { isTextBox } from "./dom.js";
 
 const CLICK_TRAVEL = 2; // A press that moves so many pixels is a drag.
 const DOUBLE_CLICK_TIME = 500; // A click waits so many milliseconds, in case it is the first of two.
+
+// The rest of a double click would work a button again, or whatever has taken the button's place.
+// Only a button with `data-repeats` is meant to be clicked many times in a row.
+export function ignoreRepeatedClicks() {
+  let isSpent = false;
+  function sift(event) {
+    if (event.detail === 1) {
+      isSpent = event.target.matches("button:not([data-repeats])");
+    } else if (isSpent) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }
+  // A click with no count comes from a key or a script, as a download's does, and so ends no double click.
+  for (const type of ["mousedown", "click"]) {
+    addEventListener(type, event => event.detail && sift(event), { capture: true });
+  }
+}
 
 export function followPointers(canvas, { move, onClick }) {
   const down = new Map();

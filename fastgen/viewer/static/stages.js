@@ -12,25 +12,17 @@ function wordEntry([written, meaning]) {
 }
 
 export function stagesView(store) {
-  let hasShifted = false;
-
-  // An edit of the list puts another control under the pointer, which the rest of a double click must not work.
-  function ignoreRepeat(event) {
-    if (event.detail <= 1) {
-      hasShifted = false;
-    } else if (hasShifted) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  }
-  for (const type of ["mousedown", "click"]) addEventListener(type, ignoreRepeat, { capture: true });
-
   // Each press is its own step, and the stage that it leaves at `index` is the one last touched.
   function edit(changes, index, focusId) {
-    hasShifted = true;
     store.endGesture();
     store.step(changes, String(index));
     byId(focusId).focus();
+  }
+
+  function add(kind, catalogue) {
+    const index = store.state.parts.length;
+    edit(withStage(store.state, kind, catalogue), index, `pick-${index}`);
+    byId("stages").lastChild.scrollIntoView({ block: "nearest" });
   }
 
   function buttons(index, title, count) {
@@ -91,8 +83,7 @@ export function stagesView(store) {
       Object.keys(catalogue.stages).map(name => new Option(name)),
     );
     byId("add").disabled = parts.length > catalogue.mostStages;
-    byId("add").onclick = () =>
-      edit(withStage(store.state, chooser.value, catalogue), parts.length, `pick-${parts.length}`);
+    byId("add").onclick = () => add(chooser.value, catalogue);
     showChildren(list, [kinds, kinds.map(kind => catalogue.stages[kind])], () =>
       listed.map((part, index) => card(part, index, parts.length, catalogue.stages[part.kind])),
     );

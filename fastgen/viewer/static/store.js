@@ -7,15 +7,15 @@ const PAUSE = 120; // After so many milliseconds without a change, the address f
 
 export class Store {
   state = null;
-  recent = history.state?.recent ?? []; // This is what each generator last made, latest first.
-  touched = history.state?.touched ?? []; // These are the controls that were edited, latest first.
-  #isTrial = false;
+  recent; // This is what each generator last made, latest first, and whether that `isTrial`.
+  touched; // These are the controls that were edited, latest first.
   #catalogue;
   #gesture = null;
   #pause = null;
 
   constructor(onChange) {
     this.onChange = onChange;
+    this.#recall();
     addEventListener("popstate", () => this.state && this.#returnTo(location.search));
   }
 
@@ -33,8 +33,9 @@ export class Store {
   }
 
   // A change that Back undoes. Those of one control count as one, until `endGesture`.
-  // A trial is a new generator with values from other ones, which may not suit it.
-  step(changes, control = null, { isTrial = false } = {}) {
+  // A trial is a new generator with values from other ones, which may not suit it. It lasts until its map is
+  // shown or edited, even if other generators are chosen meanwhile.
+  step({ isTrial = false, ...changes }, control = null) {
     const next = { ...this.state, ...changes };
     if (JSON.stringify(next) === JSON.stringify(this.state)) return;
     if (!control || control !== this.#gesture) {
@@ -42,9 +43,8 @@ export class Store {
       history.pushState(this.#memory, "", toAddress(next));
     }
     this.#gesture = control;
-    this.#isTrial = isTrial;
     if (control) this.touched = [control, ...this.touched.filter(each => each !== control)];
-    this.#become(next);
+    this.#become(next, isTrial);
   }
 
   endGesture() {
@@ -53,7 +53,7 @@ export class Store {
 
   // A trial that is refused gives up the value to blame, or else all that it took. This says whether it had any.
   mendTrial(suspects) {
-    if (!this.#isTrial) return false;
+    if (!this.recent[0].isTrial) return false;
     const [{ kind, fields }] = this.state.parts;
     const { first } = this.#catalogue.recipes[kind];
     const taken = Object.keys(fields).filter(name => fields[name] !== first[name]);
@@ -65,7 +65,7 @@ export class Store {
   }
 
   endTrial() {
-    this.#isTrial = false;
+    this.recent[0].isTrial = false;
   }
 
   // A change to how the map is seen, which Back does not stop at.
@@ -75,7 +75,11 @@ export class Store {
 
   // This gives a generator its settings, unless it has some.
   offer(made) {
-    if (!this.recent.some(each => generatorOf(each) === generatorOf(made))) this.recent = [made, ...this.recent];
+    if (!this.#lastLike(made)) this.recent = [made, ...this.recent];
+  }
+
+  #lastLike(state) {
+    return this.recent.find(each => generatorOf(each) === generatorOf(state));
   }
 
   // This is what each entry of the history keeps beside its address.
@@ -83,25 +87,28 @@ export class Store {
     return { recent: this.recent, touched: this.touched };
   }
 
+  #recall() {
+    Object.assign(this, { recent: [], touched: [] }, history.state);
+  }
+
   // Back and Forward change the map and the view. The choices of how to show and save it stay as they are.
   #returnTo(search) {
     const { colour, way, hidden, language, format } = this.state;
-    this.touched = history.state?.touched ?? [];
+    this.#recall();
     this.#read(search, { colour, way, hidden, language, format });
   }
 
   #read(search, kept = {}) {
     this.endGesture();
-    this.endTrial();
     this.#become({ ...fromAddress(search, this.#catalogue), ...kept });
     this.#save();
   }
 
-  #become(state) {
+  #become(state, isTrial = this.#lastLike(state)?.isTrial) {
     const { parts, seed, upto, map, view } = state;
     this.state = state;
     this.recent = [
-      { parts, seed, upto, map, view },
+      { parts, seed, upto, map, view, isTrial },
       ...this.recent.filter(each => generatorOf(each) !== generatorOf(state)),
     ];
     clearTimeout(this.#pause);
