@@ -73,6 +73,7 @@ def test_places_that_a_designer_added_are_not_dropped_in_silence(page, tmp_path)
     assert warning in cli("info", path).stdout
     with serving(path) as address:
         visit(page, address)
+        assert page.inner_text("#about").endswith(f"{warning} Tuning leaves those out.")
         assert all(warning in copied(page, language) for language in ("command", "recipe", "python"))
         assert "chest" in load(downloaded(page, ".npz", tmp_path)).places
         press(page, "Tune this map")
@@ -92,6 +93,7 @@ def test_the_page_outlives_its_server(page, tmp_path):
     enter(page, "Centre x, y", "1024, 2048")
     settle(page)
     assert "The server has stopped" in page.inner_text("#problem")
+    assert page.inner_text("#problem").endswith(f"fastgen view {tmp_path / 'a.zarr'} --port {port} --no-browser")
     assert not any([page.is_visible("#digest"), page.is_enabled("#download")])
 
     with serving(tmp_path / "a.zarr", "--port", port):

@@ -235,7 +235,7 @@ def test_an_error_fades_the_map_and_hides_what_is_known_of_it(page, address):
         ("fill", "1.5", "should be less than or equal to 1\n"),
         ("rule", "{}", "should have the keys born, survive"),
         ("rule", "<i>", "rule='<i>'"),
-        ("width", "", "needs a width"),
+        ("width", "", "needs a value for width"),
     ]
     for name, text, message in mistakes:
         good = field(page, name).input_value()

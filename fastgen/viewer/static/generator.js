@@ -70,12 +70,13 @@ export function generatorView(store, slides, { newSeed }) {
   };
 }
 
-function aboutFile({ width, height, count, isOfOtherVersion }, { made, isTunable }) {
+function aboutFile({ width, height, count, isOfOtherVersion }, { made, isTunable, caveat }) {
   const what = count > 1 ? `${counted(count)} saved maps` : "A saved map";
   const size = `${what} of ${counted(width)}x${counted(height)} cells.`;
   if (made) {
     const origin = `This one is from ${made.parts.map(part => part.kind).join(", then ")}, with seed ${made.seed}.`;
-    return `${size} ${origin}${isTunable ? "" : " It is too large to tune here."}`;
+    const tuning = isTunable ? caveat && "Tuning leaves those out." : "It is too large to tune here.";
+    return [size, origin, caveat, tuning].filter(Boolean).join(" ");
   }
   if (isOfOtherVersion) {
     return `${size} It cannot be tuned, since its recipe gives other maps in this version of fastgen.`;

@@ -27,7 +27,8 @@ class Link {
 
   lose() {
     if (this.error) return this.error;
-    this.error = new Error("The server has stopped. Run fastgen view again, and this page will carry on.");
+    const command = this.catalogue?.restart ?? "fastgen view";
+    this.error = new Error(`The server has stopped. This page will carry on once you run: ${command}`);
     this.onLoss();
     return this.error;
   }
