@@ -189,7 +189,7 @@ class Map(_Packed):
         patch = patch_of(self, as_read=True)
         if walls is not None:
             patch = patch.with_walls(given.as_plane("walls", walls, patch.area))
-        return from_patch(given.replaced(patch, rooms, places, layers), Provenance(document=self._provenance.document))
+        return from_patch(given.replaced(patch, rooms, places, layers), self._provenance.edited())
 
     def _own(self, each: Any) -> Any:
         return each[0]

@@ -34,6 +34,7 @@ class Provenance(NamedTuple):
         document: The rest of the file that it was loaded from, for that format's writer to keep.
         other_version: Set if the cells come from a fastgen in which this recipe gave other maps than it does now.
         is_partial: The walls are the recipe's, but a file may have lost layers or marks that go with them.
+        former: For a window that has been edited, what made it. That still tells what lies round it.
     """
 
     recipe: Any = None
@@ -42,6 +43,15 @@ class Provenance(NamedTuple):
     document: Any = None
     other_version: Versions | None = None
     is_partial: bool = False
+    former: "Provenance | None" = None
+
+    @property
+    def unedited(self) -> "Provenance":
+        return self.former or self
+
+    def edited(self) -> "Provenance":
+        """What an edit that keeps the size leaves. The recipe no longer makes the map, but a window stays one."""
+        return Provenance(document=self.document, former=self if self.origin else self.former)
 
     @property
     def maker(self) -> str:

@@ -66,8 +66,10 @@ def staged(maps: Map | Batch, stages: Sequence[Stage], seeds: Sequence[Seed] | N
 def _like(maps: Map | Batch, patch: Patch) -> Any:
     """`patch` as a Map or a Batch, like `maps`. It has no recipe, but keeps a designer's file and a batch's seeds."""
     before = provenance_of(maps)
-    is_batch = isinstance(maps, Batch)
-    return from_patch(patch, Provenance(seeds=before.seeds if is_batch else None, document=before.document), is_batch)
+    if isinstance(maps, Batch):
+        return from_patch(patch, before.edited()._replace(seeds=before.seeds), is_batch=True)
+    is_resized = (patch.area.height, patch.area.width) != maps.shape
+    return from_patch(patch, Provenance(document=before.document) if is_resized else before.edited())
 
 
 def _bits_of(grid: Any, backend: str, threads: int) -> tuple[Bits, int]:

@@ -77,3 +77,22 @@ def test_in_a_users_tiles_it_looks_like_its_part_of_a_larger_chunk(kind):
 def test_its_cells_alone_are_a_whole_map():
     save("a.tmx", Map(WORLD.window(*WINDOW)))
     assert 'type="start"' in Path("a.tmx").read_text()
+
+
+def test_a_chunk_that_gains_a_place_is_still_a_chunk():
+    chunk = WORLD.window(*WINDOW)
+    y, x = np.argwhere(chunk.floor)[0]
+    level = chunk.replace(places={"key": [(x, y)]}).replace(layers={"moss": chunk.floor})
+    save("a.tmx", level.replace(layers={"moss": None}))
+    assert np.array_equal(gids_in("a.tmx"), gids_for(WORLD, WINDOW))
+    assert [each.name for each in pytmx.TiledMap("a.tmx").objects] == ["key"]
+    assert level.recipe is load("a.tmx").recipe is None
+
+
+def test_a_chunk_that_is_changed_before_it_is_saved_fits_its_neighbours():
+    save("a.tmx", level := cull(WORLD.window(*WINDOW), min_wall=200, min_floor=200))
+    walls = WORLD.window(-21, 2**40 - 1, 42, 32).walls.copy()
+    assert not np.array_equal(walls[1:-1, 1:-1], level.walls)
+    walls[1:-1, 1:-1] = level.walls
+    assert np.array_equal(gids_in("a.tmx"), np.where(walls, autotile(walls, index=True), 47)[1:-1, 1:-1] + 1)
+    assert not list(pytmx.TiledMap("a.tmx").objects)

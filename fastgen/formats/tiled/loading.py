@@ -13,6 +13,7 @@ from fastgen.formats.reading import Walls, cut
 from fastgen.formats.tiled import as_json, as_xml
 from fastgen.formats.tiled.cells import Reading, cells_in
 from fastgen.formats.tiled.document import Document, Syntax, is_map
+from fastgen.formats.tiled.left_out import warn_of_left_out
 from fastgen.formats.tiled.marks import MarkObjects, mark_objects
 from fastgen.formats.tiled.masks import masks_in
 from fastgen.formats.tiled.objects import marks_checksum
@@ -70,6 +71,7 @@ def read(path: Path, window: Area | None, *, layer: str | None = None, walls: Wa
     made = provenance_of(unless_edited(level, record, has_other_marks=has_other_marks) if record else level)
     surroundings = _surroundings(record, level)
     source = LoadedFile(document, record, level, reading, objects, surroundings, folder, was_xml=syntax is as_xml)
+    warn_of_left_out(path, objects, record, level)
     return cut(from_patch(patch, made._replace(document=source)), window)
 
 

@@ -60,6 +60,7 @@ class MarkObjects(NamedTuple):
     links: Rows  # pairs of indices into the rooms
     places: dict[str, Found]
     chosen_ends: dict[str, tuple[Document, Point]]  # the start and exit that are fastgen's choice, and no places
+    unreadable: list[Document]  # the objects that are marks, or may be, but give no cells
 
     @property
     def has_ways(self) -> bool:
@@ -79,12 +80,14 @@ def mark_objects(
 ) -> MarkObjects:
     """Find the objects that stand for marks. `names` are those of the places that the map was saved with."""
     exact = {shown: name for name, shown in shown_names(dict.fromkeys(names)).items()}
-    rooms, doors, places = _gathered(document, origin, folder, exact if place_classes else (), is_ours)
+    rooms, doors, places, unreadable = _gathered(document, origin, folder, exact if place_classes else (), is_ours)
     all_doors = _rectangles(doors, document)
     by_name = dict.fromkeys(names, NOTHING_FOUND)
     by_name |= {exact.get(shown, shown): _middles(each, document) for shown, each in places.items()}
-    sized_doors = all_doors.where(all_doors.rows[:, 2:].all(axis=1))
-    return MarkObjects(_rectangles(rooms, document), sized_doors, _links(rooms.objects), by_name, {})
+    has_size = all_doors.rows[:, 2:].all(axis=1)
+    unreadable += all_doors.where(~has_size).objects
+    sized_doors = all_doors.where(has_size)
+    return MarkObjects(_rectangles(rooms, document), sized_doors, _links(rooms.objects), by_name, {}, unreadable)
 
 
 def open_doors(doors: Rows, cells: Map) -> Rows:
@@ -101,14 +104,15 @@ def open_doors(doors: Rows, cells: Map) -> Rows:
 
 def _gathered(
     document: Document, origin: Origin, folder: Path, classes: Collection[str], is_ours: bool
-) -> tuple[_Gathered, _Gathered, dict[str, _Gathered]]:
-    """Gather the rooms, the doors, and the places by name.
+) -> tuple[_Gathered, _Gathered, dict[str, _Gathered], list[Document]]:
+    """Gather the rooms, the doors, the places by name, and the objects that cannot be read.
 
     An object whose name and type are both one of `classes` is a place too. In a map that `is_ours`, a room that cannot
-    be read is an error. Any other such object is skipped, since it is the designer's own affair.
+    be read is an error. Any other such object is the designer's own affair.
     """
     boxes = {"room": _Gathered([], []), "door": _Gathered([], [])}
     places: dict[str, _Gathered] = {}
+    unreadable = []
     kinds = {*boxes, "place", *ENDS, *classes}
     open_file = cache(partial(opened, purpose="to tell which objects are rooms"))
     for own, shift in placed_objects(document, origin):
@@ -138,7 +142,8 @@ def _gathered(
         except _UNREADABLE:
             if is_ours and kind in ("", "room"):
                 raise
-    return boxes["room"], boxes["door"], places
+            unreadable.append(own)
+    return boxes["room"], boxes["door"], places, unreadable
 
 
 def _in_cells(gathered: _Gathered, document: Document) -> NDArray[np.float64]:

@@ -20,7 +20,7 @@ class Surroundings(NamedTuple):
     @staticmethod
     def from_recipe(level: Map) -> "Surroundings | None":
         """The surroundings of a window, if its recipe can make them and it is not its whole world."""
-        request = Request.behind(provenance_of(level), level.shape)
+        request = Request.behind(provenance_of(level).unedited, level.shape)
         if not (request and request.window and request.has_windows):
             return None
         framed = request.window.grown(1)
