@@ -23,11 +23,12 @@ class Kind(Enum):
     ROOMS = "rooms"  # Each row is x, y, width and height.
     DOORS = "doors"  # These are rectangles too.
     LINKS = "links"  # Each row has the top left corners of two rooms, so it holds in any window.
+    SET_PIECES = "set pieces"  # Their rectangles are listed only in a recipe that a step runs, and only for that step.
 
     __hash__ = object.__hash__  # Enum's own is written in Python, and every small call looks up several kinds.
 
 
-ROOMS, DOORS, LINKS = Kind
+ROOMS, DOORS, LINKS, SET_PIECES = Kind
 
 # Places with these names are the map's start and exit, wherever those are saved, drawn or measured.
 START = "start"

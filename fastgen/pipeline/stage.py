@@ -62,7 +62,7 @@ class Step:
 
     @property
     def longest_room(self) -> int:
-        """The longest side of any room that it adds, so that a later stage can see a whole room from a window."""
+        """The longest side of any room or set piece that it adds, so that a window can see the whole of one."""
         return 0
 
     @property

@@ -9,13 +9,14 @@ from pydantic import Field
 from fastgen import kernels
 from fastgen.core.checks import bad_value
 from fastgen.core.geometry import ENDLESS, Area
-from fastgen.core.packing import Bits, allocate, read_only
+from fastgen.core.packing import Bits, allocate, crop, read_only
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
+from fastgen.fields.cells import covered_by
 from fastgen.kernels.bit_logic import select
 from fastgen.kernels.hashing import OVERLAY
-from fastgen.maps.marks import ROOMS, Kind, Marks, merged, no_rows, on_floor, touch
-from fastgen.maps.patch import PICKS, Patch, Planes
+from fastgen.maps.marks import ROOMS, SET_PIECES, Kind, Marks, merged, no_rows, on_floor, touch
+from fastgen.maps.patch import LOCKS, PICKS, Patch, Planes
 from fastgen.pipeline.carrying import has_any_on
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
@@ -32,8 +33,8 @@ class Overlay(Stage):
     """Put another recipe's cells, layers and places where a mask holds.
 
     That recipe has random numbers of its own. A room of either map that the mask cuts is filled in, and so is a
-    corridor that is left leading nowhere. Locked cells, and walls on the edge of the map, are never covered. Follow it
-    with `Connect` to join the two maps.
+    corridor that is left leading nowhere. A vault or a stamp of that recipe is left out unless all of it shows. Locked
+    cells, and walls on the edge of the map, are never covered. Follow it with `Connect` to join the two maps.
 
     >>> from fastgen.fields import X
     >>> print(fastgen.Sketch("......").then(Overlay(fastgen.Sketch("#.#.#."), where=X > 1)).generate())
@@ -62,6 +63,8 @@ class _Overlaying(Step):
         # Each round of filling a stub looks across the corridor from either of its sides.
         girth = max(self._corridors)
         self._reach = self._longest_seen + (girth and (_LONGEST_STUB + 1) * (2 * girth - 1) + 1)
+        if self.additions.locks:  # A set piece that is left out may cut a room, and may overlap another set piece.
+            self._reach += 2 * self.longest_room
 
     @property
     def inner_chain(self) -> Chain:
@@ -111,7 +114,12 @@ class _Overlaying(Step):
         seen = self.needs(wanted, context.world).within(context.world).word_aligned()
         lower = patch.cut(seen)
         upper = self._plan.run_within(context, seen, context.inner_seeds(OVERLAY))
-        covered = _coverable(self._stage.where.bits(context, seen), lower, context.world)
+        mask = self._stage.where.bits(context, seen)
+        covered = _coverable(mask, lower, context.world)
+        if SET_PIECES in upper.marks.kinds:
+            # A wall that cannot be covered serves as well as the set piece's own.
+            upper, left_out = _without_cut_pieces(upper, shown=covered | (mask & lower.bits & upper.bits))
+            covered &= ~left_out
         planes = _joined_planes(lower, upper, covered)
 
         walls = context.blank() if seen == wanted else allocate(len(covered), seen)
@@ -161,6 +169,20 @@ def _coverable(mask: Bits, lower: Patch, world: Area) -> Bits:
     return covered
 
 
+def _without_cut_pieces(upper: Patch, shown: Bits) -> tuple[Patch, Bits]:
+    """`upper`, listing just the set pieces of which every cell is `shown`, and the cells of the others."""
+    area = upper.area
+    locked = upper.planes[LOCKS]
+    hidden = locked & ~shown
+    pieces = upper.marks.kinds[SET_PIECES]
+    pieces = pieces.where(touch(pieces.values, area))
+    boxes = [Area(*box).within(area).relative_to(area) for box in pieces.values.tolist()]
+    is_cut = np.array([crop(hidden[i], box).any() for i, box in zip(pieces.owners(), boxes, strict=True)], np.bool_)
+    whole = pieces.where(~is_cut)
+    left_out = locked & covered_by(pieces.where(is_cut), area) & ~covered_by(whole, area)
+    return upper._replace(marks=upper.marks.updated(Marks.in_any_order({SET_PIECES: whole}))), left_out
+
+
 def _joined_planes(lower: Patch, upper: Patch, covered: Bits) -> Planes:
     empty = np.uint64(0)
     names = {**lower.planes, **upper.planes}
@@ -174,6 +196,8 @@ def _shown(patch: Patch, side: "Side", hidden: Bits, context: Context) -> Marks:
     if ROOMS in patch.marks.kinds:
         rooms = patch.marks.kinds[ROOMS].where(side.fates == kernels.placing.overlaying.KEPT)
         kinds[ROOMS] = rooms if wanted == context.world else rooms.where(touch(rooms.values, wanted))
+    if context.outer and (pieces := patch.marks.kinds.get(SET_PIECES)) is not None:
+        kinds[SET_PIECES] = pieces.where(touch(pieces.values, wanted))
     for name, places in patch.marks.places.items():
         if PICKS in patch.planes:
             lost = has_any_on(places, hidden & patch.planes[PICKS], patch.area)

@@ -17,7 +17,7 @@ from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits, read_only
 from fastgen.core.ragged import Ragged
 from fastgen.maps.given import place_name
-from fastgen.maps.marks import ROOMS, no_rows
+from fastgen.maps.marks import ROOMS, SET_PIECES, no_rows
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
@@ -93,6 +93,10 @@ class Stamp(Stage):
     def additions(self) -> Additions:
         return Additions(places=(self.name,) if self.name else (), locks=True)
 
+    @property
+    def longest_room(self) -> int:
+        return max(self._size)
+
     def added_to(self, earlier: Chain) -> Chain:
         avoids_rooms = self.at is None and any(slot.additions.rooms for slot in earlier.slots)
         return earlier.then(self, version=2 if avoids_rooms else 1)
@@ -118,6 +122,9 @@ class Stamp(Stage):
             floor = self._cells[self._cells[:, 2] == 0, :2]
             places = Ragged((corners[:, None] + floor).reshape(-1, 2), np.arange(len(bits) + 1) * len(floor))
             marks = marks.with_rows(self.name, places)
+        if context.outer:
+            boxes = np.hstack([corners, np.full_like(corners, self._size)])
+            marks = marks.with_rows(SET_PIECES, Ragged(boxes, np.arange(len(bits) + 1)))
         return Patch(bits, patch.area, marks, {LOCKS: locked})
 
     def demands(self, backend: str) -> Demands:

@@ -22,7 +22,7 @@ from fastgen.fields.cells import Room, places_in
 from fastgen.kernels.bit_logic import ONES
 from fastgen.kernels.placing.stencils import HEIGHT, WIDTH, WORDS, Stencils, VaultBlocks, stencils_of, turns_of
 from fastgen.maps.given import layer_name, place_name
-from fastgen.maps.marks import ROOMS, Marks, Rows
+from fastgen.maps.marks import ROOMS, SET_PIECES, Marks, Rows, touch
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline import parameters
 from fastgen.pipeline.chain import Chain
@@ -135,6 +135,10 @@ class Vaults(Stage):
     def additions(self) -> Additions:
         return Additions(layers=(self.name,), places=tuple(self._offsets), locks=True)
 
+    @property
+    def longest_room(self) -> int:
+        return self._longest_side
+
     def added_to(self, earlier: Chain) -> Chain:
         return earlier.then(self, version=2 if any(entrance.any() for entrance in self._entrances) else 1)
 
@@ -155,7 +159,12 @@ class Vaults(Stage):
         rooms = Room.bits(context, area).copy() if ROOMS in patch.marks.kinds else np.zeros(walls.shape, np.uint64)
         sites = self._place((walls, allowed, rooms, _kept(patch), drawn), area, wanted, context)
         grown = {name: drawn | patch.planes[name] if name in patch.planes else drawn for name in (LOCKS, self.name)}
-        return Patch(walls, area, self._with_legend(patch.marks, sites, len(drawn)), grown)
+        marks = self._with_legend(patch.marks, sites, len(drawn))
+        if context.outer:
+            boxes = np.hstack([sites[:, 2:], self._stencils.shapes[sites[:, 1], :2]])
+            listed = Ragged.counted(boxes, np.bincount(sites[:, 0], minlength=len(drawn)))
+            marks = marks.with_rows(SET_PIECES, listed.where(touch(boxes, wanted)))
+        return Patch(walls, area, marks, grown)
 
     def demands(self, backend: str) -> Demands:
         return Demands(cost=1, most_cells=2**24)

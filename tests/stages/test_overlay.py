@@ -115,6 +115,38 @@ def test_the_locks_of_both_maps_hold():
     assert {name: cells.tolist() for name, cells in level.places.items()} == {"altar": [[4, 1]], "well": [[8, 1]]}
 
 
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("edge", range(3, 10))
+def test_a_stamp_is_whole_or_gone_even_if_its_parts_lie_apart(edge, nested):
+    ground = Sketch("/".join(["." * 12] * 3))
+    upper = ground.then(Stamp("#.?.#", at=(3, 1), name="well"), Stamp("#", at=(2, 1)))
+    upper = ground.then(Overlay(upper, EVERYWHERE)) if nested else upper
+    covered = ground.then(Overlay(upper, edge > X))
+    level = covered.generate()
+    assert str(level).split()[1] == ("..##...#...." if edge > 7 else "..#.........")
+    assert level.places["well"].tolist() == ([[4, 1], [6, 1]] if edge > 7 else [])
+    assert covered.then(Paint("wall", EVERYWHERE)).generate().floor.sum() == len(level.places["well"])
+
+
+SHRINES = Vaults("#########/#.......#/#.$...$.#/#.......#/####.####", spacing=20, legend="$:gold")
+
+
+@pytest.mark.parametrize("zoom", [1, 2])
+def test_vaults_are_whole_or_gone(zoom):
+    lower = Cave(200, 120)
+    upper = EndlessCave().then(SHRINES, *[Zoom()] * (zoom - 1))
+    for seed, level in enumerate(lower.then(Overlay(upper, PATCHES)).batch(range(3))):
+        mask = mask_of(PATCHES, lower, seed)
+        above = lower.then(Overlay(upper, EVERYWHERE)).generate(seed)
+        vaults, _ = ndimage.label(above.layers["vault"])
+        whole = (vaults > 0) & ~np.isin(vaults, vaults[~mask])
+        assert 0 < whole.sum() < (above.layers["vault"] & mask).sum()
+        inner = np.s_[20:-20, 20:-20]  # The edge of the map cuts vaults too.
+        assert np.array_equal(level.layers["vault"][inner], whole[inner])
+        assert np.array_equal(level.walls[whole], above.walls[whole])
+        assert all(level.layers["vault"][y, x] for x, y in level.places["gold"])
+
+
 def test_only_the_inner_layers_that_are_locked_are_set_pieces():
     upper = Cave(60, 40).then(Paint("moss", Floor), Vaults("###/#.#/#.#", name="shrine"))
     level = Cave(60, 40).then(Overlay(upper, EVERYWHERE)).generate(7)
@@ -145,6 +177,7 @@ WORLDS = [
         Overlay(EndlessRooms(min_room=12).then(Zoom()), Clouds(200) < 0.4),
     ),
     EndlessRooms(room_share=0.1).then(Overlay(EndlessRooms(room_share=0.05), Clouds(150) < 0.5)),
+    EndlessCave().then(Overlay(EndlessCave().then(SHRINES), PATCHES)),
 ]
 
 
