@@ -224,9 +224,9 @@ def test_a_window_that_would_drop_work_is_refused(old, new, work):
     save("a.tmx", RoomDungeon(40, 30).generate(1))
     rewrite("a.tmx", old, new)
     before = Path("a.tmx").read_bytes()
-    assert f"another size cannot keep {work};" in mistake(
-        "convert", "a.tmx", "b.tmx", "--window", "1,1,9x9", "--connect"
-    )
+    refused = cli("convert", "a.tmx", "b.tmx", "--window", "1,1,9x9", "--connect")
+    assert refused.exit_code == 2
+    assert f"another size cannot keep {work};" in refused.stderr.splitlines()[-1]
     assert Path("a.tmx").read_bytes() == before
     save("b.tmx", part := Map(load("a.tmx", window=(1, 1, 9, 9))))
     assert load("b.tmx") == part

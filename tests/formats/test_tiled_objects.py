@@ -34,7 +34,11 @@ def test_a_designers_changes_among_them_are_read_and_kept():
     rewrite("a.tmx", 'name="places"', 'name="places" offsety="16"')
     level, seen = load("a.tmx"), as_tiled_sees("a.tmx")
     assert (listed(level), level.rooms[47, :2].tolist()) == (listed(load("seen.tmj")), [-2, LEVEL.rooms[47, 1] + 1])
-    assert "cannot keep" in mistake("convert", "a.tmx", "b.tmx", "--window", "0,0,9x9")
+    refused = cli("convert", "a.tmx", "b.tmx", "--window", "0,0,9x9")
+    warning, error = refused.stderr.splitlines()
+    assert refused.exit_code == 2
+    assert "leaves out the place" in warning
+    assert "cannot keep" in error
     save("b.tmj", level)
     assert json.loads(Path("b.tmj").read_text())["layers"][1]["objects"] == seen["layers"][1]["objects"]
 
