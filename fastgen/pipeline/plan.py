@@ -314,8 +314,8 @@ def _limit_of(slot: Slot, wanted: Area) -> Limit:
 
 
 def _cost(slot: Slot) -> int:
-    has_locks = slot.additions.locks or slot.earlier.has_locks
-    return slot.demands("auto").cost * (16 if has_locks else 1)  # Going round locks is that much slower.
+    demands = slot.demands("auto")
+    return demands.cost * (demands.lock_slowdown if slot.earlier.has_locks else 1)
 
 
 def _route(slots: Sequence[Slot], wanted: Area) -> list[_Stop]:

@@ -31,6 +31,7 @@ class Demands(NamedTuple):
     grain: int = 1  # It works best on pieces whose corners are multiples of this.
     mark_bytes: float = 0  # The bytes of rooms and places that it adds, for each cell of its result.
     working_bytes: int = 0  # The bytes that it works in for each cell of the world, if it needs the whole map.
+    lock_slowdown: int = 1  # It takes so many times as long on a map that has locked cells.
 
 
 class Step:

@@ -74,7 +74,7 @@ class Obstacle(Stage):
         return Patch(walls, wanted, planes=planes)
 
     def demands(self, backend: str) -> Demands:
-        return Demands(working_bytes=32)
+        return Demands(cost=512, working_bytes=32)
 
     def _cover(self, patch: Patch, wanted: Area, context: Context) -> tuple[Bits, Bits]:
         """The cells that become wall, and those of the crossings."""

@@ -97,7 +97,7 @@ class Roads(Stage):
         return Patch(patch.bits, patch.area, planes={self.name: ways})
 
     def demands(self, backend: str) -> Demands:
-        return Demands(cost=2048, most_cells=2**22, working_bytes=0 if self.reach else _WORKING_BYTES)
+        return Demands(cost=2048) if self.reach else Demands(cost=6144, working_bytes=_WORKING_BYTES)
 
     @property
     def _margin(self) -> int:

@@ -87,9 +87,9 @@ class Scatter(Stage):
 
     def demands(self, backend: str) -> Demands:
         if self.clearance or self.where not in (None, Floor):  # Any number of cells may be allowed, or none.
-            return Demands(most_cells=2**24)
+            return Demands(cost=128, most_cells=2**24)
         # Half the cells are taken to be floor. A place is 16 bytes, and is copied once when the pieces are joined.
-        return Demands(most_cells=2**24, mark_bytes=16 / self.spacing**2)
+        return Demands(cost=128, most_cells=2**24, mark_bytes=16 / self.spacing**2)
 
     @property
     def _block_side(self) -> int:

@@ -68,7 +68,7 @@ class _Digging(Step):
         return self._blocks(wanted).grown(self._looks_within)
 
     def demands(self, backend: str) -> Demands:
-        return Demands(grain=self._block_side)
+        return Demands(cost=256 + self.detour * self.reach, grain=self._block_side)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         area = self.needs(wanted, context.world).within(context.world).word_aligned()

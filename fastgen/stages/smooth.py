@@ -84,7 +84,7 @@ class Smooth(Stage):
         return Patch(bits, wanted)
 
     def demands(self, backend: str) -> Demands:
-        return smoothing_demands(backend, self._passes(ENDLESS))
+        return smoothing_demands(backend, self._passes(ENDLESS))._replace(lock_slowdown=16)
 
     @cached_property
     def _passes(self) -> Callable[[Area], Passes]:

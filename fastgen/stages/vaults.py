@@ -167,7 +167,7 @@ class Vaults(Stage):
         return Patch(walls, area, marks, grown)
 
     def demands(self, backend: str) -> Demands:
-        return Demands(cost=1, most_cells=2**24)
+        return Demands(cost=32, most_cells=2**24)
 
     def _check_symbols(self) -> None:
         """Refuse symbols that cannot mean what their author meant."""

@@ -12,6 +12,10 @@ MOST_CELLS = 2**24
 MOST_WORK = 2**34 + 2**30  # So many cell updates take about half a second.
 
 
+class TooMuchWorkError(ValueError):
+    """The settings are sound, but so many of their cells would take too long."""
+
+
 def is_huge(area: Area) -> bool:
     return held_cells(area.width, area.height) > MOST_CELLS
 
@@ -35,6 +39,6 @@ def check_work(plan: Plan, area: Area) -> None:
             "width" if area.width >= area.height else "height",
         )
     if (times := plan.work(area) / MOST_WORK) > 1:
-        raise ValueError(
+        raise TooMuchWorkError(
             f"too much work for the viewer: about {times:,.1f} times its limit, on {area.width}x{area.height} cells"
         )

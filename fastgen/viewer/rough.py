@@ -1,24 +1,25 @@
 """A cheap likeness of far more cells than could be made.
 
-Its walls come from the map as it stands before it is enlarged, or from scattered rows of it. Masks are then painted on
-just those cells, so layers lie where they do on the real map.
+It begins as a sample of the map, taken before its last doublings. The last steps that only follow masks are then drawn
+on just those cells, so layers and biomes lie where they do on the real map. Any step that it does without is named.
 """
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastgen.core.geometry import Area
-from fastgen.core.packing import Cells, pack, unpack
+from fastgen.core.geometry import Area, ceil_div
+from fastgen.core.packing import pack
+from fastgen.core.seeds import Seed
 from fastgen.core.threads import thread_count
-from fastgen.fields import Field, Near
+from fastgen.fields import Field, Near, Room
 from fastgen.fields.lattice import Lattice, Numbers
-from fastgen.maps import Map
-from fastgen.maps.marks import Rows
-from fastgen.maps.patch import Patch
+from fastgen.kernels.bit_logic import select
+from fastgen.kernels.hashing import OVERLAY
+from fastgen.maps.patch import Patch, Planes
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.chain import Slot
 from fastgen.pipeline.context import Context
@@ -28,13 +29,20 @@ from fastgen.pipeline.plan import Job, Plan
 from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
 from fastgen.recipes.terrain import EndlessTerrain, Terrain
-from fastgen.stages import Paint
+from fastgen.stages import Overlay, Paint
 from fastgen.viewer.limits import MOST_WORK, check_work, is_huge
+from fastgen.viewer.sampling import sample
 
 _MOST_SCALE = 2**16
-_CALL_WORK = 2**21  # Calling a step takes about as long as so many cell updates.
-_LEAST_ROWS = 32  # Sources work in blocks, so a single row takes about as long as so many.
-_MOST_STEP_WORK = 2**10  # Scattered rows do without any step that costs more than this for each of their cells.
+_MOST_STEP_WORK = 2**10  # A step is costly if it takes more than this for each cell of a single row.
+_TRIAL_SIDE = 256  # A costly step is tried on a square of so many cells a side.
+_LEAST_CHANGE = 0.03  # It is left out unless it changes this share of them.
+
+
+class Likeness(NamedTuple):
+    patch: Patch
+    left_out: list[str]  # These name the stages that it does not show.
+    is_blurred: bool  # See `Sample`.
 
 
 def enlargement(slots: Sequence[Slot]) -> int:
@@ -48,25 +56,40 @@ def coarsest(recipe: Recipe) -> int:
     return enlargement(slots[_count_before_enlarging(slots, _MOST_SCALE) :])
 
 
-def likeness(request: Request, area: Area, step: int) -> Map:
+def likeness(request: Request, area: Area, step: int) -> Likeness:
     """Roughly every `step`th cell of `area`, with its layers."""
     plan = request.recipe.plan
-    job = Job(request.seeds, "auto", thread_count(None))
-    columns = np.arange(area.x, area.right, step)
-    rows = np.arange(area.y, area.bottom, step)
-    grid = Area(0, 0, len(columns), len(rows))
+    points = Area(area.x // step, area.y // step, ceil_div(area.width, step), ceil_div(area.height, step))
+    return _likeness(plan, request.seeds[0], Lattice(points, step), MOST_WORK / 2 / len(plan.chain.sources))
 
-    paints = dict(_paints_from_afar(plan, area, step))
-    if 0 in paints:  # The source is a terrain, which has become one of the paints.
-        patch = Patch(pack(np.zeros((1, grid.height, grid.width), np.bool_)), grid)
-    else:
-        count = _count_before_enlarging(plan.chain.slots, min(step, _MOST_SCALE))
-        scale = enlargement(plan.chain.slots[count:])
-        early = [each for index, each in enumerate(plan.chain.slots[:count]) if index not in paints]
-        patch = _sample(Plan(plan.chain._replace(slots=tuple(early))), job, columns // scale, rows // scale)
-    for paint in paints.values():
-        patch = run_step(paint, Context(job.seeds, grid, grid, job.backend, "Paint", 0, None, patch), grid)
-    return Map(patch.walls(grid)[0], layers={name: patch.layer(name, grid)[0] for name in patch.layers})
+
+def _likeness(plan: Plan, seed: Seed, lattice: Lattice, most_work: float) -> Likeness:
+    slots = plan.chain.slots
+    points, step = lattice.area, lattice.step
+    count = _count_before_enlarging(slots, min(step, _MOST_SCALE))
+    scale = enlargement(slots[count:])
+    is_sparse = is_huge(points.enlarged(step // scale))
+    early = [index for index in range(count) if not is_sparse or _is_worth_sampling(plan, seed, index)]
+
+    # Each step's own map has so many cells from one point to the next.
+    strides = [step // enlargement(slots[index:]) for index in range(len(slots))]
+    broad = list(_broad_steps(slots, early, strides))
+    last_sampled = max((index for index in early if index not in broad), default=-1)
+    left_out = [_name(slot) for index, slot in enumerate(slots) if index not in early + broad and _is_seen(slot)]
+
+    if sampled := [slots[index] for index in early if index <= last_sampled]:
+        columns = np.arange(points.x, points.right) * step // scale
+        rows = np.arange(points.y, points.bottom) * step // scale
+        patch, is_blurred = sample(_plan_of(plan, sampled), _job(seed), columns, rows, most_work)
+    else:  # The source is a terrain, which is painted on bare floor.
+        floor = np.zeros((1, points.height, points.width), np.bool_)
+        patch, is_blurred = Patch(pack(floor), points._replace(x=0, y=0)), False
+
+    made = Likeness(patch, left_out, is_blurred)
+    for index in broad:
+        if index > last_sampled:
+            made = _drawn_from_afar(made, slots[index], seed, Lattice(points, strides[index]), most_work)
+    return made
 
 
 def _count_before_enlarging(slots: Sequence[Slot], most: int) -> int:
@@ -75,70 +98,87 @@ def _count_before_enlarging(slots: Sequence[Slot], most: int) -> int:
     return next((cut for cut in cuts if enlargement(slots[cut:]) <= most), len(slots))
 
 
-def _sample(plan: Plan, job: Job, columns: Rows, rows: Rows) -> Patch:
-    """The cells where these columns and rows cross. If that takes too long, each stands for its neighbours too."""
-    if not is_huge(around := _around(columns, rows)):
-        check_work(plan, around)
-        return _packed(_crossings(plan, job, columns, rows))
-
-    source, *stages = plan.chain.slots
-    plan = Plan(plan.chain._replace(slots=(source, *filter(_is_cheap, stages))))
-    check_work(plan, _around(columns[:1], rows[:1]))
-    for stride in (2**power for power in itertools.count()):
-        runs = _runs(plan, columns[::stride])
-        if len(rows[::stride]) * _row_work(plan, runs) <= MOST_WORK / 2 or stride > len(columns) + len(rows):
-            break
-    made = [[_crossings(plan, job, run, row) for run in runs] for row in rows[::stride, None]]
-    spread = np.ix_(np.arange(len(rows)) // stride, np.arange(len(columns)) // stride)
-    return _packed({name: np.block([[run[name] for run in row] for row in made])[spread] for name in made[0][0]})
+def _plan_of(plan: Plan, slots: Sequence[Slot]) -> Plan:
+    return Plan(plan.chain._replace(slots=tuple(slots)))
 
 
-def _is_cheap(slot: Slot) -> bool:
-    """Culling and connecting take long for a single row, and hardly show from afar."""
-    rows_needed = slot.declared(Area(0, 0, 1, 1)).height
-    return slot.step.enlargement > 1 or slot.demands("auto").cost * rows_needed <= _MOST_STEP_WORK
+def _job(seed: Seed) -> Job:
+    return Job([seed], "auto", thread_count(None))
 
 
-def _runs(plan: Plan, columns: Rows) -> Rows:
-    """The columns for each call that makes part of a row: all at once, or one by one if they lie too far apart."""
-    together = columns[None]
-    apart = columns[:, None]
-    return together if _row_work(plan, together) <= _row_work(plan, apart) else apart
+def _is_seen(slot: Slot) -> bool:
+    """Whether a likeness without this step would lack more than places and finer edges."""
+    return slot.step.enlargement == 1 and (slot.step.changes_cells or bool(slot.additions.layers))
 
 
-def _row_work(plan: Plan, runs: Rows) -> float:
-    area = _around(runs[0], np.arange(_LEAST_ROWS))
-    return math.inf if is_huge(area) else len(runs) * (plan.work(area) + _CALL_WORK * len(plan.chain.slots))
+def _name(slot: Slot) -> str:
+    return f"the {slot.stage.name} that Paint draws" if isinstance(slot.stage, Paint) else type(slot.stage).__name__
 
 
-def _around(columns: Rows, rows: Rows) -> Area:
-    return Area(int(columns[0]), int(rows[0]), int(columns[-1] - columns[0]) + 1, int(rows[-1] - rows[0]) + 1)
+@lru_cache(maxsize=256)
+def _is_worth_sampling(plan: Plan, seed: Seed, index: int) -> bool:
+    """Small windows take long with a step that looks far. Such a step, as one that digs tunnels, may hardly show."""
+    slots = plan.chain.slots
+    slot = slots[index]
+    read_later = {name for later in slots[index + 1 :] for each in later.expressions for name in each.names}
+    if not index or slot.step.enlargement > 1 or isinstance(slot.stage, Paint | Overlay):
+        return True
+    if read_later.intersection(slot.additions.layers + slot.additions.places):
+        return True
+    if slot.demands("auto").cost * slot.declared(Area(0, 0, 1, 1)).height <= _MOST_STEP_WORK:
+        return _is_seen(slot)
+    if not slot.step.changes_cells:
+        return False
+    world = slot.world
+    trial = Area(world.x + world.width // 2, world.y + world.height // 2, 0, 0).grown(_TRIAL_SIDE // 2).within(world)
+    without, with_it = _plan_of(plan, slots[:index]), _plan_of(plan, slots[: index + 1])
+    check_work(with_it, trial)
+    before, after = (each.run(trial, _job(seed)).walls(trial) for each in (without, with_it))
+    return bool((before != after).mean() >= _LEAST_CHANGE)
 
 
-def _crossings(plan: Plan, job: Job, columns: Rows, rows: Rows) -> dict[str, Cells]:
-    """Each layer's cells by its name, and the walls by the empty name."""
-    area = _around(columns, rows)
-    patch = plan.run(area, job)
-    planes = {"": patch.bits, **patch.layers}
-    return {name: unpack(bits[0, rows - area.y], area.width)[:, columns - area.x] for name, bits in planes.items()}
+def _as_masked(slot: Slot) -> Paint | Overlay | None:
+    """The step as a stage that only follows a mask, if it is one."""
+    if isinstance(slot.stage, Terrain | EndlessTerrain):
+        return unchecked(Paint, name="wall", where=slot.stage.walls)
+    return slot.stage if isinstance(slot.stage, Paint | Overlay) else None
 
 
-def _packed(crossings: dict[str, Cells]) -> Patch:
-    height, width = crossings[""].shape
-    planes = {name: pack(np.ascontiguousarray(cells)[None]) for name, cells in crossings.items()}
-    return Patch(planes.pop(""), Area(0, 0, width, height), planes=planes)
+def _broad_steps(slots: Sequence[Slot], early: list[int], strides: list[int]) -> Iterator[int]:
+    """The index of each step that can be drawn from the points alone."""
+    layers: set[str] = set()
+    for index, slot in enumerate(slots):
+        stage = _as_masked(slot)
+        stride = strides[index]
+        if is_broad := stage and stride and stage.where.names <= layers and _is_broad(stage.where, stride):
+            yield index
+        if is_broad or index in early:
+            layers.update(slot.additions.layers)
 
 
-def _paints_from_afar(plan: Plan, area: Area, step: int) -> Iterator[tuple[int, Paint]]:
-    """The index of each step that is just a mask, and a stage that paints it on every `step`th cell of `area`."""
-    for index, slot in enumerate(plan.chain.slots):
-        each = slot.step
-        if isinstance(each, Terrain | EndlessTerrain):
-            each = unchecked(Paint, name="wall", where=each.walls)
-        stride = step // enlargement(plan.chain.slots[index:])
-        if isinstance(each, Paint) and stride:
-            mask = _from_afar(each.where, Lattice(area.shrunk(step), stride), slot.world)
-            yield index, unchecked(Paint, name=each.name, where=mask)
+def _is_broad(mask: Expression, stride: int) -> bool:
+    """Points that lie `stride` cells apart cannot tell what is in a room, or what is a shorter way from something."""
+    if mask == Room or (isinstance(mask, Near) and 0 < mask.reach < stride):
+        return False
+    return all(_is_broad(operand, stride) for operand in mask.operands)
+
+
+def _drawn_from_afar(below: Likeness, slot: Slot, seed: Seed, lattice: Lattice, most_work: float) -> Likeness:
+    """The likeness after a broad step. The `lattice` lies on the step's own map."""
+    stage = _as_masked(slot)
+    assert stage
+    grid = below.patch.area
+    mask = _from_afar(stage.where, lattice, slot.world)
+    context = Context([seed], grid, grid, "auto", type(stage).__name__, slot.turn, None, below.patch)
+    if isinstance(stage, Paint):
+        return below._replace(patch=run_step(unchecked(Paint, name=stage.name, where=mask), context, grid))
+    above = _likeness(stage.recipe.plan, context.inner_seeds(OVERLAY)[0], lattice, most_work)
+    covered = mask.bits(context, grid)
+    walls = select(covered, above.patch.bits, below.patch.bits)
+    lower, upper, empty = below.patch.layers, above.patch.layers, np.uint64(0)
+    layers: Planes = {name: select(covered, upper.get(name, empty), lower.get(name, empty)) for name in lower | upper}
+    patch = Patch(walls, grid, planes=layers)
+    return Likeness(patch, below.left_out + above.left_out, below.is_blurred or above.is_blurred)
 
 
 def _from_afar(value: Any, grid: Lattice, world: Area) -> Any:

@@ -79,7 +79,8 @@ def from_file(saved: Saved, index: int) -> Scene:
 
 
 def _window(settings: Settings, request: Request, area: Area) -> Any:
-    settings.checked(lambda recipe: check_work(recipe.plan, area.within(recipe.plan.bounds)))
+    # A map that is too small to hold the area is no cure, so its size is not blamed.
+    settings.checked(lambda recipe: check_work(recipe.plan, recipe.plan.window_area(area)))
     return settings.make(request._replace(window=area))
 
 

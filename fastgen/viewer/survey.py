@@ -12,6 +12,7 @@ from fastgen.core.geometry import Area
 from fastgen.formats.pictures import UNREACHED, WALL
 from fastgen.maps import Map
 from fastgen.maps.marks import Rows
+from fastgen.viewer.limits import TooMuchWorkError
 from fastgen.viewer.query import Query
 from fastgen.viewer.scene import Scene
 from fastgen.viewer.tiles import painted
@@ -19,7 +20,10 @@ from fastgen.viewer.tiles import painted
 
 def survey(query: Query) -> dict[str, Any]:
     scene = query.scene()
-    level = scene.cells(focus := query.focus(scene))
+    try:
+        level = scene.cells(focus := query.focus(scene))
+    except TooMuchWorkError as error:  # The picture is made in smaller parts, and may still be shown.
+        return {"refusal": str(error), "ends": None, "shades": None}
     figures = metrics(level)
     ends = endpoints(level) if query.values.get("way") == "true" and has_floor(level) else None
     return {

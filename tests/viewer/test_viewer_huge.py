@@ -3,10 +3,16 @@
 import re
 
 import numpy as np
+import pytest
 from scipy import ndimage
 
-from fastgen import Cave, EndlessCave, load
-from tests.browser import settle
+from fastgen import Cave, EndlessCave, EndlessRooms, RoomDungeon, load, save
+from fastgen.fields import Clouds, Floor, Near, Room, Wall
+from fastgen.formats.pictures import paint, palette
+from fastgen.recipes.request import Request
+from fastgen.stages import Connect, Overlay, Paint, Scatter, Smooth, Vaults
+from fastgen.viewer.settings import Settings
+from tests.browser import serving, settle
 from tests.support import needs_program
 from tests.viewer.looking import (
     SMALL,
@@ -15,7 +21,9 @@ from tests.viewer.looking import (
     drag,
     enter,
     field,
+    marked_fields,
     measures,
+    pixels,
     press,
     shows_window,
     state_of,
@@ -152,3 +160,88 @@ def test_a_held_pointer_on_the_overview_stays_on_its_spot(page, address):
     page.locator("#overview canvas").hover(position={"x": 150, "y": 80})
     assert state_of(page)["view"] == first != "0,0,1"
     page.mouse.up()
+
+
+def visit_recipe(page, address, recipe, **state):
+    first, *stages = Settings.of(Request(recipe, (7,))).parts
+    fields = {f"{at}.{name}": text for at, stage in enumerate(stages, 1) for name, text in stage.fields.items()}
+    kinds = {"stages": ",".join(stage.kind for stage in stages)} if stages else {}
+    visit(page, address, recipe=first.kind, seed=7, **first.fields, **kinds, **fields, **state)
+
+
+def middle_of_canvas(page, side):
+    drawn = pixels(page)
+    top, left = (np.array(drawn.shape[:2]) - side) // 2
+    return drawn[top : top + side, left : left + side, :3]
+
+
+def in_colour(level):
+    return palette(tuple(level.layers))[paint(level, "layers")]
+
+
+def block_means(image, count):
+    side = len(image) // count
+    return image.reshape(count, side, count, side, 3).mean(axis=(1, 3))
+
+
+@pytest.mark.parametrize("zoom", [0.25, 0.1])
+def test_places_among_vaults_are_not_too_much_work(page, address, zoom):
+    recipe = EndlessCave().then(Vaults("###/#.#/#.#", spacing=40), Scatter("bat", spacing=6))
+    visit_recipe(page, address, recipe, view=f"0,0,{zoom}")
+    assert not page.inner_text("#problem")
+    assert page.is_visible("#digest")
+
+
+def test_a_refusal_of_the_figures_leaves_the_picture_and_blames_nothing(page, tmp_path):
+    recipe = Cave(50_000, 50_000).then(Vaults("###/#.#/#.#", spacing=40), Smooth(steps=220))
+    save(tmp_path / "part.npz", recipe.window(0, 0, 64, 64, seed=7))
+    with serving(tmp_path / "part.npz") as address:
+        visit(page, address)
+        press(page, "Tune this map")
+        visit(page, address, **state_of(page) | {"view": "512,512,0.5"})
+        page.set_viewport_size({"width": 1400, "height": 1200})
+        assert not marked_fields(page)
+        assert "No figures: too much work" in page.inner_text("#scope")
+        assert not page.inner_text("#problem")
+        assert walls_in(pixels(page)).any()
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        RoomDungeon(100_000, 100_000).then(Paint("carpet", Room)),
+        Cave(100_000, 100_000).then(Paint("moss", Floor & Near(Wall, 1))),
+        Cave(100_000, 100_000, fill=0.55, min_floor=400),
+    ],
+    ids=["rooms", "near", "culled"],
+)
+def test_a_likeness_has_the_true_colour_all_over(page, address, recipe):
+    visit_recipe(page, address, recipe)
+    true = in_colour(recipe.window(5000, 5000, 1024, 1024, seed=7)).mean(axis=(0, 1))
+    assert abs(block_means(middle_of_canvas(page, 384), 12) - true).max() < 15
+    assert "blurred" in page.inner_text("#rough")
+
+
+def test_a_likeness_has_the_biomes_where_they_lie_and_names_what_it_lacks(page, address):
+    grottoes = EndlessCave(fill=0.42, steps=9).then(Paint("moss", Floor))
+    ruins = EndlessRooms().then(Paint("paving", Floor))
+    climate = Clouds(300)
+    biomes = EndlessCave(fill=0.52).then(Overlay(grottoes, climate > 0.7), Overlay(ruins, climate < 0.3), Connect())
+    visit_recipe(page, address, biomes, view="0,0,0.125")
+    true = block_means(in_colour(biomes.window(-1024, -1024, 2048, 2048, seed=7)), 16)
+    assert abs(block_means(middle_of_canvas(page, 256), 16) - true).mean() < true.std(axis=(0, 1)).mean() / 3
+    assert "Not shown: Connect." in page.inner_text("#rough")
+
+
+def test_a_layer_that_is_too_fine_for_a_likeness_is_named(page, address):
+    visit_recipe(page, address, Cave(2**16, 2**16, zoom=8).then(Paint("sand", Near(Wall, 1))))
+    assert "Not shown: the sand that Paint draws." in page.inner_text("#rough")
+
+
+@pytest.mark.parametrize("width", [1366, 2560])
+def test_the_endless_example_has_an_overview_in_a_wide_window(page, address, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    visit(page, address, **SMALL)
+    field(page, "Example").select_option("Halls and warrens")
+    settle(page)
+    assert page.is_visible("#overview")

@@ -1,9 +1,10 @@
 // The map's canvas: its tiles, and over them its marks and the way to the exit.
 
 import { EXIT, FRAME, markColour, START, WAY } from "./colours.js";
-import { freshContext } from "./dom.js";
+import { byId, freshContext, showText } from "./dom.js";
 import { LEAST_ZOOM_FOR_MARKS } from "./picture.js";
 
+const ROUGH = "A rough likeness: zoom in for the exact cells.";
 const MARKERS = { rooms: drawRooms, doors: drawDoors };
 
 export function mapView(canvas) {
@@ -16,6 +17,7 @@ export function mapView(canvas) {
     drawn = wanted;
     const context = freshContext(canvas);
     shown.tiles.draw(context, shown.camera);
+    showText(byId("rough"), [ROUGH, ...shown.tiles.caveats].join(" "));
     drawMarks(context, shown);
     if (shown.isFramed) drawFrame(context, shown.camera.projectArea(shown.focus));
     if (shown.state.way && shown.survey.answer?.reply?.ends) drawWay(context, shown.camera, shown.survey.answer);

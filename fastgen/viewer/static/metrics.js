@@ -12,6 +12,11 @@ export function showMetrics({ shown, current }) {
   byId("measures").classList.toggle("pending", !reply);
   byId("scope").hidden = !(shown?.outline.isHuge || shown?.outline.isWindow);
   if (!reply) return;
+  if (reply.refusal) {
+    showChildren(byId("metrics"), [], () => []);
+    showText(byId("scope"), `No figures: ${reply.refusal}. Zoom in to measure fewer cells.`);
+    return;
+  }
   const { metrics } = reply;
   const cutRegions = metrics.regions > 1 && reply.cutRegions;
   const [, , width, height] = query.focus;

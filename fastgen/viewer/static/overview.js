@@ -6,13 +6,14 @@ import { byId, freshContext, showText } from "./dom.js";
 
 const MOST_PIXELS = 512; // Its image has at most so many pixels a side.
 const SURROUNDINGS = 2.2; // The surroundings are at least so many views across.
+const MOST_SURROUNDINGS = 16384; // They are at most so many cells across, before the map is enlarged.
 const LEAST_FRAME = 7; // The frame round the view is at least so many pixels a side.
 
 // This gives the query for the overview, or null if that would show no more than the view does.
 export function overviewOf({ camera, outline: { bounds, coarsest, showsWhole } }) {
   const side = 2 ** Math.ceil(Math.log2((SURROUNDINGS * Math.max(camera.width, camera.height)) / camera.zoom));
   const corner = centre => Math.floor(((Math.round((4 * centre) / side) - 2) * side) / 4);
-  const isOfUse = showsWhole ? !camera.seesAll : coarsest > 1 && side <= MOST_PIXELS * coarsest;
+  const isOfUse = showsWhole ? !camera.seesAll : coarsest > 1 && side <= MOST_SURROUNDINGS * coarsest;
   const area = showsWhole ? bounds : overlap([corner(camera.x), corner(camera.y), side, side], bounds);
   const step = 2 ** Math.max(Math.ceil(Math.log2(Math.max(area[2], area[3]) / MOST_PIXELS)), 0);
   return isOfUse ? { area, step } : null;
@@ -21,6 +22,8 @@ export function overviewOf({ camera, outline: { bounds, coarsest, showsWhole } }
 export function overviewView({ move }) {
   const figure = byId("overview");
   const canvas = figure.querySelector("canvas");
+  const caption = figure.querySelector("figcaption");
+  Object.assign(caption.style, { whiteSpace: "pre-line", maxWidth: "var(--overview-side)" });
   let answer;
   let isHeld = false;
 
@@ -47,12 +50,13 @@ export function overviewView({ move }) {
   return ({ shown }) => {
     // The surroundings follow the view. If they did so under a held pointer, the view would chase them for ever.
     if (!isHeld) answer = shown?.overview.answer;
-    const { reply: image, query } = answer ?? {};
-    figure.hidden = !(image && overviewOf(shown));
+    const { reply, query } = answer ?? {};
+    figure.hidden = !(reply && overviewOf(shown));
     if (figure.hidden) return;
     const [left, top, across, down] = query.area;
     const [x, y, width, height] = shown.camera.area();
-    showText(figure.querySelector("figcaption"), shown.outline.showsWhole ? "Whole map" : "Surroundings");
+    const { image, caveats } = reply;
+    showText(caption, [shown.outline.showsWhole ? "Whole map" : "Surroundings", ...caveats].join("\n"));
     canvas.style.setProperty("--across", across / Math.max(across, down));
     canvas.style.setProperty("--down", down / Math.max(across, down));
     const context = freshContext(canvas);

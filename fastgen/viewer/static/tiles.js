@@ -15,19 +15,21 @@ function stepFor({ zoom, coarsest, leastSharpZoom }) {
 
 export const isRough = camera => stepFor(camera) > MOST_EXACT_STEP;
 
-// This gives every `step`th cell of the query's `area`, as an image.
+// This gives every `step`th cell of the query's `area`, as an image, with sentences on what it does not show.
 export async function fetchPixels(picture, query, options) {
   const read = response => response.arrayBuffer();
-  const places = new Uint8Array(await picture.ask("tile", query, { read, ...options }));
+  const bytes = new Uint8Array(await picture.ask("tile", query, { read, ...options }));
+  const [width, height] = query.area.slice(2).map(cells => Math.ceil(cells / query.step));
+  const places = bytes.subarray(0, width * height);
+  const caveats = new TextDecoder().decode(bytes.subarray(places.length)).split("\n").filter(Boolean);
   const palette = (!query.colour && picture.outline.layerPalette) || paletteOf(picture.link.catalogue);
   const colours = new Uint32Array(Uint8Array.from(palette.flatMap(each => [...each, 255])).buffer);
-  const width = Math.ceil(query.area[2] / query.step);
-  const pixels = new ImageData(width, places.length / width);
+  const pixels = new ImageData(width, height);
   const words = new Uint32Array(pixels.data.buffer);
   for (let i = 0; i < places.length; i++) words[i] = colours[places[i]];
   const image = new OffscreenCanvas(pixels.width, pixels.height);
   image.getContext("2d").putImageData(pixels, 0, 0);
-  return image;
+  return { image, caveats };
 }
 
 export class Tiles {
@@ -44,6 +46,10 @@ export class Tiles {
 
   get error() {
     return this.#wanted.find(tile => tile.error && tile.look === this.#look)?.error;
+  }
+
+  get caveats() {
+    return [...new Set([...this.#tiles.values()].flatMap(tile => tile.caveats ?? []))];
   }
 
   get #wanted() {
@@ -94,7 +100,7 @@ export class Tiles {
     tile.request = request;
     try {
       Object.assign(tile, {
-        image: await fetchPixels(this.picture, { area, step, ...colouring }, { signal }),
+        ...(await fetchPixels(this.picture, { area, step, ...colouring }, { signal })),
         error: null,
         look,
       });
