@@ -51,7 +51,7 @@ def _sampled(scene: Scene, area: Area, step: int, layers: list[str]) -> tuple[ND
 
 
 def _caveat(rough: Likeness) -> str:
-    """It is a line for each thing that is lacking, so that the page can merge those of several tiles."""
+    """It has a line for each thing that is lacking, so that the page can merge those of several tiles."""
     lines = [f"Not shown: {', '.join(dict.fromkeys(rough.left_out))}."] if rough.left_out else []
     if rough.is_blurred:
         lines.append("Fine shapes are blurred.")

@@ -1,9 +1,11 @@
 """Finding one's way on huge maps, in a real browser."""
 
+import io
 import re
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 
 from fastgen import Cave, EndlessCave, EndlessRooms, RoomDungeon, load, save
@@ -176,7 +178,7 @@ def middle_of_canvas(page, side):
 
 
 def in_colour(level):
-    return palette(tuple(level.layers))[paint(level, "layers")]
+    return palette(tuple(level.layers))[paint(level, "layers")] if level.layers else palette()[level.walls.astype(int)]
 
 
 def block_means(image, count):
@@ -193,17 +195,18 @@ def test_places_among_vaults_are_not_too_much_work(page, address, zoom):
 
 
 def test_a_refusal_of_the_figures_leaves_the_picture_and_blames_nothing(page, tmp_path):
-    recipe = Cave(50_000, 50_000).then(Vaults("###/#.#/#.#", spacing=40), Smooth(steps=220))
+    recipe = Cave(50_000, 50_000).then(Vaults("###/#.#/#.#", spacing=40), Smooth(steps=260))
     save(tmp_path / "part.npz", recipe.window(0, 0, 64, 64, seed=7))
     with serving(tmp_path / "part.npz") as address:
         visit(page, address)
         press(page, "Tune this map")
-        visit(page, address, **state_of(page) | {"view": "512,512,0.5"})
-        page.set_viewport_size({"width": 1400, "height": 1200})
+        tuned = state_of(page)
+        page.set_viewport_size({"width": 1600, "height": 1400})
+        visit(page, address, **tuned | {"view": "1024,1024,0.6"})
         assert not marked_fields(page)
         assert "No figures: too much work" in page.inner_text("#scope")
         assert not page.inner_text("#problem")
-        assert walls_in(pixels(page)).any()
+        assert middle_of_canvas(page, 100).std(axis=(0, 1)).min() > 20  # Both wall and floor are drawn.
 
 
 @pytest.mark.parametrize(
@@ -227,10 +230,12 @@ def test_a_likeness_has_the_biomes_where_they_lie_and_names_what_it_lacks(page, 
     ruins = EndlessRooms().then(Paint("paving", Floor))
     climate = Clouds(300)
     biomes = EndlessCave(fill=0.52).then(Overlay(grottoes, climate > 0.7), Overlay(ruins, climate < 0.3), Connect())
-    visit_recipe(page, address, biomes, view="0,0,0.125")
-    true = block_means(in_colour(biomes.window(-1024, -1024, 2048, 2048, seed=7)), 16)
-    assert abs(block_means(middle_of_canvas(page, 256), 16) - true).mean() < true.std(axis=(0, 1)).mean() / 3
-    assert "Not shown: Connect." in page.inner_text("#rough")
+    visit_recipe(page, address, biomes, view="0,0,0.4")
+    overview = Image.open(io.BytesIO(page.locator("#overview canvas").screenshot())).convert("RGB")
+    corner = np.asarray(overview.resize((32, 32), Image.Resampling.BOX))[:8, :8]  # It shows 8192 cells a side.
+    true = block_means(in_colour(biomes.window(-4096, -4096, 2048, 2048, seed=7)), 8)
+    assert abs(corner - true).mean() < true.std(axis=(0, 1)).mean() / 3
+    assert "Not shown: Connect." in page.inner_text("#overview")
 
 
 def test_a_layer_that_is_too_fine_for_a_likeness_is_named(page, address):

@@ -10,10 +10,11 @@ const MOST_SURROUNDINGS = 16384; // They are at most so many cells across, befor
 const LEAST_FRAME = 7; // The frame round the view is at least so many pixels a side.
 
 // This gives the query for the overview, or null if that would show no more than the view does.
-export function overviewOf({ camera, outline: { bounds, coarsest, showsWhole } }) {
+export function overviewOf({ camera, outline: { bounds, coarsest, layers, showsWhole } }) {
   const side = 2 ** Math.ceil(Math.log2((SURROUNDINGS * Math.max(camera.width, camera.height)) / camera.zoom));
   const corner = centre => Math.floor(((Math.round((4 * centre) / side) - 2) * side) / 4);
-  const isOfUse = showsWhole ? !camera.seesAll : coarsest > 1 && side <= MOST_SURROUNDINGS * coarsest;
+  const hasLandmarks = coarsest > 1 || layers.length > 0;
+  const isOfUse = showsWhole ? !camera.seesAll : hasLandmarks && side <= MOST_SURROUNDINGS * coarsest;
   const area = showsWhole ? bounds : overlap([corner(camera.x), corner(camera.y), side, side], bounds);
   const step = 2 ** Math.max(Math.ceil(Math.log2(Math.max(area[2], area[3]) / MOST_PIXELS)), 0);
   return isOfUse ? { area, step } : null;
