@@ -13,7 +13,7 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, Cells, allocate, pack
 from fastgen.core.ragged import Ragged
 from fastgen.core.seeds import Keys, Seed, keys_of
-from fastgen.kernels.hashing import TRIES, TURNS, hash_at, stage_key
+from fastgen.kernels.hashing import OVERLAY, TRIES, TURNS, hash_at, stage_key
 from fastgen.maps.given import as_rectangles, as_rows, by_name, layer_name, place_name
 from fastgen.maps.marks import NO_MARKS, ROOMS, Marks, Rows, touch
 from fastgen.maps.patch import NO_PLANES, Patch, Plane, Planes
@@ -95,7 +95,7 @@ class Context(NamedTuple):
         with np.errstate(over="ignore"):
             return hash_at(stage_key(keys, TURNS), self.turn).view(np.int64)
 
-    def inner_seeds(self, constant: int) -> list[int]:
+    def inner_seeds(self, constant: int = OVERLAY) -> list[int]:
         """Seeds for a recipe that this step runs. They differ from step to step, but not from try to try."""
         with np.errstate(over="ignore"):
             return hash_at(stage_key(keys_of(self.seeds), constant), self.turn).view(np.int64).tolist()

@@ -12,13 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastgen.core.geometry import Area, ceil_div
-from fastgen.core.packing import pack
+from fastgen.core.packing import Bits, pack
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import thread_count
 from fastgen.fields import Field, Near, Room
 from fastgen.fields.lattice import Lattice, Numbers
-from fastgen.kernels.bit_logic import select
-from fastgen.kernels.hashing import OVERLAY
 from fastgen.maps.patch import Patch, Planes
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.chain import Slot
@@ -172,13 +170,18 @@ def _drawn_from_afar(below: Likeness, slot: Slot, seed: Seed, lattice: Lattice, 
     context = Context([seed], grid, grid, "auto", type(stage).__name__, slot.turn, None, below.patch)
     if isinstance(stage, Paint):
         return below._replace(patch=run_step(unchecked(Paint, name=stage.name, where=mask), context, grid))
-    above = _likeness(stage.recipe.plan, context.inner_seeds(OVERLAY)[0], lattice, most_work)
-    covered = mask.bits(context, grid)
-    walls = select(covered, above.patch.bits, below.patch.bits)
-    lower, upper, empty = below.patch.layers, above.patch.layers, np.uint64(0)
-    layers: Planes = {name: select(covered, upper.get(name, empty), lower.get(name, empty)) for name in lower | upper}
-    patch = Patch(walls, grid, planes=layers)
+    above = _likeness(stage.recipe.plan, context.inner_seeds()[0], lattice, most_work)
+    patch = _overlaid(below.patch, above.patch, mask.bits(context, grid))
     return Likeness(patch, below.left_out + above.left_out, below.is_blurred or above.is_blurred)
+
+
+def _overlaid(lower: Patch, upper: Patch, covered: Bits) -> Patch:
+    empty = np.zeros_like(covered)
+    layers: Planes = {
+        name: (upper.layers.get(name, empty) & covered) | (lower.layers.get(name, empty) & ~covered)
+        for name in {**lower.layers, **upper.layers}
+    }
+    return Patch((upper.bits & covered) | (lower.bits & ~covered), lower.area, planes=layers)
 
 
 def _from_afar(value: Any, grid: Lattice, world: Area) -> Any:

@@ -178,7 +178,7 @@ def middle_of_canvas(page, side):
 
 
 def in_colour(level):
-    return palette(tuple(level.layers))[paint(level, "layers")] if level.layers else palette()[level.walls.astype(int)]
+    return palette(tuple(level.layers))[paint(level, "layers")]
 
 
 def block_means(image, count):
@@ -214,7 +214,7 @@ def test_a_refusal_of_the_figures_leaves_the_picture_and_blames_nothing(page, tm
     [
         RoomDungeon(100_000, 100_000).then(Paint("carpet", Room)),
         Cave(100_000, 100_000).then(Paint("moss", Floor & Near(Wall, 1))),
-        Cave(100_000, 100_000, fill=0.55, min_floor=400),
+        Cave(100_000, 100_000, fill=0.55, min_floor=400).then(Paint("moss", Floor)),
     ],
     ids=["rooms", "near", "culled"],
 )
