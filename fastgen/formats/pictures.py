@@ -217,10 +217,16 @@ def _picture(level: Map, style: PictureOptions) -> Any:
 
 def _drawn_ends(level: Map) -> dict[int, Any]:
     """The cells of the start and the exit, by their indices into the palette. None is chosen for a window."""
-    made = provenance_of(level)
-    if made.origin and made.recipe and Area(*made.origin, level.width, level.height) != made.recipe.plan.bounds:
+    if _is_window(level):
         return {place: level.places[name][0] for name, place in _ENDS.items() if len(level.places.get(name, ()))}
     return dict(zip(_ENDS.values(), endpoints(level), strict=True)) if has_floor(level) else {}
+
+
+def _is_window(level: Map) -> bool:
+    made = provenance_of(level).unedited
+    if made.origin and made.recipe:
+        return bool(Area(*made.origin, level.width, level.height) != made.recipe.plan.bounds)
+    return bool(made.document and made.document.surroundings.is_chunk)
 
 
 def _paint_marks(painted: NDArray[np.uint8], level: Map) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pytmx
+from PIL import Image
 
 from fastgen import Cave, EndlessCave, EndlessRooms, Map, autotile, cull, generate_to, load, save
 from tests.formats.test_tiled_tilesets import SIDE, tileset
@@ -96,3 +97,14 @@ def test_a_chunk_that_is_changed_before_it_is_saved_fits_its_neighbours():
     walls[1:-1, 1:-1] = level.walls
     assert np.array_equal(gids_in("a.tmx"), np.where(walls, autotile(walls, index=True), 47)[1:-1, 1:-1] + 1)
     assert not list(pytmx.TiledMap("a.tmx").objects)
+
+
+def test_a_picture_of_an_edited_chunk_has_no_start_or_exit():
+    chunk = WORLD.window(*WINDOW)
+    save("a.tmx", edited := chunk.replace(walls=chunk))
+    pictures = []
+    for level in (chunk, edited, load("a.tmx"), Map(chunk)):
+        save("a.png", level, marks=True, scale=2)
+        with Image.open("a.png") as picture:
+            pictures.append(picture.convert("RGB").tobytes())
+    assert pictures[0] == pictures[1] == pictures[2] != pictures[3]
