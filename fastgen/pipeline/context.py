@@ -95,10 +95,10 @@ class Context(NamedTuple):
         with np.errstate(over="ignore"):
             return hash_at(stage_key(keys, TURNS), self.turn).view(np.int64)
 
-    def inner_seeds(self, constant: int = OVERLAY) -> list[int]:
+    def inner_seeds(self) -> list[int]:
         """Seeds for a recipe that this step runs. They differ from step to step, but not from try to try."""
         with np.errstate(over="ignore"):
-            return hash_at(stage_key(keys_of(self.seeds), constant), self.turn).view(np.int64).tolist()
+            return hash_at(stage_key(keys_of(self.seeds), OVERLAY), self.turn).view(np.int64).tolist()
 
     def random(self, area: Area, salt: int = 0) -> NDArray[np.float64]:
         """A number from 0 up to 1 for each cell of `area`, `[map, y, x]`.

@@ -14,7 +14,6 @@ from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import covered_by
 from fastgen.kernels.bit_logic import select
-from fastgen.kernels.hashing import OVERLAY
 from fastgen.maps.marks import ROOMS, SET_PIECES, Kind, Marks, merged, no_rows, on_floor, touch
 from fastgen.maps.patch import LOCKS, PICKS, Patch, Planes
 from fastgen.pipeline.carrying import has_any_on
@@ -113,7 +112,7 @@ class _Overlaying(Step):
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         seen = self.needs(wanted, context.world).within(context.world).word_aligned()
         lower = patch.cut(seen)
-        upper = self._plan.run_within(context, seen, context.inner_seeds(OVERLAY))
+        upper = self._plan.run_within(context, seen, context.inner_seeds())
         mask = self._stage.where.bits(context, seen)
         covered = _coverable(mask, lower, context.world)
         if SET_PIECES in upper.marks.kinds:
