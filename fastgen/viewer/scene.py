@@ -61,11 +61,11 @@ class Scene:
 def from_settings(text: str) -> Scene:
     """A map that is not huge is made here, once."""
     settings = Settings.model_validate_json(text)
-    recipe, complete = settings.checked(check_whole)
+    recipe = settings.checked(check_whole)
     request = Request(recipe, (as_seed(settings.seed),))
     bounds = recipe.plan.bounds
     read = partial(_window, settings, request) if is_huge(bounds) else partial(_part_of, settings.make(request))
-    return Scene(bounds, read, request, [part.automatic for part in complete.parts])
+    return Scene(bounds, read, request, [part.automatic for part in recipe.parts])
 
 
 @lru_cache(maxsize=4)

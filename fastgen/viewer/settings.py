@@ -6,7 +6,7 @@ is that field of the second stage, "2" is the stage itself, and "0.width" is a f
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -60,28 +60,22 @@ class Part(BaseModel):
             yield name, Part(kind=self.kind, fields=self.fields | {name: first.get(name, "")})
 
 
-class Recipes(NamedTuple):
-    shown: Recipe  # It ends at the part `upto`.
-    whole: Recipe
-
-
 class Settings(BaseModel):
     parts: list[Part] = Field(min_length=1, max_length=1 + MOST_STAGES)
     seed: str
-    upto: int | None = Field(default=None, ge=0)  # This is the last part to run, if not all of them do.
 
     @staticmethod
     def of(request: Request) -> "Settings":
         return Settings(parts=[*map(Part.of, request.recipe.parts)], seed=seed_text(request.seeds[0]))
 
-    def checked(self, check: Callable[[Recipe], None]) -> Recipes:
-        """`recipes`, once the one that is shown has passed `check`."""
+    def checked(self, check: Callable[[Recipe], None]) -> Recipe:
+        """`recipe`, once it has passed `check`."""
         try:
-            recipes = self.recipes()
-            check(recipes.shown)
+            recipe = self.recipe()
+            check(recipe)
         except _MISTAKES as error:
             raise blame(error, *self._suspects(error, check)) from None
-        return recipes
+        return recipe
 
     def make(self, request: Request) -> Any:
         """The map of a request that these settings led to. Some mistakes only show now, as when two stamps overlap."""
@@ -90,15 +84,15 @@ class Settings(BaseModel):
         except _MISTAKES as error:
             raise blame(error, *self._named_by(error)[:1]) from None
 
-    def recipes(self) -> Recipes:
+    def recipe(self) -> Recipe:
         """Stages join one by one, to find the first that does not fit."""
-        recipes = [self.parts[0].made("recipe")]
+        recipe: Recipe = self.parts[0].made("recipe")
         for index, part in enumerate(self.parts[1:]):
             try:
-                recipes.append(recipes[-1].then(part.made("stage")))
+                recipe = recipe.then(part.made("stage"))
             except _MISTAKES as error:
                 raise blame(error, "stages", index, *place_of(error)[-1:]) from None
-        return Recipes(recipes[-1 if self.upto is None else min(self.upto, len(recipes) - 1)], recipes[-1])
+        return recipe
 
     def _suspects(self, error: Exception, check: Callable[[Recipe], None]) -> list[str]:
         """An error that names a field or a stage is believed. But a map may be too small only for some other value."""
@@ -119,7 +113,7 @@ class Settings(BaseModel):
     def _cures(self, check: Callable[[Recipe], None]) -> Iterator[str]:
         for control, trial in self._undone():
             with suppress(*_MISTAKES):
-                check(trial.recipes().shown)
+                check(trial.recipe())
                 yield control
 
     def _undone(self) -> Iterator[tuple[str, "Settings"]]:
@@ -130,8 +124,7 @@ class Settings(BaseModel):
                 yield f"{index}.{name}", self.model_copy(update={"parts": parts})
         for index in range(1, len(self.parts)):
             parts = self.parts[:index] + self.parts[index + 1 :]
-            upto = self.upto and self.upto - (index <= self.upto)
-            yield str(index), self.model_copy(update={"parts": parts, "upto": upto})
+            yield str(index), self.model_copy(update={"parts": parts})
 
 
 def _role(index: int) -> str:

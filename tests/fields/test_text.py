@@ -123,7 +123,7 @@ def test_a_recipe_file_gives_the_line_and_the_character(tmp_path):
 def test_the_viewer_holds_fields_as_text_and_learns_the_place_of_a_mistake():
     recipe = Cave(40, 20, fill=0.4 + 0.1 * Clouds(9)).then(Paint("a", Wall & (X < 3)))
     settings = Settings.of(Request.checked(recipe, 7))
-    assert settings.recipes()[1] == recipe
+    assert settings.recipe() == recipe
     settings.parts[1] = Part(kind="Paint", fields={"name": "a", "where": "X < Z"})
     with pytest.raises(ValueError, match="unknown") as caught:
         settings.checked(lambda _: None)

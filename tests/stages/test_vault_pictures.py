@@ -64,7 +64,7 @@ def test_files_commands_and_the_viewer_hold_it(vault, tmp_path):
     request = Request.checked(recipe, 7)
     (path := tmp_path / "a.toml").write_text(recipe_file.to_toml(request), "utf-8")
     assert recipe_file.read(path)[0] == recipe
-    assert Settings.of(request).recipes()[1] == recipe
+    assert Settings.of(request).recipe() == recipe
     assert cli(*shlex.split(command_line(request))[1:]).stdout == f"{request.make()}\n"
     assert hash(eval(repr(vault).replace("=Floor", "='Floor'"))) == hash(vault)
 

@@ -210,6 +210,14 @@ def test_the_code_has_room_on_a_tablet(page, address):
     assert page.locator("#code").bounding_box()["width"] > 380
 
 
+def test_back_undoes_a_click_on_the_overview(page, address):
+    visit(page, address, **SMALL, view="45,25,40")
+    page.click("#overview canvas", position={"x": 9, "y": 9})
+    assert state_of(page)["view"] != "45,25,40"
+    step_through_history(page, -1)
+    assert state_of(page)["view"] == "45,25,40"
+
+
 def test_back_keeps_later_choices_of_overlay_and_format(page, address):
     visit(page, address, **SMALL)
     enter(page, "seed", 8)

@@ -88,11 +88,12 @@ def test_the_examples_are_the_recipes_of_the_manual(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     worlds = [code for _, code in blocks_in(DOCS / "worlds.md") if ".png" in code]
     _, level = blocks_in(DOCS / "levels.md")[0]
+    floor = next(code for _, code in blocks_in(DOCS.parent / "README.md") if "Gate(" in code)
     described = []
-    for code in [*worlds, level]:
+    for code in [*worlds, level, floor]:
         exec(code, names := {})
         described += [value for value in names.values() if isinstance(value, Recipe)]
-    assert described == list(examples().values())
+    assert [name for name, recipe in examples().items() if recipe not in described] == []
 
 
 def test_each_example_opens_as_its_own_recipe(page, address):

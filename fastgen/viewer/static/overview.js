@@ -20,29 +20,28 @@ export function overviewOf({ camera, outline: { bounds, coarsest, layers, showsW
   return isOfUse ? { area, step } : null;
 }
 
-export function overviewView({ move }) {
+export function overviewView({ move, jump }) {
   const figure = byId("overview");
   const canvas = figure.querySelector("canvas");
   const caption = figure.querySelector("figcaption");
-  Object.assign(caption.style, { whiteSpace: "pre-line", maxWidth: "var(--overview-side)" });
   let answer;
   let isHeld = false;
 
-  function centreOnPointer({ offsetX, offsetY }) {
+  function viewAt({ offsetX, offsetY }) {
     const [left, top, across, down] = answer.query.area;
     const share = (offset, length) => Math.min(Math.max(offset / length, 0), 1);
     const x = left + across * share(offsetX, canvas.clientWidth);
     const y = top + down * share(offsetY, canvas.clientHeight);
-    move(camera => camera.centredOn(x, y));
+    return camera => camera.centredOn(x, y);
   }
 
   canvas.onpointerdown = event => {
     if (event.button) return;
     isHeld = true;
     canvas.setPointerCapture(event.pointerId);
-    centreOnPointer(event);
+    jump(viewAt(event));
   };
-  canvas.onpointermove = event => isHeld && centreOnPointer(event);
+  canvas.onpointermove = event => isHeld && move(viewAt(event));
   canvas.onlostpointercapture = () => {
     isHeld = false;
     move(camera => camera.view); // This changes nothing, but lets the surroundings catch up.
