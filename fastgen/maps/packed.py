@@ -284,7 +284,7 @@ class Batch(_Packed):
         return self._named_places()
 
     def __len__(self) -> int:
-        return len(self.bits)
+        return self.shape[0]
 
     def __iter__(self) -> Iterator[Map]:
         return (self[index] for index in range(len(self)))

@@ -37,9 +37,8 @@ class Offices(Generator):
             name: each_map([(x + k % 8, y + 3 + k // 8) for x, y in corners if name != "none"], 2, context)
             for k, name in enumerate(self.names)
         }
-        marks = Marks.in_any_order(
-            {kind: each_map(rows, 4, context) for kind, rows in zip(Kind, (rooms, doors, links), strict=True)} | places
-        )
+        listed_kinds = {Kind.ROOMS: rooms, Kind.DOORS: doors, Kind.LINKS: links}
+        marks = Marks.in_any_order({kind: each_map(rows, 4, context) for kind, rows in listed_kinds.items()} | places)
         return context.patch(walls[wanted.slices()])._replace(marks=marks.touching(wanted))
 
 

@@ -207,7 +207,7 @@ def test_each_kind_of_place_has_its_own_colour_and_none_hides_the_start(page, tm
     ("stages", "fields"),
     [
         ("Stamp,Stamp", {"1.at": "5,5", "2.at": "6,6"}),
-        ("Stamp,Connect", {"1.at": "5,5", "1.picture": "###/#.#/###"}),
+        ("Stamp,Connect", {"1.at": "0,0", "1.picture": ".#/##"}),
     ],
 )
 def test_a_mistake_that_shows_only_as_the_map_is_made_marks_its_stage(page, address, stages, fields):
