@@ -38,6 +38,14 @@ class _DeferredBatch(Batch):
     def shape(self) -> tuple[int, ...]:
         return self._shape
 
+    @property
+    def width(self) -> int:
+        return self._shape[-1]
+
+    @property
+    def height(self) -> int:
+        return self._shape[-2]
+
 
 def make_batch(plan: Plan, job: Job, provenance: Provenance, out: Any) -> Batch:
     shape = len(job.seeds), plan.world.height, plan.world.width
