@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fastgen.core.checks import Place, brief, suggestion
 from fastgen.core.geometry import ENDLESS, Area
+from fastgen.maps.marks import EXIT, START
 from fastgen.pipeline.declaration import Declaration, is_users_own
 from fastgen.pipeline.expression import Expression, expressions_in, revisions_of
 from fastgen.pipeline.stage import Additions, Demands, Source, Step
@@ -188,8 +189,7 @@ class Chain(NamedTuple):
         step = step or stage
         _check_numbers(step)
         step.check(self.world)
-        if step.changes_cells and (final := next((slot for slot in self.slots if slot.additions.is_final), None)):
-            raise ValueError(f"{stage!r} changes cells, which could undo {final.stage!r}: put it before that stage")
+        self._check_final(stage, step)
         expressions = tuple(expressions_in(stage)) if isinstance(stage, Declaration) else ()
         for each in expressions:
             each.check(self.world, has_map=not isinstance(step, Source))
@@ -217,13 +217,21 @@ class Chain(NamedTuple):
         """A chain that goes on with the steps that `stage.added_to` chooses. Their errors are `blamed` on it."""
         longer = stage.added_to(self)
         added = tuple(slot._replace(blamed=blamed) for slot in longer.slots[len(self.slots) :])
-        if not type(stage).apply.__module__.startswith("fastgen.") and longer.last is not stage:
+        if not type(stage).apply.__module__.startswith("fastgen.") and all(slot.step is not stage for slot in added):
             kind = type(stage).__name__
             raise TypeError(f"{kind}.apply would never run: subclass Stage, and put it after the stage that it extends")
         return longer._replace(slots=longer.slots[: len(self.slots)] + added)
 
     def __repr__(self) -> str:
         return f"<Chain of {', '.join(type(slot.step).__name__ for slot in self.slots)}>"
+
+    def _check_final(self, stage: Step, step: Step) -> None:
+        """Refuse a step that could undo an earlier one which rests on these very cells, and on this start and exit."""
+        final = next((slot.stage for slot in self.slots if slot.additions.is_final), None)
+        if final and step.changes_cells:
+            raise ValueError(f"{stage!r} changes cells, which could undo {final!r}: put it before that stage")
+        if final and not step.additions.is_final and {START, EXIT}.intersection(step.additions.places):
+            raise ValueError(f"{stage!r} adds a start or an exit, which could undo {final!r}: put it before that stage")
 
     def _makes_places_for(self, expressions: tuple[Expression, ...]) -> bool:
         names = {name for each in expressions for name in each.names}

@@ -47,3 +47,8 @@ def check(level, gates):
 def test_each_gate_opens_in_turn_and_bars_the_exit_until_then(gates):
     for level in floors(gates).batch(range(300)):
         check(level, gates)
+
+
+def test_an_end_that_would_come_after_the_gate_is_refused():
+    with pytest.raises(ValueError, match=r"Pick\('exit'\) adds a start or an exit, which could undo Gate"):
+        RoomDungeon(80, 45).then(Gate(), Pick("exit"))
