@@ -56,7 +56,7 @@ def varied_cave():
     return Race(varied, [generating(fastgen.Cave(SIDE, SIDE))], lambda made: made == varied(backend="scipy"))
 
 
-@race("cave 4096x4096, then `Paint` of `{where}`", "the cave alone", where="Floor & ~Marked('water')")
+@race("cave 4096x4096, then `Paint` of `{where}`", "the cave alone", where="Floor & ~Room")
 def painting(where):
     cave = fastgen.Cave(SIDE, SIDE)
     painted = generating(cave.then(fastgen.stages.Paint("dry", where)))
