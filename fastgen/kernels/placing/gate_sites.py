@@ -13,6 +13,7 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bitwise import is_set
 from fastgen.kernels.jit import allocating, helper, inlined
+from fastgen.kernels.regions.culling import mark_on_edge
 from fastgen.kernels.regions.runs import WALL, Runs, find_runs, run_from
 
 MAX_LENGTH = 3
@@ -84,11 +85,7 @@ def _label_walls(labels: Table, runs: Runs, width: int) -> None:
     """Give each region of wall its own number, or `_OUTSIDE`."""
     for region in range(len(labels)):
         labels[region] = region
-    height = len(runs.firsts) - 1
-    for y in range(height):
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            if y == 0 or y == height - 1 or runs.ends[2 * run] == 0 or runs.ends[2 * run + 1] == width:
-                labels[runs.labels[run]] = _OUTSIDE
+    mark_on_edge(labels, _OUTSIDE, runs, width)
 
 
 @helper

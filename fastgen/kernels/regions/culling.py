@@ -38,7 +38,7 @@ def _cull(bits: Bits, locked: Bits, width: int, kind: Word, least: int) -> None:
         runs = find_runs(bits, width, kind)
         sizes = region_sizes(runs)
     if kind == WALL:
-        keep_on_edge(sizes, least, runs, width)
+        mark_on_edge(sizes, least, runs, width)
     _keep_locked(sizes, least, runs, locked)
     _flip_small(bits, runs, sizes, least)
 
@@ -67,13 +67,13 @@ def _keep_touching(sizes: Table, least: int, runs: Runs, large: Bits) -> None:
 
 
 @helper
-def keep_on_edge(sizes: Table, least: int, runs: Runs, width: int) -> None:
-    """Give the size `least` to each region that touches the edge of the map."""
+def mark_on_edge(table: Table, value: int, runs: Runs, width: int) -> None:
+    """In a table by region, give `value` to each region that touches the edge of the map."""
     height = len(runs.firsts) - 1
     for y in range(height):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):
             if y == 0 or y == height - 1 or runs.ends[2 * run] == 0 or runs.ends[2 * run + 1] == width:
-                sizes[runs.labels[run]] = least
+                table[runs.labels[run]] = value
 
 
 @helper

@@ -8,7 +8,7 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.bitwise import span
 from fastgen.kernels.jit import kernel
-from fastgen.kernels.regions.culling import keep_on_edge
+from fastgen.kernels.regions.culling import mark_on_edge
 from fastgen.kernels.regions.runs import FLOOR, extent, find_runs, largest, region_sizes
 
 
@@ -31,7 +31,7 @@ def _find_pockets(pockets: Bits, locked_walls: Bits, width: int) -> None:
         if parts.regions < 2:
             continue
         is_open = np.zeros(parts.regions, np.int64)
-        keep_on_edge(is_open, 1, parts, width)
+        mark_on_edge(is_open, 1, parts, width)
         is_open[largest(region_sizes(parts))] = 1
         for y in range(pockets.shape[1]):
             for run in range(parts.firsts[y], parts.firsts[y + 1]):
