@@ -19,7 +19,7 @@ from fastgen.core.seeds import Keys
 from fastgen.core.threads import undisturbed
 from fastgen.kernels.automaton import shifting
 from fastgen.kernels.automaton.array_engine import ArrayEngine
-from fastgen.kernels.automaton.engine import DeviceEngine, Engine, HostEngine, Passes
+from fastgen.kernels.automaton.engine import DeviceEngine, Engine, Passes
 
 BACKENDS = ("auto", "numba", "scipy", "cuda")
 
@@ -59,10 +59,8 @@ def in_numba_or_numpy(backend: str, in_numba: Callable[[], None], in_numpy: Call
 
 
 def engine_for(backend: str) -> Engine:
-    return cuda_engine() if backend == "cuda" else host_engine(backend)
-
-
-def host_engine(backend: str) -> HostEngine:
+    if backend == "cuda":
+        return cuda_engine()
     if backend == "scipy":
         return ArrayEngine(kernels.automaton.convolution.weighted_sums)
     if backend == "auto" and _seconds_left > 0:
@@ -106,21 +104,15 @@ class _UndecidedEngine:
     def grow(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
         _smooth_sooner(lambda engine: engine.grow(out, area, keys, fills, passes), len(out), area, passes)
 
-    def grow_varied(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-        _smooth_sooner(lambda engine: engine.grow_varied(out, area, keys, fills, passes), len(out), area, passes)
-
-    def smooth(self, out: Bits, area: Area, source: Bits, held: Area, passes: Passes) -> None:
-        _smooth_sooner(lambda engine: engine.smooth(out, area, source, held, passes), len(out), area, passes)
-
-    def smooth_around(self, out: Bits, source: Bits, locked: Bits, passes: Passes) -> None:
-        _smooth_sooner(lambda engine: engine.smooth_around(out, source, locked, passes), len(out), passes.world, passes)
+    def smooth(self, out: Bits, area: Area, source: Bits, held: Area, passes: Passes, locked: Bits | None) -> None:
+        _smooth_sooner(lambda engine: engine.smooth(out, area, source, held, passes, locked), len(out), area, passes)
 
 
 class _OutOfTimeError(Exception):
     """numpy is taking longer than was foreseen. In place, some rules need a guess for each cell of a row."""
 
 
-def _smooth_sooner(call: Callable[[HostEngine], None], maps: int, area: Area, passes: Passes) -> None:
+def _smooth_sooner(call: Callable[[Engine], None], maps: int, area: Area, passes: Passes) -> None:
     def in_numpy() -> None:
         call(ArrayEngine(shifting.weighted_sums, partial(_check_time, thread_time() + _seconds_left)))
 

@@ -77,12 +77,7 @@ class CorridorDungeon(Generator):
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()
         corridors, length, room_steps = self._amounts
-        kernels.dungeons.corridors.corridor_dungeons(
-            bits,
-            self.width,
-            context.keys,
-            (corridors, length),
-            (self.room_share, room_steps),
-            kernels.dungeons.wandering.PATHS,
-        )
+        dig = kernels.dungeons.corridors.corridor_dungeons
+        paths = kernels.dungeons.wandering.PATHS
+        dig(bits, self.width, context.keys, corridors, length, self.room_share, room_steps, paths)
         return Patch(bits, wanted)

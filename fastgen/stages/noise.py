@@ -18,7 +18,7 @@ from fastgen.kernels.automaton.noise import BLOCK, fill_words
 from fastgen.kernels.hashing import FILLS, stage_key
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
-from fastgen.pipeline.engines import call_cells, check_engine, engine_for, host_engine
+from fastgen.pipeline.engines import call_cells, check_engine, engine_for
 from fastgen.pipeline.stage import Demands, Source
 
 Fill = float | tuple[float, float]
@@ -90,7 +90,7 @@ class VariedNoise(Noise):
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()
         fills = self._block_fills(self.passes.needed_for(wanted), context._replace(world=self._final))
-        host_engine(context.backend).grow_varied(bits, wanted, context.keys, fills, self.passes)
+        engine_for(context.backend).grow(bits, wanted, context.keys, fills, self.passes)
         return Patch(bits, wanted)
 
     def demands(self, backend: str) -> Demands:

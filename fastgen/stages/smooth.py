@@ -1,8 +1,7 @@
 """Cellular-automaton smoothing."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema
@@ -11,14 +10,14 @@ from fastgen.core.checks import MAX_STEPS, one_of, whole
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits, allocate
 from fastgen.core.rules import BORDERS, DEFAULT_RULE, TWO_RADIUS, UPDATES, Border, Rule, Update, as_rule
-from fastgen.kernels.automaton.engine import HostEngine, Passes
+from fastgen.kernels.automaton.engine import Engine, Passes
 from fastgen.kernels.bit_logic import select
 from fastgen.maps import Batch, Grid
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
-from fastgen.pipeline.engines import engine_for, host_engine
+from fastgen.pipeline.engines import engine_for
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.plan import Plan
@@ -77,30 +76,30 @@ class Smooth(Stage):
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         passes = self._passes(context.world)
+        engine = engine_for(context.backend)
         if patch.locked is not None and patch.locked.any():
-            return Patch(_around_locks(patch, patch.locked, passes, host_engine(context.backend)), patch.area)
+            return Patch(_around_locks(patch, patch.locked, passes, engine), patch.area)
         bits = context.blank()
-        engine_for(context.backend).smooth(bits, wanted, patch.bits, patch.area, passes)
+        engine.smooth(bits, wanted, patch.bits, patch.area, passes, None)
         return Patch(bits, wanted)
 
     def demands(self, backend: str) -> Demands:
         return smoothing_demands(backend, self._passes(ENDLESS))._replace(lock_slowdown=16)
 
-    @cached_property
-    def _passes(self) -> Callable[[Area], Passes]:
-        """Gives the `Passes` for a world. They are kept, since a small map takes little longer than making them."""
-        return lru_cache(4)(partial(Passes, as_rule(self.rule), self.steps, border=self.border, update=self.update))
+    def _passes(self, world: Area) -> Passes:
+        return Passes(as_rule(self.rule), self.steps, world, self.border, self.update)
 
 
-def _around_locks(patch: Patch, locked: Bits, passes: Passes, engine: HostEngine) -> Bits:
+def _around_locks(patch: Patch, locked: Bits, passes: Passes, engine: Engine) -> Bits:
     """The patch is smoothed as if it were the world. Where it is not, that spoils only cells of its halo."""
     bits = allocate(len(patch.bits), patch.area)
     source = patch.bits
     if passes.border == "ring":  # The ring is drawn first, and spares any locked floor on it.
-        engine.smooth(bits, patch.area, source, patch.area, passes._replace(steps=0))
+        engine.smooth(bits, patch.area, source, patch.area, passes._replace(steps=0), None)
         source = select(locked, source, bits)
         passes = passes._replace(border="keep")
-    engine.smooth_around(bits, source, locked, passes._replace(world=patch.area.relative_to(patch.area)))
+    world = patch.area.relative_to(patch.area)
+    engine.smooth(bits, world, source, world, passes._replace(world=world), locked)
     return bits
 
 

@@ -68,9 +68,9 @@ class _Doubling(Step):
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         bits = context.blank()
-        areas = (*wanted,), (*patch.area,), (*self.inside_ring,)
+        source, locked = read_only(patch.bits), read_only(patch.any_locked)
         double = kernels.automaton.doubling.double
-        double(bits, read_only(patch.bits), read_only(patch.any_locked), areas, context.keys, self.flipped)
+        double(bits, (*wanted,), source, (*patch.area,), locked, (*self.inside_ring,), context.keys, self.flipped)
         return Patch(bits, wanted)
 
     def demands(self, backend: str) -> Demands:

@@ -21,7 +21,7 @@ from fastgen.kernels.hashing import NOISE_COLUMNS, NOISE_ROWS, stage_key
 
 @dataclass
 class ArrayEngine:
-    """A `HostEngine` that keeps a byte a cell.
+    """An `Engine` that keeps a byte a cell.
 
     Args:
         weighted_sums: Takes maps with a frame of border cells, and square weights that reach as far as the frame.
@@ -36,21 +36,17 @@ class ArrayEngine:
 
     def grow(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
         held = passes.needed_for(area)
-        self.smooth(out, area, noise(*_line_keys(keys, held), tuple(fills.T[:, :, None, None])), held, passes)
+        rows, columns = _line_keys(keys, held)
+        if fills.ndim == 3:
+            digits = block_digits(fills[:, np.arange(held.y, held.bottom) // BLOCK - held.y // BLOCK])
+            cells = varied_noise(rows, columns, digits)
+        else:
+            cells = noise(rows, columns, tuple(fills.T[:, :, None, None]))
+        self.smooth(out, area, cells, held, passes, None)
 
-    def grow_varied(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-        held = passes.needed_for(area)
-        digits = block_digits(fills[:, np.arange(held.y, held.bottom) // BLOCK - held.y // BLOCK])
-        self.smooth(out, area, varied_noise(*_line_keys(keys, held), digits), held, passes)
-
-    def smooth(
-        self, out: Bits, area: Area, source: Bits, held: Area, passes: Passes, locked: Bits | None = None
-    ) -> None:
+    def smooth(self, out: Bits, area: Area, source: Bits, held: Area, passes: Passes, locked: Bits | None) -> None:
         one_pass = self._all_at_once if passes.update == "synchronous" else self._row_by_row
         cellwise.smooth(out, area, source, held, passes, one_pass, locked)
-
-    def smooth_around(self, out: Bits, source: Bits, locked: Bits, passes: Passes) -> None:
-        self.smooth(out, passes.world, source, passes.world, passes, locked)
 
     def _all_at_once(self, cells: Cells, framed: Cells, each: Pass) -> None:
         self.check_time()

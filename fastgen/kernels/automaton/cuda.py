@@ -65,7 +65,8 @@ def grow(out: Bits | OnDevice, area: Area, keys: Keys, fills: Bits, passes: Pass
         _deliver(out, made)
 
 
-def smooth(out: Bits, area: Area, source: Bits, held: Area, passes: Passes) -> None:
+def smooth(out: Bits, area: Area, source: Bits, held: Area, passes: Passes, locked: Bits | None) -> None:
+    assert locked is None  # The plan has refused a map with locks.
     with _turn():
         made, no_noise = _allocate(len(out), area), (np.zeros(len(out), np.int64), fill_words(0))
         _run((made, area), (cuda.to_device(source.copy()), held), no_noise, passes)

@@ -43,14 +43,14 @@ class _Tile(NamedTuple):
 
 @kernel
 def double(
-    out: Bits, source: Bits, locked: Bits, areas: tuple[Rectangle, Rectangle, Rectangle], keys: Keys, flipped: Bits
+    out: Bits, area: Rectangle, source: Bits, held: Rectangle, locked: Bits, free: Rectangle, keys: Keys, flipped: Bits
 ) -> None:
-    """Double each map of `source` into `out`.
+    """Double each map of `source` into `out`. Only cells in `free` may be opened.
 
-    `areas` are those of `out` and of `source`, and the cells that may be opened. `flipped` is the chance of a flip,
-    from `fill_words`. `locked` is shaped like `source`, or has no rows. A locked cell becomes four of its own kind.
+    `flipped` is the chance of a flip, from `fill_words`. `locked` is shaped like `source`, or has no rows. A locked
+    cell becomes four of its own kind.
     """
-    (x, y, width, height), held, free = areas
+    x, y, width, height = area
     left, right, top, bottom = x >> 7, (x + width + 127) >> 7, y >> 1, (y + height + 1) >> 1
     across = even_share(right - left, _TILE_PITCH)
     down = even_share(bottom - top, _TILE_WORDS // (across + 2))
@@ -70,7 +70,7 @@ def double(
                     _spare_locked(scratch, tile, locked[index], held)
                 for plane in (0, 3, 1, 2):
                     _move_towards_target(scratch, tile, plane, free)
-                _store(out[index], areas[0], scratch, fine, tile)
+                _store(out[index], area, scratch, fine, tile)
 
 
 @inlined

@@ -43,18 +43,17 @@ class Engine(Protocol):
     CALL_CELLS: int  # The most cells to give one call of a few passes, so that Ctrl-C is prompt.
 
     def grow(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-        """Make noise for each key, and smooth it. `fills` is from `fill_words`: one row for all, or one for each."""
+        """Make noise for each key, and smooth it.
 
-    def smooth(self, out: Bits, area: Area, source: Bits, held: Area, passes: Passes) -> None:
-        """Smooth `source` into `out`. `held` covers `area` and its halo, as far as those lie in the world."""
+        `fills` has rows from `fill_words`: one for all maps, or one for each. A fill that varies within a map has
+        three axes instead, and a byte for each block that touches `passes.needed_for(area)`.
+        """
 
+    def smooth(self, out: Bits, area: Area, source: Bits, held: Area, passes: Passes, locked: Bits | None) -> None:
+        """Smooth `source` into `out`. `held` covers `area` and its halo, as far as those lie in the world.
 
-class HostEngine(Engine, Protocol):
-    def grow_varied(self, out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-        """`grow`, where `fills` has a byte for each block that touches `passes.needed_for(area)`, for each map."""
-
-    def smooth_around(self, out: Bits, source: Bits, locked: Bits, passes: Passes) -> None:
-        """Smooth the whole world, leaving locked cells as they are. The border is never "ring" here."""
+        Cells that are `locked` stay as they are. With those, both areas are the world, and the border is not "ring".
+        """
 
 
 class DeviceEngine(Engine, Protocol):

@@ -1,6 +1,5 @@
 """The fast engine. It picks the kernel for each rule and order, and cuts long runs of passes into short calls."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
 
@@ -23,29 +22,25 @@ _DEFAULT_LOOPS = Loops(2, 0, 0, None)
 
 
 def grow(out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-    _grow(tiles.grow, out, area, (keys, fills), passes)
-
-
-def grow_varied(out: Bits, area: Area, keys: Keys, fills: Bits, passes: Passes) -> None:
-    _grow(tiles.grow_varied, out, area, (keys, fills, (*passes.needed_for(area),)), passes)
-
-
-def _grow(kernel: Callable[..., None], out: Bits, area: Area, noise: tuple[Any, ...], passes: Passes) -> None:
-    """`noise` is what the `kernel` takes to make its noise."""
     setup, rest, _loops = _first_round(passes)
-    if not rest:
-        kernel(out, (*area,), *noise, setup)
-        return
-    held = rest.needed_for(area)
-    midway = allocate(len(out), held)
-    kernel(midway, (*held,), *noise, setup)
-    smooth(out, area, midway, held, rest)
+    held = rest.needed_for(area) if rest else area
+    grown = allocate(len(out), held) if rest else out
+    blocks = passes.needed_for(area) if fills.ndim == 3 else area
+    tiles.grow(grown, (*held,), keys, fills, (*blocks,), setup)
+    if rest:
+        smooth(out, area, grown, held, rest, None)
 
 
-def smooth(out: Bits, area: Area, source: Bits, held: Area, passes: Passes) -> None:
+def smooth(out: Bits, area: Area, source: Bits, held: Area, passes: Passes, locked: Bits | None) -> None:
     if passes.update != "synchronous":
-        _in_place(out, source, None, passes)
-        return
+        _in_place(out, source, locked, passes)
+    elif locked is None:
+        _in_tiles(out, area, source, held, passes)
+    else:
+        _around_locks(out, source, locked, passes)
+
+
+def _in_tiles(out: Bits, area: Area, source: Bits, held: Area, passes: Passes) -> None:
     setup, rest, _loops = _first_round(passes)
     if rest and rest.steps == passes.steps:
         cellwise.smooth(out, area, source, held, passes, partial(weighted.one_pass, False))
@@ -61,10 +56,7 @@ def smooth(out: Bits, area: Area, source: Bits, held: Area, passes: Passes) -> N
     tiles.smooth(out, (*area,), read_only(source), (*held,), setup)
 
 
-def smooth_around(out: Bits, source: Bits, locked: Bits, passes: Passes) -> None:
-    if passes.update != "synchronous":
-        _in_place(out, source, locked, passes)
-        return
+def _around_locks(out: Bits, source: Bits, locked: Bits, passes: Passes) -> None:
     unlocked = ~locked
     walls = source & locked
     one_pass = passes._replace(steps=1)
@@ -72,7 +64,7 @@ def smooth_around(out: Bits, source: Bits, locked: Bits, passes: Passes) -> None
     fresh = allocate(len(out), passes.world)
     for _ in range(passes.steps):
         stop_if_failed()
-        smooth(fresh, passes.world, out, passes.world, one_pass)
+        _in_tiles(fresh, passes.world, out, passes.world, one_pass)
         fresh &= unlocked
         np.bitwise_or(fresh, walls, out=out)
 
@@ -101,7 +93,12 @@ def _in_place(out: Bits, source: Bits, locked: Bits | None, passes: Passes) -> N
         return
     at_once = max(2**23 // out.size, 1)
     locks = read_only(out[:0] if locked is None else locked)
+    table = rule_words(rule)
+    by_column = update == "sequential"
     for done in range(0, max(steps, 1), at_once):
         stop_if_failed()
-        setup = min(steps - done, at_once), BORDERS.index(border), int(update == "sequential"), int(rule.is_majority)
-        sweep.sweep_maps(out, read_only(out if done else source), locks, world.width, rule_words(rule), setup)
+        before = read_only(out if done else source)
+        now = min(steps - done, at_once)
+        sweep.sweep_maps(
+            out, before, locks, world.width, table, rule.is_majority, now, BORDERS.index(border), by_column
+        )

@@ -27,13 +27,17 @@ def framed(count: int, length: int) -> Bits:
 
 @kernel
 def sweep_maps(
-    out: Bits, source: Bits, locked: Bits, width: int, table: Bits, setup: tuple[int, int, int, int]
+    out: Bits,
+    source: Bits,
+    locked: Bits,
+    width: int,
+    table: Bits,
+    is_majority: bool,
+    steps: int,
+    border: int,
+    by_column: bool,
 ) -> None:
-    """Smooth each map of `source` into `out`. `locked` is empty if there are no locks.
-
-    `setup` is the number of steps, the border, whether lines are columns, and whether the rule is the default.
-    """
-    steps, border, by_column, is_majority = setup
+    """Smooth each map of `source` into `out`. `locked` is empty if there are no locks."""
     count, length = (width, source.shape[1]) if by_column else (source.shape[1], width)
     lines = framed(count, length)
     outside = np.uint64(0) if border == FLOOR else ONES
@@ -45,7 +49,7 @@ def sweep_maps(
             _to_lines(locks, locked[index], by_column)
         _frame(lines, length, outside, border == RING)
         for _ in range(steps):
-            _sweep(lines, locks, outcomes, length, to_fixed_tuple(table, 20), is_majority != 0, border)
+            _sweep(lines, locks, outcomes, length, to_fixed_tuple(table, 20), is_majority, border)
         if by_column:
             from_lines(out[index], lines)
         else:
@@ -55,7 +59,7 @@ def sweep_maps(
 
 
 @allocating
-def _to_lines(lines: Bits, bits: Bits, by_column: int) -> None:
+def _to_lines(lines: Bits, bits: Bits, by_column: bool) -> None:
     if by_column:
         _transpose(lines[1:-1, 1:-1], bits)
     else:

@@ -55,21 +55,8 @@ class _Span(NamedTuple):
 
 
 @kernel
-def grow(out: Bits, area: Rectangle, keys: Keys, fills: Bits, plain: PlainSetup) -> None:
-    setup = Setup(*plain)
-    cores, scratch = _prepare(area, setup)
-    for core in cores:
-        tile = _with_halo(core, setup)
-        columns = np.empty((9, tile.pitch), np.uint64)
-        for index in range(len(keys)):
-            _fill_noise(scratch[_CELLS], tile, keys[index], fills[min(index, len(fills) - 1)], columns)
-            _run_passes(scratch, tile, setup)
-            _store(out[index], area, scratch[_CELLS], tile, core)
-
-
-@kernel
-def grow_varied(out: Bits, area: Rectangle, keys: Keys, fills: Bits, held: Rectangle, plain: PlainSetup) -> None:
-    """`grow` with a fill for each block. It is a separate kernel, so that a plain cave need not compile it."""
+def grow(out: Bits, area: Rectangle, keys: Keys, fills: Bits, held: Rectangle, plain: PlainSetup) -> None:
+    """If the fill varies, its blocks cover `held`. numba compiles only the branch for the kind of `fills`."""
     setup = Setup(*plain)
     cores, scratch = _prepare(area, setup)
     for core in cores:
@@ -77,7 +64,10 @@ def grow_varied(out: Bits, area: Rectangle, keys: Keys, fills: Bits, held: Recta
         columns = np.empty((9, tile.pitch), np.uint64)
         digits = np.empty((9, tile.pitch), np.uint64)
         for index in range(len(keys)):
-            _fill_varied_noise(scratch[_CELLS], tile, keys[index], fills[index], held, columns, digits)
+            if fills.ndim == 2:
+                _fill_noise(scratch[_CELLS], tile, keys[index], fills[min(index, len(fills) - 1)], columns)
+            else:
+                _fill_varied_noise(scratch[_CELLS], tile, keys[index], fills[index], held, columns, digits)
             _run_passes(scratch, tile, setup)
             _store(out[index], area, scratch[_CELLS], tile, core)
 

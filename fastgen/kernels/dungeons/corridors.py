@@ -27,14 +27,9 @@ _WAYS = np.array([sorted(range(4), key=lambda way: ~ways >> way & 1) for ways in
 
 @kernel
 def corridor_dungeons(
-    maps: Bits, width: int, keys: Keys, chain: tuple[int, int], rooms: tuple[float, int], paths: Table
+    maps: Bits, width: int, keys: Keys, corridors: int, length: int, room_share: float, room_steps: int, paths: Table
 ) -> None:
-    """Dig a dungeon into each map. `paths` is `wandering.PATHS`.
-
-    `chain` is the number of corridors and their length. `rooms` is the share of nodes with a room, and its steps.
-    """
-    corridors, length = chain
-    room_share, room_steps = rooms
+    """Dig a dungeon into each map. `paths` is `wandering.PATHS`."""
     left, across = _lattice(width, length)
     top, down = _lattice(maps.shape[1], length)
     stride = across + 2
