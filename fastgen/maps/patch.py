@@ -106,7 +106,9 @@ class Patch(NamedTuple):
             return self
         if area.within(self.area) != area:
             raise ValueError(f"a stage gave the area {tuple(self.area)}, which does not cover {tuple(area)}")
-        return self._cropped(area.relative_to(self.area), area, self.marks)
+        place = area.relative_to(self.area)
+        planes = {name: crop(plane, place) for name, plane in self.planes.items()}
+        return Patch(crop(self.bits, place), area, self.marks, planes)
 
     def cropped(self, plane: Bits, area: Area) -> Bits:
         """Just `area` of its walls or of one plane, without cutting the others. The result may be `plane` itself."""
@@ -116,12 +118,6 @@ class Patch(NamedTuple):
         """The cells of just `area`, with just the marks that touch it."""
         part = self.cut(area)
         return part._replace(marks=self.marks.touching(area)) if self.marks else part
-
-    def seen_through(self, area: Area) -> "Patch":
-        """A copy of `window(area)`, with its corner at (0, 0)."""
-        x, y, width, height = area
-        marks = self.marks.touching(area).moved(-x, -y) if self.marks.kinds else self.marks
-        return self._cropped(area.relative_to(self.area), Area(0, 0, width, height), marks)
 
     def moved_to(self, x: int, y: int) -> "Patch":
         """The same cells and marks, with their corner at `(x, y)`."""
@@ -136,16 +132,11 @@ class Patch(NamedTuple):
 
     def with_walls(self, bits: Bits) -> "Patch":
         """A patch with other walls, from which its doors and links will be worked out."""
-        return Patch(bits, self.area, self.marks and self.marks.without(DOORS, LINKS), self.planes)
+        return self.without_ways()._replace(bits=bits)
 
     def without_ways(self) -> "Patch":
         """A patch whose doors and links will be worked out from its cells."""
         return self._replace(marks=self.marks.without(DOORS, LINKS)) if self.marks else self
-
-    def _cropped(self, place: Area, area: Area, marks: Marks) -> "Patch":
-        """The cells at `place`, which counts from this patch's corner, as a patch of `area`."""
-        planes = self.planes and {name: crop(plane, place) for name, plane in self.planes.items()}
-        return Patch(crop(self.bits, place), area, marks, planes)
 
     def _cells(self, plane: Bits, area: Area, beyond: bool) -> Cells:
         shared = area.within(self.area)

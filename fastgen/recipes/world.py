@@ -133,7 +133,7 @@ class World:
             held = self._joined(squares, area)
         else:  # That many squares would only push all others out of the cache.
             return self.recipe.window(*area, seed=self.seed)
-        return from_patch(held.seen_through(area), Provenance(self._maker, (self.seed,), (x, y)))
+        return from_patch(held.window(area), Provenance(self._maker, (self.seed,), (x, y)))
 
     def _joined(self, squares: Area, wanted: Area) -> Patch:
         """The wanted rows of these squares, as one patch."""

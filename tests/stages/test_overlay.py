@@ -188,7 +188,7 @@ def test_windows_equal_the_whole(recipe, corner):
     whole = recipe.window(left, top, 400, 300, seed=7)
     for x, y in np.random.default_rng(0).integers(0, 260, (12, 2)).tolist():
         part = recipe.window(left + x, top + y, 70, 30, seed=7)
-        expected = patch_of(whole).seen_through(fastgen.pipeline.Area(x, y, 70, 30))
+        expected = patch_of(whole).window(fastgen.pipeline.Area(x, y, 70, 30)).moved_to(0, 0)
         assert held(part) == held(fastgen.maps.from_patch(expected))
 
 
