@@ -1,13 +1,12 @@
 """Recipes as plain data, for files. Data names only fastgen's own recipes and stages, never code to import."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from fastgen import recipes, stages
 from fastgen.core.checks import bad_type, bad_value, blame, place_of, suggestion
 from fastgen.pipeline.declaration import Declaration, chosen_fields, field_values, model
 from fastgen.pipeline.expression import expressions_in
-from fastgen.pipeline.stage import Stage
 from fastgen.recipes.recipe import MAX_TEXT, Recipe
 
 
@@ -47,17 +46,13 @@ def from_dict(data: Mapping[str, Any]) -> Recipe:
     listed = fields.pop("stages", [])
     if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
         raise bad_type("stages", listed, 'should be a list of tables, such as [[stages]] with stage = "Connect"')
-    return _read("recipe", fields).then(*stages_from(listed))
-
-
-def stages_from(tables: Iterable[dict[str, Any]]) -> list[Stage]:
-    made: list[Stage] = []
-    try:
-        for table in tables:
-            made.append(_read("stage", table))
-    except (ValueError, TypeError) as error:
-        raise blame(error, "stages", len(made), *place_of(error)) from None
-    return made
+    recipe: Recipe = from_table("recipe", fields)
+    for index, table in enumerate(listed):  # Stages join one by one, to find the first that does not fit.
+        try:
+            recipe = recipe.then(from_table("stage", table))
+        except (ValueError, TypeError) as error:
+            raise blame(error, "stages", index, *place_of(error)[-1:]) from None
+    return recipe
 
 
 def kind_named(key: str, name: object) -> Any:
@@ -69,7 +64,7 @@ def kind_named(key: str, name: object) -> Any:
     raise bad_value(key, name, suggestion(str(name).title(), _KINDS[key]))
 
 
-def _read(key: str, table: dict[str, Any]) -> Any:
+def from_table(key: str, table: dict[str, Any]) -> Any:
     """Make whichever recipe or stage a table names under `key`."""
     fields = dict(table)
     return kind_named(key, fields.pop(key, None))(**fields)

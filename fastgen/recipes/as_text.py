@@ -13,11 +13,12 @@ from fastgen.core.checks import bad_value
 from fastgen.fields.text import QUOTED
 from fastgen.pipeline.declaration import Declaration, parameters
 from fastgen.pipeline.stage import Stage
-from fastgen.recipes.as_data import kind_named, plain_fields, stages_from
+from fastgen.recipes.as_data import from_table, kind_named, plain_fields
 
 PYTHON_TYPES = {"integer": int, "number": float, "string": str, "boolean": bool}
 
 _KEY = re.compile(r"(?:^|,)\s*([A-Za-z][\w-]*)\s*=")
+_KEY_AFTER_PICTURE = re.compile(r"(?:^|,)\s*([A-Za-z][\w-]+)\s*=")  # In a picture, `,x=` is three symbols.
 # A whole value may stand in double quotes. Within them, two double quotes stand for one.
 _QUOTED_VALUE = re.compile(r'\s*"((?:[^"]|"")*+)"\s*(?=,|\Z)')
 _QUOTED_OR_PUNCTUATION = re.compile(rf"{QUOTED}|[(),]")
@@ -51,7 +52,7 @@ def stage_text(stage: Declaration) -> str:
 
 def stages_from_text(texts: Iterable[str]) -> list[Stage]:
     """Read stages from their texts. Each is `name` or `name:key=value,...`, and the first key may be left out."""
-    return stages_from(map(_table, texts))
+    return [from_table("stage", _table(text)) for text in texts]
 
 
 def _quoted(text: str, schema: dict[str, Any]) -> str:
@@ -79,23 +80,20 @@ def _table(text: str) -> dict[str, Any]:
 
 def _pairs(listed: str, schemas: dict[str, dict[str, Any]]) -> Iterator[tuple[str, str]]:
     """Each key and its value. A value may hold commas, and within quotes or brackets even `,key=`."""
-    key = next(iter(schemas), "")
-    start = 0
-    least_end = 0 if _KEY.match(listed) else _least_end(listed, start, schemas.get(key, {}))
-    for found in _KEY.finditer(listed):
-        if found.start() < least_end:
-            continue
-        # In a picture, something like `,x=` is three symbols and no key.
-        if "row_end" in schemas.get(key, {}) and len(found[1]) == 1:
-            continue
-        value = listed[start : found.start()]
-        if start or value.strip():
-            yield key, value
-        key = found[1].replace("-", "_").lower()
-        start = found.end()
-        least_end = _least_end(listed, start, schemas.get(key, {}))
-    if start or listed.strip():
-        yield key, listed[start:]
+    listed = listed.lstrip()
+    first = next(iter(schemas))
+    if listed and not _key_pattern(schemas[first]).match(listed):
+        listed = f"{first}={listed}"
+    found = _KEY.match(listed)
+    while found:
+        key, start = found[1].replace("-", "_").lower(), found.end()
+        schema = schemas.get(key, {})
+        found = _key_pattern(schema).search(listed, _least_end(listed, start, schema))
+        yield key, listed[start : found.start() if found else None]
+
+
+def _key_pattern(before: dict[str, Any]) -> re.Pattern[str]:
+    return _KEY_AFTER_PICTURE if "row_end" in before else _KEY
 
 
 def _least_end(listed: str, start: int, schema: dict[str, Any]) -> int:

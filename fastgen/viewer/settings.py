@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from fastgen.core.checks import blame, place_of
 from fastgen.core.seeds import seed_text
 from fastgen.pipeline.declaration import Declaration, parameters
-from fastgen.recipes.as_data import RECIPES, STAGES, kind_named
+from fastgen.recipes.as_data import RECIPES, STAGES, from_dict
 from fastgen.recipes.as_text import field_texts, typed
 from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
@@ -21,6 +21,7 @@ from fastgen.stages import Cull
 
 MOST_STAGES = 24
 
+_KINDS = RECIPES | STAGES
 _FIRST_SIZE = {"width": "240", "height": "160"}
 _FIRST_CULL = {"min_floor": "30", "min_wall": "30"}  # With its defaults, a Cull does nothing.
 _MISTAKES = ValueError, TypeError
@@ -45,18 +46,21 @@ class Part(BaseModel):
         at_default = dict.fromkeys(first_texts(type(made)), "")  # The page would give a missing field its first text.
         return Part(kind=type(made).__name__, fields=at_default | field_texts(made))
 
-    def made(self, role: str) -> Any:
-        schemas = parameters(kind := kind_named(role, self.kind))
-        texts = ((name, self.fields.get(name, ""), schema) for name, schema in schemas.items())
-        return kind(**{name: typed(text, schema) for name, text, schema in texts if not _is_unset(text, schema)})
+    @property
+    def schemas(self) -> dict[str, dict[str, Any]]:
+        """Those of its fields. An unknown kind has none, and is refused when the recipe is made."""
+        return parameters(_KINDS[self.kind]) if self.kind in _KINDS else {}
 
-    def has_field(self, name: object) -> bool:
-        kind = (RECIPES | STAGES).get(self.kind)
-        return kind is not None and name in parameters(kind)
+    def table(self, role: str) -> dict[str, Any]:
+        """What a recipe file would hold for it."""
+        texts = ((name, self.fields.get(name, ""), schema) for name, schema in self.schemas.items())
+        values = {name: typed(text, schema) for name, text, schema in texts if not _is_unset(text, schema)}
+        return {role: self.kind, **values}
 
-    def undone(self, role: str) -> Iterator[tuple[str, "Part"]]:
+    def undone(self) -> Iterator[tuple[str, "Part"]]:
         """Copies that each have one field as it started. Fields with a default come first, as the likelier to blame."""
-        for name in sorted(self.fields, key=(first := first_texts(kind_named(role, self.kind))).__contains__):
+        first = first_texts(_KINDS[self.kind]) if self.schemas else {}
+        for name in sorted(self.fields, key=first.__contains__):
             yield name, Part(kind=self.kind, fields=self.fields | {name: first.get(name, "")})
 
 
@@ -85,14 +89,8 @@ class Settings(BaseModel):
             raise blame(error, *self._named_by(error)[:1]) from None
 
     def recipe(self) -> Recipe:
-        """Stages join one by one, to find the first that does not fit."""
-        recipe: Recipe = self.parts[0].made("recipe")
-        for index, part in enumerate(self.parts[1:]):
-            try:
-                recipe = recipe.then(part.made("stage"))
-            except _MISTAKES as error:
-                raise blame(error, "stages", index, *place_of(error)[-1:]) from None
-        return recipe
+        first, *stages = self.parts
+        return from_dict(first.table("recipe") | {"stages": [stage.table("stage") for stage in stages]})
 
     def _suspects(self, error: Exception, check: Callable[[Recipe], None]) -> list[str]:
         """An error that names a field or a stage is believed. But a map may be too small only for some other value."""
@@ -105,30 +103,24 @@ class Settings(BaseModel):
         match place_of(error):
             case ("stages", int(index), *names):
                 stage = self.parts[index + 1]
-                return [*(f"{index + 1}.{name}" for name in names if stage.has_field(name)), str(index + 1)]
-            case (name, *_) if self.parts[0].has_field(name):
+                return [*(f"{index + 1}.{name}" for name in names if name in stage.schemas), str(index + 1)]
+            case (name, *_) if name in self.parts[0].schemas:
                 return [f"0.{name}"]
         return []
 
     def _cures(self, check: Callable[[Recipe], None]) -> Iterator[str]:
-        for control, trial in self._undone():
+        for control, parts in self._undone():
             with suppress(*_MISTAKES):
-                check(trial.recipe())
+                check(Settings(parts=parts, seed=self.seed).recipe())
                 yield control
 
-    def _undone(self) -> Iterator[tuple[str, "Settings"]]:
-        """Copies that each have one field as it started, and then copies that each lack one stage."""
+    def _undone(self) -> Iterator[tuple[str, list[Part]]]:
+        """The parts with one field as it started, for each field, and then the parts without each stage."""
         for index, part in enumerate(self.parts):
-            for name, undone in part.undone(_role(index)) if part.fields else ():
-                parts = [*self.parts[:index], undone, *self.parts[index + 1 :]]
-                yield f"{index}.{name}", self.model_copy(update={"parts": parts})
+            for name, undone in part.undone():
+                yield f"{index}.{name}", [*self.parts[:index], undone, *self.parts[index + 1 :]]
         for index in range(1, len(self.parts)):
-            parts = self.parts[:index] + self.parts[index + 1 :]
-            yield str(index), self.model_copy(update={"parts": parts})
-
-
-def _role(index: int) -> str:
-    return "stage" if index else "recipe"
+            yield str(index), self.parts[:index] + self.parts[index + 1 :]
 
 
 def _is_unset(text: str, schema: dict[str, Any]) -> bool:

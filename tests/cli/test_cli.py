@@ -114,3 +114,9 @@ def test_a_batch_of_large_caves_is_drawn_a_map_at_a_time(monkeypatch):
     monkeypatch.setattr("fastgen.cli.generate.draw", (parts := []).append)
     cli("cave", "70x30", "--seeds", "0:3")
     assert parts == [Cave(70, 30).batch([seed]) for seed in range(3)]
+
+
+def test_a_stage_that_does_not_fit_its_map_is_found_in_the_recipe_file(tmp_path):
+    stages = '[[stages]]\nstage = "Cull"\n[[stages]]\nstage = "Paint"\nname = "a"\nwhere = "Marked(\'b\')"\n'
+    (tmp_path / "a.toml").write_text(f'recipe = "Cave"\nwidth = 9\nheight = 9\n{stages}')
+    assert "line 7: Marked('b') finds no places" in cli("run", "a.toml").stderr
