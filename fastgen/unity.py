@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from fastgen import kernels
 from fastgen.core.cells import as_cells
 from fastgen.core.checks import INT32, MAX_SIDE, fits_in_memory, switch, whole
-from fastgen.core.packing import Cells
+from fastgen.core.packing import Cells, unpack
 from fastgen.core.random_streams import UnityRandom as Random
 from fastgen.core.seeds import Seed, as_seed, seed_or_fresh
-from fastgen.recipes.unity_script import script_columns, string_hashes
+from fastgen.recipes.unity_cave import MAJORITY, string_hashes
 from fastgen.stages.smooth import smooth
 
 __all__ = ["MapGenerator", "Random", "SystemRandom", "string_hash"]
@@ -77,7 +77,9 @@ class MapGenerator:
         fits_in_memory(width * (5 * height + 48), "this map")
         if switch("use_random_seed", self.use_random_seed):
             self.seed = str(seed_or_fresh(None))
-        return script_columns(width, height, as_seed(self.seed), percent, steps)
+        (hashed,) = string_hashes([as_seed(self.seed)])
+        lines = kernels.automaton.dotnet.script_lines(width, height, hashed, percent, steps, MAJORITY)
+        return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
 
     def _made_map(self) -> NDArray[np.int32]:
         if self.map is None:

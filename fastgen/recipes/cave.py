@@ -12,7 +12,7 @@ from pydantic import Field, GetPydanticSchema, PlainSerializer, WrapValidator
 
 from fastgen import fields
 from fastgen.core.checks import bad_value
-from fastgen.core.geometry import ENDLESS, Area
+from fastgen.core.geometry import ENDLESS
 from fastgen.core.rules import DEFAULT_RULE
 from fastgen.core.seeds import Seed, as_seeds, keys_of
 from fastgen.fields.algebra import as_field
@@ -40,16 +40,6 @@ def _as_fill(given: Any, as_share: Callable[[Any], float]) -> float | tuple[floa
         given = read("fill", given)
     if isinstance(given, Expression) or (isinstance(given, np.ndarray) and given.ndim > 1):
         return as_field("fill", given)
-    return _share_or_range(given, as_share)
-
-
-def _plain_fill(fill: Any) -> float | str:
-    if isinstance(fill, tuple):
-        return "{}:{}".format(*fill)
-    return repr(fill) if isinstance(fill, fields.Field) else fill
-
-
-def _share_or_range(given: Any, as_share: Callable[[Any], float]) -> float | tuple[float, float]:
     ends = given
     if isinstance(given, str) and ":" in given:
         with suppress(ValueError):
@@ -60,6 +50,12 @@ def _share_or_range(given: Any, as_share: Callable[[Any], float]) -> float | tup
     if len(shares) != 2 or shares[0] > shares[1]:
         raise bad_value("fill", given, "should be one share, or a rising range such as (0.4, 0.55) or 0.4:0.55")
     return shares[0] if shares[0] == shares[1] else (shares[0], shares[1])
+
+
+def _plain_fill(fill: Any) -> float | str:
+    if isinstance(fill, tuple):
+        return "{}:{}".format(*fill)
+    return repr(fill) if isinstance(fill, fields.Field) else fill
 
 
 AnyFill = Annotated[
@@ -106,17 +102,35 @@ class _AnyCave(Recipe):
             raise bad_value("fill", self.fill, "differs from cell to cell: use fill.sample for its numbers")
         return fills_for(self.fill, keys_of(as_seeds(seeds)))
 
-    def _noise(self, final: Area, doublings: int) -> Source:
-        """The noise of a cave that fills the `final` world once it has been doubled `doublings` times."""
-        world = final if final == ENDLESS else final.shrunk(2**doublings)
+    @property
+    def source(self) -> Source:
+        """The noise of the small cave, which has the whole extent once it has been doubled."""
+        final, scale = self.extent, 2**self._doublings
+        world = final if final == ENDLESS else final.shrunk(scale)
         if isinstance(self.fill, fields.Field):
-            return VariedNoise(world, self.fill, final, 2**doublings)
+            return VariedNoise(world, self.fill, final, scale)
         return EvenNoise(world, self.fill)
 
     @property
-    def _coarse_stages(self) -> tuple[Stage, ...]:
-        cleaning = clean_up(self.min_floor, self.min_wall, self.connect, self.passage)
-        return (unchecked(Smooth, steps=self.steps, rule=self.rule), *cleaning) if self.steps else cleaning
+    def stages(self) -> tuple[Stage, ...]:
+        stages: list[Stage] = [unchecked(Smooth, steps=self.steps, rule=self.rule)] if self.steps else []
+        stages += clean_up(self.min_floor, self.min_wall, self.connect, self.passage)
+        if self._doublings and self.extent == ENDLESS:
+            stages.append(unchecked(Zoom, times=self._doublings))
+        elif self._doublings:
+            stages.append(unchecked(ZoomTo, times=self._doublings, size=(self.width, self.height)))
+        return tuple(stages)
+
+    @cached_property
+    def _doublings(self) -> int:
+        """How often the cave is doubled. That is fewer times than `zoom` if it would start too small."""
+        side = max(self.passage + 2, _LEAST_SIDE) if self.connect else _LEAST_SIDE
+        floor = self.min_floor if self.connect else 0
+        for times in range(self.zoom, 0, -1):
+            _, _, width, height = self.extent.shrunk(2**times)
+            if min(width, height) >= side and (width - 2) * (height - 2) >= floor:
+                return times
+        return 0
 
 
 class Cave(_AnyCave):
@@ -132,27 +146,6 @@ class Cave(_AnyCave):
     width: Width
     height: Height
 
-    @property
-    def source(self) -> Source:
-        return self._noise(Area(0, 0, self.width, self.height), self._doublings)
-
-    @property
-    def stages(self) -> tuple[Stage, ...]:
-        if not self._doublings:
-            return self._coarse_stages
-        return *self._coarse_stages, unchecked(ZoomTo, times=self._doublings, size=(self.width, self.height))
-
-    @cached_property
-    def _doublings(self) -> int:
-        """How often the cave is doubled. That is fewer times than `zoom` if it would start too small."""
-        side = max(self.passage + 2, _LEAST_SIDE) if self.connect else _LEAST_SIDE
-        floor = self.min_floor if self.connect else 0
-        for times in range(self.zoom, 0, -1):
-            _, _, width, height = Area(0, 0, self.width, self.height).shrunk(2**times)
-            if min(width, height) >= side and (width - 2) * (height - 2) >= floor:
-                return times
-        return 0
-
 
 class EndlessCave(_AnyCave):
     """A cave without edges. Any window of it can be made, and all of them fit together.
@@ -163,11 +156,3 @@ class EndlessCave(_AnyCave):
 
     command = "cave endless"
     width = height = None
-
-    @property
-    def source(self) -> Source:
-        return self._noise(ENDLESS, self.zoom)
-
-    @property
-    def stages(self) -> tuple[Stage, ...]:
-        return (*self._coarse_stages, unchecked(Zoom, times=self.zoom)) if self.zoom else self._coarse_stages

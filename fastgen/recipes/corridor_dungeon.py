@@ -32,16 +32,13 @@ class CorridorDungeon(Generator):
     """
 
     command = "corridors"
+    straight_ways = Corridors(1)
 
     _: KW_ONLY
     corridors: Annotated[int | None, count("Number of corridors.", 1, 10**9, usual=500)] = None
     length: Annotated[int | None, count("Steps in each corridor.", 1, MAX_SIDE, usual=60)] = None
     room_share: Annotated[Share, Field(description="Share of corridor ends that get a room.")] = 0.5
     room_steps: Annotated[int | None, count("Steps walked in each room.", 0, 10**9, usual=1000)] = None
-
-    @property
-    def straight_ways(self) -> Corridors:
-        return Corridors(1)
 
     def check(self, world: Area) -> None:
         check_size(world, 3, "a ring of wall and a floor cell")

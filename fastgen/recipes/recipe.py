@@ -45,6 +45,11 @@ class Recipe(Declaration):
         def height(self) -> Any: ...
 
     @property
+    def extent(self) -> Area:
+        """The world that its maps fill."""
+        return ENDLESS if self.width is None else Area(0, 0, self.width, self.height)
+
+    @property
     def source(self) -> Source:
         """The step that makes the first cells. Most recipes are that step themselves."""
         if not isinstance(self, Source):
@@ -207,10 +212,6 @@ class Generator(Recipe, Source):
     width: Width
     height: Height
 
-    @property
-    def extent(self) -> Area:
-        return Area(0, 0, self.width, self.height)
-
 
 class EndlessGenerator(Recipe, Source):
     """A recipe without edges that makes its own cells. A subclass declares its fields, and `make` for any area.
@@ -226,10 +227,6 @@ class EndlessGenerator(Recipe, Source):
 
     has_windows = True
     width = height = None
-
-    @property
-    def extent(self) -> Area:
-        return ENDLESS
 
 
 class Pipeline(Recipe):

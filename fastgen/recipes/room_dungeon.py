@@ -22,6 +22,7 @@ from fastgen.recipes.recipe import EndlessGenerator, Generator, Recipe
 
 class _AnyRooms(Recipe, Source):
     has_windows = True
+    additions = Additions(rooms=True)
 
     _: KW_ONLY
     min_room: Annotated[int, count("Shortest side of a room.", 1, MAX_SIDE, usual=30)] = 5
@@ -35,10 +36,6 @@ class _AnyRooms(Recipe, Source):
     @property
     def straight_ways(self) -> Corridors:
         return Corridors(self.corridor)
-
-    @property
-    def additions(self) -> Additions:
-        return Additions(rooms=True)
 
     def check(self, world: Area) -> None:
         if self.max_room is not None and self.max_room < self.min_room:

@@ -66,10 +66,6 @@ class Sketch(Recipe, Source):
         return self.grid.height
 
     @property
-    def extent(self) -> Area:
-        return Area(0, 0, self.width, self.height)
-
-    @property
     def is_plain_data(self) -> bool:  # type: ignore[override]
         held = patch_of(self.grid)
         return self.width * self.height <= MOST_SAVED_CELLS and not (held.marks or held.planes)
@@ -90,9 +86,7 @@ class Sketch(Recipe, Source):
         return Demands(cost=1, most_cells=2**25)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Sketch):
-            return False
-        return self._digest == other._digest
+        return isinstance(other, Sketch) and self._digest == other._digest
 
     def __hash__(self) -> int:
         return hash(self._digest)

@@ -1,18 +1,39 @@
 """The Unity script's caves, as a recipe."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator
 
+from fastgen import kernels
 from fastgen.core.geometry import Area
+from fastgen.core.rules import DEFAULT_RULE, Rule
+from fastgen.core.seeds import Seed, seed_text
+from fastgen.kernels.automaton.rule_logic import rule_words
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Stage
 from fastgen.recipes.cave import Connected, ConnectedPassage, Fill, clean_up
 from fastgen.recipes.recipe import Generator
-from fastgen.recipes.unity_script import script_caves
 from fastgen.stages.cull import MinFloor, MinWall
+
+MAJORITY = rule_words(Rule.parse(DEFAULT_RULE))
+
+
+def string_hashes(seeds: Sequence[Seed]) -> NDArray[np.int32]:
+    """The hash that Unity gives to each seed's text."""
+    if isinstance(seeds, range) and max(abs(seeds.start), abs(seeds.stop)) < 2**64:
+        texts = "\0".join(map(str, seeds))
+    else:
+        texts = "\0".join([seed_text(seed).partition("\0")[0] for seed in seeds])  # A NUL ends the hash.
+    hashes = np.empty(len(seeds), np.int32)
+    if seeds:
+        units = np.frombuffer(f"{texts}\0".encode("utf-16-le", "surrogatepass"), np.uint16)
+        kernels.automaton.dotnet.hash_strings(hashes, units)
+    return hashes
 
 
 def _whole_percent(fill: float) -> float:
@@ -39,7 +60,8 @@ class UnityCave(Generator):
 
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()
-        script_caves(bits, self.width, context.seeds, round(100 * self.fill))
+        percent = round(100 * self.fill)
+        kernels.automaton.dotnet.script_caves(bits, self.width, string_hashes(context.seeds), percent, MAJORITY)
         return Patch(bits, wanted)
 
     @property
