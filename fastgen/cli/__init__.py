@@ -9,13 +9,12 @@ from typing import Any
 
 import click
 
-from fastgen.cli.messages import OneLineErrors
+from fastgen.cli.messages import one_line_messages
 
 
-class _QuickStart(OneLineErrors):
-    """Most of a short command's time goes to imports, so it prepares the process before any of the large ones."""
-
+class _Commands(click.Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
+        """Most of a short command's time goes to imports, so the process is prepared before any of the large ones."""
         # Collecting garbage during the imports, and again at exit, would take a fifth of the time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
@@ -29,8 +28,16 @@ class _QuickStart(OneLineErrors):
             self.add_command(command)
         return super().main(*arguments, **settings)
 
+    @one_line_messages()
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args)
 
-@click.group(cls=_QuickStart, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+    @one_line_messages()
+    def invoke(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="fastgen-maps")
 def main() -> None:
     """Generate 2D tile maps, fast."""

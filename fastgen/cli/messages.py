@@ -14,19 +14,6 @@ class Mistake(click.ClickException):
     exit_code = 2
 
 
-class OneLineErrors(click.Group):
-    """A group of commands that shows a user's mistake as one line, with exit code 2."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _as_mistake():
-            return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        with _as_mistake(), warnings.catch_warnings():
-            warnings.showwarning = _show_warning
-            return super().invoke(ctx)
-
-
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     from fastgen.formats.table import LeftOut  # `fastgen --help` needs no format.
 
@@ -35,9 +22,12 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 
 @contextmanager
-def _as_mistake() -> Iterator[None]:
+def one_line_messages() -> Iterator[None]:
+    """Show each warning as one line, and a user's mistake too, which gives exit code 2."""
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            yield
     except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
         raise  # click deals with both of these.
     except click.UsageError as error:
