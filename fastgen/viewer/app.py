@@ -3,7 +3,6 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,11 +25,12 @@ from fastgen.viewer.query import Query
 from fastgen.viewer.survey import survey
 from fastgen.viewer.tiles import tile
 
-Endpoint = Callable[[Request], Awaitable[Response]]
-
 _STATIC = Path(__file__).parent / "static"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_REPLIES = replies.catalogue, replies.outline, replies.marks, replies.code, tile, survey, download
+_REPLIES = {
+    reply.__name__: reply
+    for reply in (replies.catalogue, replies.outline, replies.marks, replies.code, tile, survey, download)
+}
 _AT_ONCE = 4
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -40,54 +40,35 @@ _HEADERS = {
 
 
 def build_app(file: Opened | None, restart: str) -> Starlette:
-    api = _Api(file, restart)
-    routes = [Route("/", _static(_STATIC / "index.html"))]
-    routes += [Route(f"/{each.name}", _static(each)) for each in _STATIC.iterdir() if each.suffix in _TYPES]
-    routes += [Route(f"/api/{reply.__name__}", _own_page_only(partial(api.answer, reply))) for reply in _REPLIES]
-    routes += [Route("/api/pulse", _own_page_only(api.pulse))]
+    turns = asyncio.Semaphore(_AT_ONCE)
+    run = secrets.token_hex(8)  # With this, a page never mixes the maps of two runs of the server.
+
+    async def answer(route: str, request: Request) -> Response:
+        if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+            return _response({"message": "only the viewer's own page may ask"}, 403)
+        if route == "pulse":  # It waits for no turn, since a busy server is not a silent one.
+            return _response(run)
+        if request.query_params.get("run", run) != run:
+            return _response({"message": "the server has been started again"}, 409)
+        async with turns:
+            if await request.is_disconnected():  # The page has moved on while this waited.
+                return Response(status_code=204)
+            try:
+                return _response(await run_in_threadpool(_REPLIES[route], Query(request.query_params, file, restart)))
+            except FileChangedError as error:
+                return _response({"message": f"{error}. Stop the server, and run: {restart}"}, 400)
+            except (ValueError, TypeError, MemoryError, ImportError, OSError, RecursionError) as error:
+                return _response({"suspects": place_of(error), "span": span_of(error), "message": str(error)}, 400)
+
+    routes = [Route("/", partial(_static, _STATIC / "index.html"))]
+    routes += [Route(f"/{each.name}", partial(_static, each)) for each in _STATIC.iterdir() if each.suffix in _TYPES]
+    routes += [Route(f"/api/{route}", partial(answer, route)) for route in (*_REPLIES, "pulse")]
     # Another Host header means that a stranger's name has been pointed at this machine.
     return Starlette(routes=routes, middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])])
 
 
-def _static(path: Path) -> Endpoint:
-    async def endpoint(request: Request) -> Response:
-        return Response(path.read_bytes(), headers=_HEADERS, media_type=_TYPES[path.suffix])
-
-    return endpoint
-
-
-def _own_page_only(endpoint: Endpoint) -> Endpoint:
-    async def guarded(request: Request) -> Response:
-        if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
-            return _response({"message": "only the viewer's own page may ask"}, 403)
-        return await endpoint(request)
-
-    return guarded
-
-
-class _Api:
-    def __init__(self, file: Opened | None, restart: str) -> None:
-        self._file = file
-        self._restart = restart
-        self._turns = asyncio.Semaphore(_AT_ONCE)
-        self._run = secrets.token_hex(8)  # With this, a page never mixes the maps of two runs of the server.
-
-    async def pulse(self, request: Request) -> Response:
-        return _response(self._run)
-
-    async def answer(self, reply: Callable[[Query], Any], request: Request) -> Response:
-        if request.query_params.get("run", self._run) != self._run:
-            return _response({"message": "the server has been started again"}, 409)
-        async with self._turns:
-            if await request.is_disconnected():  # The page has moved on while this waited.
-                return Response(status_code=204)
-            query = Query(request.query_params, self._file, self._restart)
-            try:
-                return _response(await run_in_threadpool(reply, query))
-            except FileChangedError as error:
-                return _response({"message": f"{error}. Stop the server, and run: {self._restart}"}, 400)
-            except (ValueError, TypeError, MemoryError, ImportError, OSError, RecursionError) as error:
-                return _response({"suspects": place_of(error), "span": span_of(error), "message": str(error)}, 400)
+async def _static(path: Path, request: Request) -> Response:
+    return Response(path.read_bytes(), headers=_HEADERS, media_type=_TYPES[path.suffix])
 
 
 def _response(content: Any, status: int = 200) -> Response:

@@ -21,6 +21,7 @@ from fastgen.viewer.query import Query
 from fastgen.viewer.settings import MOST_STAGES, Settings, first_texts
 
 _MOST_MARKS = 20_000  # More than this of one kind are not drawn.
+_DRAWN_LAST = "places.start", "places.exit"  # No other mark may hide these.
 _DOOR_MARGIN = 256  # An opening is a door only if it leads to another room, which may lie this far out of view.
 
 
@@ -55,7 +56,7 @@ def outline(query: Query) -> dict[str, Any]:
         "coarsest": rough.coarsest(recipe) if recipe and scene.has_likeness and is_huge(bounds) else 1,
         "enlargement": _added_enlargement(recipe) if recipe else 1,
         "automatic": scene.automatic,
-        "marks": list(_marks(scene.sample)),
+        "marks": sorted(_marks(scene.sample), key=_DRAWN_LAST.__contains__),
         "layers": list(pictures.layer_colours(scene.layers).items()),
         "layerPalette": pictures.palette(tuple(scene.layers)).tolist() if scene.layers else None,
         "made": saved and Settings.of(saved).model_dump(),
@@ -79,8 +80,10 @@ def marks(query: Query) -> dict[str, Any]:
 
 def code(query: Query) -> dict[str, str | None]:
     scene = query.scene()
-    if not (request := scene.request_for(query.focus(scene))):
+    if not (request := scene.request):
         return {}
+    if request.recipe.plan.is_endless and not request.window:  # Such a map is only ever made in part.
+        request = request._replace(window=query.focus(scene))
     python = f"import fastgen\nlevel = {python_line(request)}"
     texts = {"command": command_line(request), "python": python, "recipe": to_toml(request)}
     caveat = query.saved and query.saved.caveat
@@ -96,11 +99,9 @@ def _declared(kind: type) -> dict[str, Any]:
 
 def _explained(name: str, meaning: Any) -> tuple[str, str]:
     """How a field or a mask is written, and what it is if its name does not say."""
-    return (
-        (f"{name}{inspect.signature(meaning)}", summary(meaning))
-        if callable(meaning)
-        else (name, summary(type(meaning)))
-    )
+    if callable(meaning):
+        return f"{name}{inspect.signature(meaning)}", summary(meaning)
+    return name, summary(type(meaning))
 
 
 def _kept_by(chosen: table.Format) -> list[str]:

@@ -7,7 +7,7 @@ on just those cells, so layers and biomes lie where they do on the real map. Any
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -29,18 +29,12 @@ from fastgen.recipes.request import Request
 from fastgen.recipes.terrain import EndlessTerrain, Terrain
 from fastgen.stages import Overlay, Paint
 from fastgen.viewer.limits import MOST_WORK, check_work, is_huge
-from fastgen.viewer.sampling import sample
+from fastgen.viewer.sampling import Likeness, sample
 
 _MOST_SCALE = 2**16
 _MOST_STEP_WORK = 2**10  # A step is costly if it takes more than this for each cell of a single row.
 _TRIAL_SIDE = 256  # A costly step is tried on a square of so many cells a side.
 _LEAST_CHANGE = 0.03  # It is left out unless it changes this share of them.
-
-
-class Likeness(NamedTuple):
-    patch: Patch
-    left_out: list[str]  # These name the stages that it does not show.
-    is_blurred: bool  # See `Sample`.
 
 
 def enlargement(slots: Sequence[Slot]) -> int:
@@ -73,17 +67,17 @@ def _likeness(plan: Plan, seed: Seed, lattice: Lattice, most_work: float) -> Lik
     strides = [step // enlargement(slots[index:]) for index in range(len(slots))]
     broad = list(_broad_steps(slots, early, strides))
     last_sampled = max((index for index in early if index not in broad), default=-1)
-    left_out = [_name(slot) for index, slot in enumerate(slots) if index not in early + broad and _is_seen(slot)]
 
     if sampled := [slots[index] for index in early if index <= last_sampled]:
         columns = np.arange(points.x, points.right) * step // scale
         rows = np.arange(points.y, points.bottom) * step // scale
-        patch, is_blurred = sample(_plan_of(plan, sampled), _job(seed), columns, rows, most_work)
+        made = sample(_plan_of(plan, sampled), _job(seed), columns, rows, most_work)
     else:  # The source is a terrain, which is painted on bare floor.
         floor = np.zeros((1, points.height, points.width), np.bool_)
-        patch, is_blurred = Patch(pack(floor), points._replace(x=0, y=0)), False
+        made = Likeness(Patch(pack(floor), points._replace(x=0, y=0)))
 
-    made = Likeness(patch, left_out, is_blurred)
+    left_out = [_name(slot) for index, slot in enumerate(slots) if index not in early + broad and _is_seen(slot)]
+    made = made._replace(left_out=tuple(left_out))
     for index in broad:
         if index > last_sampled:
             made = _drawn_from_afar(made, slots[index], seed, Lattice(points, strides[index]), most_work)
@@ -172,7 +166,7 @@ def _drawn_from_afar(below: Likeness, slot: Slot, seed: Seed, lattice: Lattice, 
         return below._replace(patch=run_step(unchecked(Paint, name=stage.name, where=mask), context, grid))
     above = _likeness(stage.recipe.plan, context.inner_seeds()[0], lattice, most_work)
     patch = _overlaid(below.patch, above.patch, mask.bits(context, grid))
-    return Likeness(patch, below.left_out + above.left_out, below.is_blurred or above.is_blurred)
+    return Likeness(patch, below.is_blurred or above.is_blurred, below.left_out + above.left_out)
 
 
 def _overlaid(lower: Patch, upper: Patch, covered: Bits) -> Patch:

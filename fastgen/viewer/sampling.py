@@ -19,9 +19,10 @@ _LEAST_SIDE = 64  # These bound the side of a window that stands for its surroun
 _MOST_SIDE = 512
 
 
-class Sample(NamedTuple):
+class Likeness(NamedTuple):
     patch: Patch  # It has a cell for each point.
-    is_blurred: bool  # Whether each point shows some cell of its surroundings, and not its own.
+    is_blurred: bool = False  # Whether each point shows some cell of its surroundings, and not its own.
+    left_out: tuple[str, ...] = ()  # These name the stages that it does not show.
 
 
 class _Spans(NamedTuple):
@@ -45,7 +46,7 @@ class _Windows(NamedTuple):
         return math.inf if is_huge(area) else count * (plan.work(area) + _CALL_WORK * len(plan.chain.slots))
 
 
-def sample(plan: Plan, job: Job, columns: Rows, rows: Rows, most_work: float) -> Sample:
+def sample(plan: Plan, job: Job, columns: Rows, rows: Rows, most_work: float) -> Likeness:
     """The cells where these columns and rows cross. If that takes too long, each is drawn from a window nearby."""
     windows, stride = _affordable(plan, columns, rows, most_work)
     check_work(plan, windows.first)
@@ -66,7 +67,7 @@ def sample(plan: Plan, job: Job, columns: Rows, rows: Rows, most_work: float) ->
         name: pack(walls_at(np.concatenate([each.layers[name] for each in made]), which, x, y)[None])
         for name in made[0].layers
     }
-    return Sample(Patch(bits, Area(0, 0, len(columns), len(rows)), planes={**layers}), is_blurred=stride > 1)
+    return Likeness(Patch(bits, Area(0, 0, len(columns), len(rows)), planes={**layers}), is_blurred=stride > 1)
 
 
 def _affordable(plan: Plan, columns: Rows, rows: Rows, most_work: float) -> tuple[_Windows, int]:

@@ -50,12 +50,6 @@ class Scene:
         check_size(area)
         return self.read(area)
 
-    def request_for(self, area: Area) -> Request | None:
-        """An endless map is only ever made in part."""
-        if self.request and not self.request.window and self.request.recipe.plan.is_endless:
-            return self.request._replace(window=area)
-        return self.request
-
 
 @lru_cache(maxsize=4)
 def from_settings(text: str) -> Scene:

@@ -9,11 +9,11 @@ from fastgen.core.checks import one_of, whole
 from fastgen.core.geometry import Area
 from fastgen.formats import pictures
 from fastgen.maps import from_patch, patch_of
-from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
 from fastgen.viewer.limits import check_size, is_huge
 from fastgen.viewer.query import Query
-from fastgen.viewer.rough import Likeness, likeness
+from fastgen.viewer.rough import likeness
+from fastgen.viewer.sampling import Likeness
 from fastgen.viewer.scene import Scene
 
 
@@ -28,10 +28,16 @@ def tile(query: Query) -> bytes:
     shown = query.numbers("layers", "-1")
     # A hidden layer keeps its place in the list, so that the others keep their colours.
     names = [name if index in shown else "" for index, name in enumerate(scene.layers)]
-    places, caveat = _sampled(scene, area, step, names)
+    if is_huge(area) and scene.has_likeness:
+        drawn, stride = _likeness_of(scene, area, step), 1
+    else:
+        drawn, stride = Likeness(patch_of(scene.cells(area))), step
+    # A part of a map may have lost the recipe, which tells the set pieces from other layers.
+    level = from_patch(drawn.patch, Provenance(scene.request and scene.request.recipe))
+    places = pictures.paint(level, "layers", names)[::stride, ::stride]
     if colour := query.values.get("colour"):
         _colour_focus(places, area, step, scene, query.focus(scene), colour)
-    return places.tobytes() + caveat.encode()
+    return places.tobytes() + _caveat(drawn).encode()
 
 
 @lru_cache(maxsize=2)
@@ -40,14 +46,11 @@ def painted(scene: Scene, focus: Area, colour: str) -> NDArray[np.uint8]:
     return pictures.paint(scene.cells(focus), colour)
 
 
-def _sampled(scene: Scene, area: Area, step: int, layers: list[str]) -> tuple[NDArray[np.uint8], str]:
-    if is_huge(area) and scene.has_likeness:
-        assert scene.request
-        scene.check_holds(area)
-        check_size(area.shrunk(step))
-        rough = likeness(scene.request, area, step)
-        return _with_layers(rough.patch, scene, layers), _caveat(rough)
-    return _with_layers(patch_of(scene.cells(area)), scene, layers)[::step, ::step], ""
+def _likeness_of(scene: Scene, area: Area, step: int) -> Likeness:
+    assert scene.request
+    scene.check_holds(area)
+    check_size(area.shrunk(step))
+    return likeness(scene.request, area, step)
 
 
 def _caveat(rough: Likeness) -> str:
@@ -56,12 +59,6 @@ def _caveat(rough: Likeness) -> str:
     if rough.is_blurred:
         lines.append("Fine shapes are blurred.")
     return "\n".join(lines)
-
-
-def _with_layers(part: Patch, scene: Scene, layers: list[str]) -> NDArray[np.uint8]:
-    """A part of a map may have lost the recipe, which tells the set pieces from other layers."""
-    made = Provenance(scene.request and scene.request.recipe)
-    return pictures.paint(from_patch(part, made), "layers", layers)
 
 
 def _colour_focus(places: NDArray[np.uint8], area: Area, step: int, scene: Scene, focus: Area, colour: str) -> None:

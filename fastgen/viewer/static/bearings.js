@@ -1,7 +1,6 @@
 // Where the view is and how large: the position, the scale and the zoom buttons.
 
 import { byId, counted, showText, showValue } from "./dom.js";
-import { isRough } from "./tiles.js";
 
 const LONGEST_SCALE = 110; // This is in pixels.
 
@@ -54,7 +53,6 @@ export function bearingsView({ move, jump, fit }) {
     const cells = roundLength(LONGEST_SCALE / zoom);
     showText(byId("scale"), `${counted(cells)} ${cells > 1 ? "cells" : "cell"}`);
     byId("scale").style.setProperty("--length", `${cells * zoom}px`);
-    byId("rough").hidden = !isRough(shown.camera);
   };
 }
 

@@ -1,10 +1,10 @@
 // Which cells a view shows of a map. A camera never changes: a move gives the next view.
 
+import { clamp, same } from "./dom.js";
+
 const MOST_CELLS_ACROSS = 16384; // A map that can be seen before it is enlarged may show that many times more.
 const MOST_ZOOM = 64;
 const MARGIN = 12; // So many pixels are left round a fitted map.
-
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function overlap([x, y, width, height], [otherX, otherY, otherWidth, otherHeight]) {
   const left = Math.max(x, otherX);
@@ -42,7 +42,7 @@ export class Camera {
   }
 
   get seesAll() {
-    return String(this.area()) === String(this.bounds);
+    return same(this.area(), this.bounds);
   }
 
   // The part of the map in view, at most `most` cells a side.

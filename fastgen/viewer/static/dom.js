@@ -1,8 +1,11 @@
-// Making and changing elements. Text only ever enters the page as text.
+// Making and changing elements, and other small tools. Text only ever enters the page as text.
 
 export const byId = id => document.getElementById(id);
 export const spoken = name => name.replaceAll("_", " ");
 export const counted = number => number.toLocaleString("en");
+export const options = names => names.map(name => new Option(name));
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 export const isTextBox = target => target.matches("input[type=text], textarea");
 
 export function element(tag, properties, ...children) {

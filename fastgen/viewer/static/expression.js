@@ -2,7 +2,7 @@
 //
 // A text box cannot style part of its text. So an unseen copy of the text lies behind it, and carries the mark.
 
-import { element, showChildren } from "./dom.js";
+import { element, showChildren, showValue } from "./dom.js";
 
 export function expressionBox(placeholder) {
   const input = element("textarea", { rows: 1, placeholder, spellcheck: false });
@@ -17,7 +17,8 @@ export function expressionBox(placeholder) {
   };
 
   // `span` is the start and the stop of the mistake, counted in whole characters as Python counts them.
-  function mark(span) {
+  function write(value, span) {
+    showValue(input, value);
     const text = input.value || input.placeholder;
     showChildren(copy, [text, span], () => {
       if (!span) return [text, " "];
@@ -28,5 +29,5 @@ export function expressionBox(placeholder) {
     });
   }
 
-  return { input, box, mark };
+  return { input, box, write };
 }

@@ -1,6 +1,6 @@
 // The control for one declared field.
 
-import { element, showValue, spoken } from "./dom.js";
+import { clamp, element, options, showValue, spoken } from "./dom.js";
 import { expressionBox } from "./expression.js";
 
 const KEY_PAUSE = 1000; // After so many milliseconds, a key starts a new edit.
@@ -9,10 +9,13 @@ const MOST_DRAWING_ROWS = 40;
 
 export const messageFor = id => element("p", { className: "message", id: `message-${id}` });
 
-// The element has a method `show`, which takes the field's text (or undefined) and these optional facts:
+// `change` turns the control's text into a change of the state. `factsIn` finds its `text` in a scene, and perhaps
 // its `automatic` value, whether it `isIdle` for now, and the `span` of a mistake in its text.
-export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) {
-  const { input, box = input, slider, read, write } = inputsFor(schema);
+export function fieldControl(store, { id, name, schema, change, factsIn }, ...extras) {
+  const { input, box = input, read = () => input.value, write = text => showValue(input, text) } = inputFor(schema);
+  const slider = sliderFor(schema);
+  const onEdit = text => store.step(change(text), id);
+  const onSettle = () => store.endGesture();
   const { placeholder = "" } = input;
   let pause;
 
@@ -36,7 +39,8 @@ export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) 
     slider.onpointerdown = slider.onblur = onSettle;
   }
 
-  function show(text = String(schema.default ?? ""), { automatic, isIdle = false, span } = {}) {
+  function refresh(scene) {
+    const { text = String(schema.default ?? ""), automatic, isIdle = false, span } = factsIn(scene);
     input.placeholder = automatic === undefined ? placeholder : `auto ${automatic}`;
     write(text, span);
     input.disabled = isIdle;
@@ -50,15 +54,19 @@ export function fieldControl(id, name, schema, { onEdit, onSettle }, ...extras) 
   const label = element("label", { htmlFor: input.id }, spoken(name));
   const inputs = element("div", { className: "inputs" }, ...(slider ? [slider] : []), box, ...extras);
   const title = (schema.description ?? "") + (schema.only_with ? ` Only with ${spoken(schema.only_with)}.` : "");
-  return element("div", { className: "field", title, show }, label, inputs, messageFor(id));
+  return element("div", { className: "field", title, refresh }, label, inputs, messageFor(id));
 }
 
-function inputsFor(schema) {
+export function refreshControls(scene) {
+  for (const control of document.querySelectorAll(".field")) control.refresh(scene);
+}
+
+// Each kind gives an `input`, and its own `box`, `read` or `write` if the usual one will not do.
+function inputFor(schema) {
   if (schema.type === "boolean") return checkbox();
   if (schema.row_end) return drawing(schema.row_end);
-  if (schema.expression) return expression(schema);
-  const input = schema.enum ? element("select", {}, ...schema.enum.map(each => new Option(each))) : textBox(schema);
-  return { input, slider: sliderFor(schema), read: () => input.value, write: text => showValue(input, text) };
+  if (schema.expression) return expressionBox(schema.default ?? (schema.default === null ? "optional" : ""));
+  return { input: schema.enum ? element("select", {}, ...options(schema.enum)) : textBox(schema) };
 }
 
 function checkbox() {
@@ -73,18 +81,9 @@ function drawing(rowEnd) {
   const read = () => (needsLines(input.value) ? input.value : input.value.replaceAll("\n", rowEnd));
   function write(text) {
     if (read() !== text) showValue(input, text.includes("\n") ? text : text.replaceAll(rowEnd, "\n"));
-    input.rows = Math.min(Math.max(input.value.split("\n").length + 1, LEAST_DRAWING_ROWS), MOST_DRAWING_ROWS);
+    input.rows = clamp(input.value.split("\n").length + 1, LEAST_DRAWING_ROWS, MOST_DRAWING_ROWS);
   }
   return { input, read, write };
-}
-
-function expression(schema) {
-  const { input, box, mark } = expressionBox(schema.default ?? (schema.default === null ? "optional" : ""));
-  function write(text, span) {
-    showValue(input, text);
-    mark(span);
-  }
-  return { input, box, slider: sliderFor(schema), read: () => input.value, write };
 }
 
 function textBox({ type, default: usual = "" }) {

@@ -1,9 +1,9 @@
 // The top of the side panel: the choice of a recipe, an example or the file, and its controls.
 
-import { byId, counted, element, showChildren, showText, showValue } from "./dom.js";
+import { byId, counted, element, options, same, showChildren, showText, showValue } from "./dom.js";
 import { generatorOf, withExample, withGenerator, withRecipeOf } from "./edits.js";
 import { fieldControl } from "./field.js";
-import { editing, partControls, refreshControls } from "./part.js";
+import { partControls } from "./part.js";
 
 const SEED = { type: "string", description: "A number or any text." };
 
@@ -22,16 +22,16 @@ export function generatorView(store, slides, { newSeed }) {
   function showExamples(catalogue) {
     const list = byId("example");
     const names = Object.keys(catalogue.examples);
-    showChildren(list, names, () => [new Option("Start from an example…", ""), ...names.map(name => new Option(name))]);
+    showChildren(list, names, () => [new Option("Start from an example…", ""), ...options(names)]);
     list.onchange = () => list.value && store.step(withExample(list.value, catalogue));
-    const isOnShow = name => JSON.stringify(catalogue.examples[name].parts) === JSON.stringify(store.state.parts);
+    const isOnShow = name => same(catalogue.examples[name].parts, store.state.parts);
     showValue(list, names.find(isOnShow) ?? "");
   }
 
   function stateControl(name, schema, ...extras) {
-    const handlers = editing(store, name, text => ({ [name]: text }));
-    const control = fieldControl(name, name, schema, handlers, ...extras);
-    return Object.assign(control, { refresh: ({ state }) => control.show(state[name]) });
+    const change = text => ({ [name]: text });
+    const factsIn = ({ state }) => ({ text: state[name] });
+    return fieldControl(store, { id: name, name, schema, change, factsIn }, ...extras);
   }
 
   function recipeControls(declaration) {
@@ -46,8 +46,7 @@ export function generatorView(store, slides, { newSeed }) {
       : [];
   }
 
-  return scene => {
-    const { state, catalogue, shown, error } = scene;
+  return ({ state, catalogue, shown, error }) => {
     const { recipes, file } = catalogue;
     const kind = generatorOf(state);
     const list = byId("recipe");
@@ -57,7 +56,7 @@ export function generatorView(store, slides, { newSeed }) {
     showExamples(catalogue);
     showChildren(list, [file, Object.keys(recipes)], () => [
       ...(file ? [new Option(file.name, "")] : []),
-      ...Object.keys(recipes).map(name => new Option(name)),
+      ...options(Object.keys(recipes)),
     ]);
     list.onchange = () => choose(list.value, catalogue);
     showValue(list, kind);
@@ -65,7 +64,6 @@ export function generatorView(store, slides, { newSeed }) {
     showChildren(byId("fields"), kind ? [kind, recipes[kind]] : file, () =>
       kind ? recipeControls(recipes[kind]) : fileControls(file),
     );
-    refreshControls(byId("fields"), scene);
     Object.assign(byId("tune"), { hidden: !outline.isTunable, disabled: Boolean(error) });
   };
 }

@@ -3,6 +3,7 @@
 import { bearingsView } from "./bearings.js";
 import { byId } from "./dom.js";
 import { freshSeed, generatorOf } from "./edits.js";
+import { refreshControls } from "./field.js";
 import { generatorView } from "./generator.js";
 import { followKeys } from "./keys.js";
 import { legendView } from "./legend.js";
@@ -21,7 +22,6 @@ const canvas = byId("map");
 const store = new Store(render);
 const slides = new Slides(render);
 let link = null;
-let isSilent = false;
 
 // `move` and `jump` take a function from the camera to the next view. Back undoes a jump, but not a move.
 const actions = {
@@ -35,6 +35,7 @@ const actions = {
 const views = [
   generatorView(store, slides, actions),
   stagesView(store),
+  refreshControls,
   legendView(store),
   bearingsView(actions),
   overviewView(actions),
@@ -50,13 +51,8 @@ function render() {
   if (slides.refusal && store.mendTrial(slides.refusal.suspects)) return;
   if (slides.current) store.endTrial();
   const { shown, isBusy } = slides;
-  const scene = {
-    ...slides,
-    state: store.state,
-    catalogue: link.catalogue,
-    isSilent,
-    suspect: suspectOf(slides.error, store.touched),
-  };
+  const suspect = suspectOf(slides.error, store.touched);
+  const scene = { ...slides, state: store.state, catalogue: link.catalogue, suspect };
   for (const view of views) view(scene);
   const isResized = shown && (shown.camera.width !== canvas.clientWidth || shown.camera.height !== canvas.clientHeight);
   document.querySelector("main").ariaBusy = Boolean(isBusy || isResized);
@@ -72,8 +68,5 @@ keepInTouch({
     store.open(link.catalogue);
   },
   onLoss: render,
-  onSilence(hasBegun) {
-    isSilent = hasBegun;
-    render();
-  },
+  onSilence: isSilent => (byId("silence").hidden = !isSilent),
 });

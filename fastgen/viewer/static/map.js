@@ -3,6 +3,7 @@
 import { EXIT, FRAME, markColour, START, WAY } from "./colours.js";
 import { byId, freshContext, showText } from "./dom.js";
 import { LEAST_ZOOM_FOR_MARKS } from "./picture.js";
+import { isRough } from "./tiles.js";
 
 const ROUGH = "A rough likeness: zoom in for the exact cells.";
 const MARKERS = { rooms: drawRooms, doors: drawDoors };
@@ -17,7 +18,7 @@ export function mapView(canvas) {
     drawn = wanted;
     const context = freshContext(canvas);
     shown.tiles.draw(context, shown.camera);
-    showText(byId("rough"), [ROUGH, ...shown.tiles.caveats].join(" "));
+    showText(byId("rough"), isRough(shown.camera) ? [ROUGH, ...shown.tiles.caveats].join(" ") : "");
     drawMarks(context, shown);
     if (shown.isFramed) drawFrame(context, shown.camera.projectArea(shown.focus));
     if (shown.state.way && shown.survey.answer?.reply?.ends) drawWay(context, shown.camera, shown.survey.answer);

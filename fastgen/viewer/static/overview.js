@@ -2,7 +2,7 @@
 
 import { overlap } from "./camera.js";
 import { FRAME } from "./colours.js";
-import { byId, freshContext, showText } from "./dom.js";
+import { byId, clamp, freshContext, showText } from "./dom.js";
 
 const MOST_PIXELS = 512; // Its image has at most so many pixels a side.
 const SURROUNDINGS = 2.2; // The surroundings are at least so many views across.
@@ -29,9 +29,8 @@ export function overviewView({ move, jump }) {
 
   function viewAt({ offsetX, offsetY }) {
     const [left, top, across, down] = answer.query.area;
-    const share = (offset, length) => Math.min(Math.max(offset / length, 0), 1);
-    const x = left + across * share(offsetX, canvas.clientWidth);
-    const y = top + down * share(offsetY, canvas.clientHeight);
+    const x = left + across * clamp(offsetX / canvas.clientWidth, 0, 1);
+    const y = top + down * clamp(offsetY / canvas.clientHeight, 0, 1);
     return camera => camera.centredOn(x, y);
   }
 

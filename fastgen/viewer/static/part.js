@@ -3,35 +3,21 @@
 import { withField } from "./edits.js";
 import { fieldControl } from "./field.js";
 
-// What a control does as it is edited. `change` turns its text into a change of the state.
-export const editing = (store, id, change) => ({
-  onEdit: text => store.step(change(text), id),
-  onSettle: () => store.endGesture(),
-});
-
 export function partControls(store, index, declaration) {
   return Object.entries(declaration?.fields ?? {}).map(([name, schema]) => {
     const id = `${index}.${name}`;
-    const control = fieldControl(
-      id,
-      name,
-      schema,
-      editing(store, id, text => withField(store.state, index, name, text)),
-    );
-    control.refresh = ({ state, current, error, suspect }) => {
+    const change = text => withField(store.state, index, name, text);
+    function factsIn({ state, current, error, suspect }) {
       const { fields } = state.parts[index];
       const other = schema.only_with;
       const isOff = other && String(fields[other] ?? declaration.fields[other].default).toLowerCase() !== "true";
-      control.show(fields[name], {
+      return {
+        text: fields[name],
         automatic: current?.outline.automatic[index]?.[name],
         isIdle: Boolean(isOff) && suspect !== id,
         span: suspect === id ? error.span : null,
-      });
-    };
-    return control;
+      };
+    }
+    return fieldControl(store, { id, name, schema, change, factsIn });
   });
-}
-
-export function refreshControls(target, scene) {
-  for (const control of target.querySelectorAll(".field")) control.refresh(scene);
 }

@@ -1,6 +1,7 @@
 // All that the page knows of one map. Nothing passes from one picture to another, so two maps cannot mix.
 
 import { Camera } from "./camera.js";
+import { same } from "./dom.js";
 import { generatorOf } from "./edits.js";
 import { Latest } from "./latest.js";
 import { overviewOf } from "./overview.js";
@@ -20,16 +21,10 @@ function sourceOf({ parts, seed, upto, map }) {
   return parts.length ? { settings: JSON.stringify({ parts: toRun, seed }) } : { map };
 }
 
-// Marks are drawn in the order of their kinds, and nothing may hide the start or the exit.
-function withEndsLast(outline) {
-  const isEnd = kind => kind === "places.start" || kind === "places.exit";
-  return { ...outline, marks: outline.marks.toSorted((a, b) => isEnd(a) - isEnd(b)) };
-}
-
 export class Picture {
   camera = null;
   focus = null; // This area is what is measured, coloured and downloaded.
-  #closing = new AbortController();
+  closing = new AbortController(); // Aborting it ends the requests for this picture.
   #source;
   #outline;
 
@@ -39,7 +34,7 @@ export class Picture {
     this.overview = new Latest(query => fetchPixels(this, query), onChange);
     this.tiles = new Tiles(this, onChange);
     this.#source = sourceOf(state);
-    this.#outline = new Latest(query => this.ask("outline", query).then(withEndsLast), onChange);
+    this.#outline = latest("outline");
     this.#outline.want({});
   }
 
@@ -75,11 +70,11 @@ export class Picture {
   }
 
   isOf(link, state) {
-    return link === this.link && JSON.stringify(sourceOf(state)) === JSON.stringify(this.#source);
+    return link === this.link && same(sourceOf(state), this.#source);
   }
 
   ask(route, query, options) {
-    return this.link.ask(route, { ...this.#source, ...query }, { signal: this.#closing.signal, ...options });
+    return this.link.ask(route, { ...this.#source, ...query }, { signal: this.closing.signal, ...options });
   }
 
   // A picture follows the page's state while that is of its map. After that it follows only the view, until the
@@ -108,10 +103,5 @@ export class Picture {
     this.survey.want({ focus, way, colour });
     const overview = overviewOf(this);
     this.overview.want(overview && { ...overview, ...this.#layersShown });
-  }
-
-  close() {
-    this.#closing.abort();
-    this.tiles.close();
   }
 }

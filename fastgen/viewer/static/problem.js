@@ -13,9 +13,8 @@ export function problemView() {
   const reveal = () => message.parentElement.scrollIntoView({ block: "nearest" });
   byId("reveal").onclick = reveal;
 
-  return ({ error, suspect, shown, isSilent }) => {
+  return ({ error, suspect, shown }) => {
     document.body.classList.toggle("out-of-date", Boolean(error));
-    byId("silence").hidden = !isSilent;
     showText(byId("problem"), error ? `${shown ? "This map is out of date. " : ""}${error.message}` : "");
 
     const earlier = message;

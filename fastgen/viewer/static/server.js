@@ -42,16 +42,12 @@ function withBareTables(catalogue) {
 
 // This gives the name of the server's run, or null if it has stopped. A suspended server only keeps the page waiting.
 async function pulse(onSilence) {
-  let wasSilent = false;
-  const timer = setTimeout(() => {
-    wasSilent = true;
-    onSilence(true);
-  }, PATIENCE);
+  const timer = setTimeout(onSilence, PATIENCE, true);
   const run = await fetch("api/pulse")
     .then(response => response.json())
     .catch(() => null);
   clearTimeout(timer);
-  if (wasSilent) onSilence(false);
+  onSilence(false);
   return run;
 }
 

@@ -22,13 +22,15 @@ export class Slides {
   update(link, { state, isSettled }, size) {
     const isWanted = picture => picture?.isOf(link, state);
     // In the midst of a drag, a picture that has been overtaken is still worth finishing.
-    if (this.#next && !isWanted(this.#next) && (isSettled || this.#next.error || isWanted(this.shown)))
-      this.#dropNext();
+    if (this.#next && !isWanted(this.#next) && (isSettled || this.#next.error || isWanted(this.shown))) {
+      this.#next.closing.abort();
+      this.#next = null;
+    }
     if (!this.#next && !isWanted(this.shown)) this.#next = new Picture(link, state, this.onChange);
     for (const picture of [this.shown, this.#next]) picture?.aim(link, state, size);
     (this.#next ?? this.shown).request(isSettled);
     if (this.#next?.isDrawable && !this.#next.error) {
-      this.shown?.close();
+      this.shown?.closing.abort();
       this.shown = this.#next;
       this.#next = null;
       return this.update(link, { state, isSettled }, size);
@@ -39,10 +41,5 @@ export class Slides {
     this.error = error ?? (this.current ? null : this.error);
     this.refusal = error?.suspects ? error : null;
     this.isBusy = !isSettled || !(error || this.current?.isDone);
-  }
-
-  #dropNext() {
-    this.#next.close();
-    this.#next = null;
   }
 }

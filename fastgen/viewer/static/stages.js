@@ -1,9 +1,9 @@
 // The list of stages.
 
-import { byId, element, showChildren, showText } from "./dom.js";
+import { byId, element, options, showChildren, showText } from "./dom.js";
 import { withLastPart, withoutStage, withStage, withStagesSwapped } from "./edits.js";
 import { messageFor } from "./field.js";
-import { partControls, refreshControls } from "./part.js";
+import { partControls } from "./part.js";
 
 const titleOf = ({ kind }, index) => (index ? `${index}. ${kind}` : kind);
 
@@ -67,11 +67,7 @@ export function stagesView(store) {
     );
   }
 
-  return scene => {
-    const {
-      state: { parts, upto },
-      catalogue,
-    } = scene;
+  return ({ state: { parts, upto }, catalogue }) => {
     const list = byId("stages");
     const kinds = parts.map(part => part.kind);
     const chooser = byId("new-stage");
@@ -79,9 +75,7 @@ export function stagesView(store) {
     byId("pipeline").hidden = !parts.length;
     showChildren(byId("vocabulary"), catalogue.vocabulary, () => catalogue.vocabulary.map(wordEntry));
     byId("picking").hidden = !listed.length;
-    showChildren(chooser, Object.keys(catalogue.stages), () =>
-      Object.keys(catalogue.stages).map(name => new Option(name)),
-    );
+    showChildren(chooser, Object.keys(catalogue.stages), () => options(Object.keys(catalogue.stages)));
     byId("add").disabled = parts.length > catalogue.mostStages;
     byId("add").onclick = () => add(chooser.value, catalogue);
     showChildren(list, [kinds, kinds.map(kind => catalogue.stages[kind])], () =>
@@ -91,7 +85,6 @@ export function stagesView(store) {
       byId(`pick-${index}`).checked = index === (upto ?? parts.length - 1);
       list.children[index].classList.toggle("left-out", upto !== null && index > upto);
     });
-    refreshControls(list, scene);
     showText(byId("partial"), upto === null ? "" : `After ${titleOf(parts[upto], upto)}, without the later stages`);
   };
 }

@@ -1,6 +1,7 @@
 // The one place where the state changes, and so where Back and Forward learn of it.
 
 import { fromAddress, toAddress } from "./address.js";
+import { same } from "./dom.js";
 import { generatorOf } from "./edits.js";
 
 const PAUSE = 120; // After so many milliseconds without a change, the address follows and slower work begins.
@@ -25,7 +26,7 @@ export class Store {
 
   // Each run of the server has its own catalogue, and may have another file.
   open(catalogue) {
-    const isOtherFile = this.state && JSON.stringify(catalogue.file) !== JSON.stringify(this.#catalogue.file);
+    const isOtherFile = this.state && !same(catalogue.file, this.#catalogue.file);
     const anew = isOtherFile && !generatorOf(this.state) ? { map: "0", view: null } : {};
     this.#catalogue = catalogue;
     if (isOtherFile) this.recent = this.recent.filter(generatorOf);
@@ -37,7 +38,7 @@ export class Store {
   // shown or edited, even if other generators are chosen meanwhile.
   step({ isTrial = false, ...changes }, control = null) {
     const next = { ...this.state, ...changes };
-    if (JSON.stringify(next) === JSON.stringify(this.state)) return;
+    if (same(next, this.state)) return;
     if (!control || control !== this.#gesture) {
       this.#save();
       history.pushState(this.#memory, "", toAddress(next));

@@ -1,6 +1,6 @@
 // The code that makes the map on show, and its download. Neither is offered for any other map.
 
-import { byId, element, showChildren, showText, showValue } from "./dom.js";
+import { byId, element, options, showChildren, showText, showValue } from "./dom.js";
 
 export function takeawayView(store, slides) {
   byId("language").onchange = ({ target }) => store.adjust({ language: target.value });
@@ -30,9 +30,7 @@ const keepsText = kept => (kept.length ? `keeps ${kept.join(" and ")} too` : "ke
 
 function formatGroups(formats) {
   const groups = Map.groupBy(Object.keys(formats), suffix => keepsText(formats[suffix]));
-  return [...groups].map(([label, suffixes]) =>
-    element("optgroup", { label }, ...suffixes.map(each => new Option(each))),
-  );
+  return [...groups].map(([label, suffixes]) => element("optgroup", { label }, ...options(suffixes)));
 }
 
 // This says what the chosen format keeps. If the map has more than that, it names the formats that keep it all.

@@ -2,6 +2,7 @@
 
 import { overlap } from "./camera.js";
 import { paletteOf } from "./colours.js";
+import { Latest } from "./latest.js";
 
 const TILE = 1024; // A tile has so many pixels a side.
 const MOST_EXACT_STEP = 4;
@@ -33,82 +34,61 @@ export async function fetchPixels(picture, query, options) {
 }
 
 export class Tiles {
-  #tiles = new Map();
-  #look;
+  #wanted = [];
+  #stale = []; // Until their successors arrive, old tiles stay on show, so that nothing flickers.
+  #colouring = null;
 
   constructor(picture, onChange) {
     Object.assign(this, { picture, onChange });
   }
 
   get isDone() {
-    return this.#wanted.every(tile => tile.look === this.#look);
+    return this.#wanted.every(tile => tile.latest.answerTo(this.#colouring));
   }
 
   get error() {
-    return this.#wanted.find(tile => tile.error && tile.look === this.#look)?.error;
+    return this.#wanted.map(tile => tile.latest.answerTo(this.#colouring)?.error).find(Boolean);
   }
 
   get caveats() {
-    return [...new Set([...this.#tiles.values()].flatMap(tile => tile.caveats ?? []))];
+    return [...new Set([...this.#stale, ...this.#wanted].flatMap(tile => tile.caveats))];
   }
 
-  get #wanted() {
-    return [...this.#tiles.values()].filter(tile => tile.isWanted);
-  }
-
-  // Until its successor arrives, an old tile stays on show, so that nothing flickers.
   want(colouring, camera) {
-    this.#look = JSON.stringify(colouring);
-    const wanted = new Map([...inView(camera)].map(tile => [`${tile.area} ${tile.step}`, tile]));
-    for (const [key, tile] of wanted) if (!this.#tiles.has(key)) this.#tiles.set(key, tile);
-    const isCovered = [...wanted.keys()].every(key => this.#tiles.get(key).look);
-    for (const [key, tile] of this.#tiles) {
-      tile.isWanted = wanted.has(key);
-      if (tile.isWanted) continue;
-      tile.request?.abort();
-      const [, , width, height] = overlap(tile.area, camera.area());
-      if (isCovered || !tile.image || !(width && height)) this.#tiles.delete(key);
-    }
+    const earlier = this.#wanted;
+    this.#colouring = colouring;
+    this.#wanted = [...inView(camera)].map(place => earlier.find(({ key }) => key === place.key) ?? this.#tile(place));
+    const dropped = earlier.filter(tile => !this.#wanted.includes(tile));
+    for (const tile of dropped) tile.closing.abort();
+    const isCovered = this.#wanted.every(tile => tile.latest.answer);
+    const isSeen = ({ area, image }) => image && overlap(area, camera.area()).slice(2).every(Boolean);
+    this.#stale = isCovered ? [] : [...this.#stale, ...dropped].filter(isSeen);
     if (this.error) return;
-    const running = this.#wanted.filter(tile => tile.request).length;
+    const running = this.#wanted.filter(tile => tile.latest.isBusy).length;
     const fromCentre = ({ area: [x, y, width, height] }) =>
       Math.hypot(x + width / 2 - camera.x, y + height / 2 - camera.y);
     this.#wanted
-      .filter(tile => !tile.request && tile.look !== this.#look)
+      .filter(({ latest }) => !latest.isBusy && !latest.answerTo(colouring))
       .sort((a, b) => fromCentre(a) - fromCentre(b))
       .slice(0, Math.max(MOST_REQUESTS - running, 0))
-      .forEach(tile => this.#fetch(tile, colouring));
+      .forEach(tile => tile.latest.want(colouring));
   }
 
   draw(context, camera) {
-    for (const { area, step, image } of [...this.#tiles.values()].sort((a, b) => a.isWanted - b.isWanted)) {
+    for (const { area, step, image } of [...this.#stale, ...this.#wanted]) {
       if (!image) continue;
       context.imageSmoothingEnabled = camera.zoom * step * devicePixelRatio < 1;
       context.drawImage(image, 0, 0, area[2] / step, area[3] / step, ...camera.projectArea(area));
     }
   }
 
-  close() {
-    for (const tile of this.#tiles.values()) tile.request?.abort();
-  }
-
-  async #fetch(tile, colouring) {
-    const look = this.#look;
-    const { area, step } = tile;
-    const request = new AbortController();
-    const { signal } = request;
-    tile.request = request;
-    try {
-      Object.assign(tile, {
-        ...(await fetchPixels(this.picture, { area, step, ...colouring }, { signal })),
-        error: null,
-        look,
-      });
-    } catch (error) {
-      if (!signal.aborted) Object.assign(tile, { error, look });
-    }
-    tile.request = null;
-    this.onChange();
+  // A tile keeps its last image, even if a later request fails.
+  #tile({ key, area, step }) {
+    const tile = { key, area, step, image: null, caveats: [], closing: new AbortController() };
+    const signal = AbortSignal.any([tile.closing.signal, this.picture.closing.signal]);
+    const load = async colouring =>
+      Object.assign(tile, await fetchPixels(this.picture, { area, step, ...colouring }, { signal }));
+    return Object.assign(tile, { latest: new Latest(load, this.onChange) });
   }
 }
 
@@ -118,7 +98,7 @@ function* inView(camera) {
   const side = TILE * step;
   for (let top = Math.floor(y / side) * side; top < y + height; top += side) {
     for (let left = Math.floor(x / side) * side; left < x + width; left += side) {
-      yield { area: overlap([left, top, side, side], camera.bounds), step };
+      yield { key: `${left} ${top} ${step}`, area: overlap([left, top, side, side], camera.bounds), step };
     }
   }
 }
