@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from fastgen.core.geometry import Area
 from fastgen.formats import table
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming, cut
-from fastgen.formats.store.whole import in_parts, inspect
+from fastgen.formats.store.finished import Finished
 from fastgen.maps import Batch, Map, patch_of
 from fastgen.maps.provenance import Provenance
 from fastgen.recipes.request import Request
@@ -48,9 +47,8 @@ class Saved:
 def open_saved(path: Path, window: Area | None = None, **options: Any) -> Saved:
     if table.is_store(path) and path.exists() and not (window or options):
         with blaming(path):
-            found, provenance = inspect(path)
-        return Saved(
-            found.shape, provenance, lambda part: table.load(path, window=part), partial(in_parts, path, found)
-        )
+            store = Finished(path)
+            provenance = store.provenance_of(store.whole)
+        return Saved(store.shape, provenance, lambda part: table.load(path, window=part), store.parts)
     maps = table.load(path, window=window, **options)
     return Saved(maps.shape, maps._provenance, lambda part: cut(maps, part), lambda _: [maps])

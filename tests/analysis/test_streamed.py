@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
     monkeypatch.setattr("fastgen.formats.store.chunks.CHUNK_SIDE", 128)
-    monkeypatch.setattr("fastgen.formats.store.whole.PART_CELLS", 50_000)
+    monkeypatch.setattr("fastgen.formats.store.finished.PART_CELLS", 50_000)
     monkeypatch.setattr("fastgen.formats.outgoing.CELLS_AT_ONCE", 5000)
     monkeypatch.setattr("fastgen.cli.info._MOST_MEASURED", 20_000)
 

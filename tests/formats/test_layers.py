@@ -66,7 +66,7 @@ WATER = Path("a.zarr/fastgen_layers/water")
 @pytest.fixture
 def small_parts(monkeypatch):
     monkeypatch.setattr("fastgen.formats.store.chunks.CHUNK_SIDE", 128)
-    monkeypatch.setattr("fastgen.formats.store.whole.PART_CELLS", 50_000)
+    monkeypatch.setattr("fastgen.formats.store.finished.PART_CELLS", 50_000)
     monkeypatch.setattr("fastgen.jobs.to_disk._WIDEST_BAND_CELLS", 20_000)
     for limit in ("CELLS_AT_ONCE", "CELLS_IN_CACHE"):
         monkeypatch.setattr(f"fastgen.formats.outgoing.{limit}", 5000)

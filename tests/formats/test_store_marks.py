@@ -50,7 +50,7 @@ TABLE = Path("a.zarr/fastgen_marks/1-1")
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
     monkeypatch.setattr("fastgen.formats.store.chunks.CHUNK_SIDE", 128)
-    monkeypatch.setattr("fastgen.formats.store.whole.PART_CELLS", 50_000)
+    monkeypatch.setattr("fastgen.formats.store.finished.PART_CELLS", 50_000)
 
 
 def written_tables(monkeypatch, stop_after=None):

@@ -18,7 +18,7 @@ from fastgen.core.checks import switch
 from fastgen.core.seeds import Seed
 from fastgen.formats.atomic import HIDDEN, remove, rename
 from fastgen.formats.metadata import seeds_from
-from fastgen.formats.reading import blaming, window_of
+from fastgen.formats.reading import blaming
 from fastgen.formats.store.chunks import LAYERS_FOLDER, WALLS_FOLDER, Chunks, declare_group
 from fastgen.formats.store.contents import NOTES_FOLDER, Contents
 from fastgen.formats.store.finished import STAMPS, Finished
@@ -149,7 +149,7 @@ def _check_target(target: Path, record: Record, overwrite: bool) -> bool:
         return False
     if differing := difference(record, attributes["fastgen"]):
         raise ValueError(f"holds another job ({differing}); {_REPLACE}")
-    if attributes.get("complete") and (store := Finished.at(target)).is_edited(window_of(store.shape, None)):
+    if attributes.get("complete") and (store := Finished(target)).is_edited(store.whole):
         raise ValueError(f"may have been edited since its job wrote it; {_REPLACE}")
     return attributes["fastgen"].get(CODE) == record.get(CODE) and not may_lack_marks(attributes["fastgen"])
 
@@ -158,9 +158,9 @@ def _check_cells(target: Path, draft: Path) -> None:
     """Refuse to lose a store whose chunks are not those that the user's code has made this time."""
     if not (old_stamps := attributes_at(target).get(STAMPS)):
         return
-    new = Finished.at(draft)
+    new = Finished(draft)
     # The stamps of the marks come last, and a store that has none loses nothing by gaining them.
-    if not new.attributes[STAMPS].startswith(old_stamps) or Finished.at(target).contents.layers != new.contents.layers:
+    if not new.attributes[STAMPS].startswith(old_stamps) or Finished(target).contents.layers != new.contents.layers:
         raise ValueError(f"holds another job (its cells differ); {_REPLACE}")
 
 
@@ -171,7 +171,7 @@ def _check_other_drafts(drafts: list[Path], record: Record) -> None:
 
 
 def _is_whole(target: Path) -> bool:
-    return bool(attributes_at(target).get("complete")) and Finished.at(target).is_sound()
+    return bool(attributes_at(target).get("complete")) and Finished(target).is_sound()
 
 
 def _seal(draft: Contents, record: Record, notes: Record) -> None:
