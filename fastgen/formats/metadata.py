@@ -13,7 +13,6 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Seed, as_seed, as_seeds, seed_text
 from fastgen.maps import Batch, Map, from_patch, patch_of
-from fastgen.maps.given import layer_name
 from fastgen.maps.provenance import Provenance, Versions
 from fastgen.recipes.as_data import from_dict, is_portable, to_dict
 from fastgen.recipes.request import Request
@@ -148,12 +147,15 @@ def seeds_from(record: dict[str, Any]) -> Sequence[Seed]:
     return as_seeds(seeds)
 
 
-def contents_record(places: Collection[str], layer_crc32s: dict[str, int]) -> dict[str, Any]:
-    """The part of a record that names the places, and the layers in their order, each with its checksum.
+def record_of(
+    provenance: Provenance, shape: tuple[int, ...], crc32: int, places: Collection[str], layer_crc32s: dict[str, int]
+) -> dict[str, Any]:
+    """The record of maps with places and layers. It names the layers in their order, each with its checksum.
 
     JSON holds any name exactly, even one that has no cells.
     """
-    return {key: value for key, value in (("place_names", list(places)), ("layers", layer_crc32s)) if value}
+    contents = {"place_names": list(places), "layers": layer_crc32s}
+    return describe(provenance) | seal(shape, crc32) | {key: value for key, value in contents.items() if value}
 
 
 def place_names(record: dict[str, Any]) -> list[str]:
@@ -161,12 +163,6 @@ def place_names(record: dict[str, Any]) -> list[str]:
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names) or len({*names}) < len(names):
         raise bad_value("place_names", names, "should be a list of different strings")
     return names
-
-
-def layer_names(record: dict[str, Any]) -> list[str]:
-    if not isinstance(layers := record.get("layers", {}), dict):
-        raise bad_value("layers", layers, "should be a table of names and checksums")
-    return [layer_name(name) for name in layers]
 
 
 def seal(shape: tuple[int, ...], crc32: int) -> dict[str, Any]:

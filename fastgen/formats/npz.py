@@ -2,11 +2,12 @@
 
 import json
 import math
-import tempfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
@@ -14,33 +15,24 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from fastgen.core.checks import MAX_SIDE, fits_in_memory, whole
+from fastgen.core.checks import MAX_SIDE, bad_value, fits_in_memory, whole
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, word_count
 from fastgen.core.ragged import Ragged
 from fastgen.formats import npy
 from fastgen.formats.atomic import replacing
-from fastgen.formats.metadata import (
-    MARKS_CHECKSUM,
-    checksum,
-    contents_record,
-    describe,
-    layer_names,
-    place_names,
-    seal,
-    unless_edited,
-    verified,
-)
+from fastgen.formats.metadata import MARKS_CHECKSUM, checksum, place_names, record_of, unless_edited, verified
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import DEFLATE_RATIO, cut
 from fastgen.maps import Batch, Map, from_patch
 from fastgen.maps.doors import link_indices, listed
-from fastgen.maps.given import FURTHEST
+from fastgen.maps.given import FURTHEST, layer_name
 from fastgen.maps.marks import DOORS, LINKS, NO_MARKS, ROOMS, Marks, names_in
 from fastgen.maps.patch import Patch, Planes, assembled_marks
 
 _NEEDED = ("bits", "width", "rooms", "room_starts", "metadata")
 _MOST_EXPANSION = {ZIP_STORED: 1, ZIP_DEFLATED: DEFLATE_RATIO}
+_LISTING_MARKS = "listing these rooms and places, which a .zarr would stream,"
 
 # Each kind of mark has two arrays: its rows, and where each map's rows start.
 _COLUMNS = {
@@ -53,64 +45,55 @@ _MARK_ARRAYS = [name for kind in _COLUMNS for name in (f"{kind}s", f"{kind}_star
 
 
 def write(path: Path, stream: Outgoing) -> None:
+    """A zip file takes one array at a time, so each layer waits in a temporary file until the walls are written."""
     shape = (*stream.shape[:-1], word_count(stream.width))
-    header = npy.header_of(shape, np.uint64)
-    crc32 = 0
-    mark_bytes = 0
     parts = []
-    with replacing(path) as file, ZipFile(file, "w") as archive, _WaitingLayers(path.parent) as layers:
-        with archive.open("bits.npy", "w", force_zip64=True) as member:
-            member.write(header)
-            for first, part in stream.patches(as_read=True):
-                member.write(part.bits.ravel().data)
-                crc32 = checksum(part.bits, crc32)
-                layers.add(part, 8 * (first * stream.height + part.area.y) * shape[-1])
+    layer_orders = []
+    with replacing(path) as file, ZipFile(file, "w") as archive, ExitStack() as cleanup:
+        # The system's temporary folder may be too small, or be held in memory.
+        waiting = defaultdict[str, IO[bytes]](lambda: cleanup.enter_context(TemporaryFile(dir=path.parent)))
+
+        def walls() -> Iterator[Bits]:
+            # Joining and sorting the marks takes several copies.
+            for first, part in stream.patches(6, _LISTING_MARKS, as_read=True):
                 parts.append((first, len(part.bits), part.marks))
-                mark_bytes += sum(rows.values.nbytes for rows in part.marks.kinds.values())
-                # Joining and sorting them takes several copies.
-                fits_in_memory(6 * mark_bytes, "listing these rooms and places, which a .zarr would stream,")
-        layer_crc32s = layers.copy_into(archive, header, 8 * math.prod(shape))
+                layer_orders.append(list(part.layers))
+                for name, plane in part.layers.items():
+                    waiting[name].seek(8 * (first * stream.height + part.area.y) * shape[-1])
+                    waiting[name].write(plane.ravel().data)
+                yield part.bits
+
+        crc32 = _write_plane(archive, "bits", shape, walls())
+        layer_crc32s = {
+            name: _write_plane(archive, f"layer_{name}", shape, _words_in(waiting[name], math.prod(shape)))
+            for name in names_in(layer_orders)
+        }
         marks = assembled_marks(parts)
         arrays = _arrays_of(marks)
-        record = describe(stream.provenance) | seal(stream.shape, crc32)
-        record |= contents_record(marks.places, layer_crc32s)
+        record = record_of(stream.provenance, stream.shape, crc32, marks.places, layer_crc32s)
         record[MARKS_CHECKSUM] = _marks_checksum(arrays, marks.places)
         for name, value in {"width": stream.width, **arrays, "metadata": json.dumps(record)}.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy_format.write_array(member, np.asarray(value), allow_pickle=False)
 
 
-class _WaitingLayers(ExitStack):
-    """A zip file takes one array at a time, so each layer waits in a temporary file until the walls are written."""
+def _write_plane(archive: ZipFile, name: str, shape: tuple[int, ...], pieces: Iterable[Bits]) -> int:
+    """Write the walls or a layer, and return its checksum."""
+    crc32 = 0
+    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+        member.write(npy.header_of(shape, np.uint64))
+        for bits in pieces:
+            member.write(bits.ravel().data)
+            crc32 = checksum(bits, crc32)
+    return crc32
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__()
-        self._folder = folder  # The system's temporary folder may be too small, or be held in memory.
-        self._files: dict[str, IO[bytes]] = {}
-        self._orders: list[list[str]] = []
 
-    def add(self, part: Patch, offset: int) -> None:
-        """Write a part's layers at `offset`. Where no part has a layer, its file has a gap, which reads as zeros."""
-        self._orders.append(list(part.layers))
-        for name, plane in part.layers.items():
-            if name not in self._files:
-                self._files[name] = self.enter_context(tempfile.TemporaryFile(dir=self._folder))  # noqa: SIM115
-            self._files[name].seek(offset)
-            self._files[name].write(plane.ravel().data)
-
-    def copy_into(self, archive: ZipFile, header: bytes, size: int) -> dict[str, int]:
-        """Copy the layers into the archive, and return the checksum of each."""
-        crc32s = dict.fromkeys(names_in(self._orders), 0)
-        for name in crc32s:
-            file = self._files[name]
-            file.truncate(size)
-            file.seek(0)
-            with archive.open(f"layer_{name}.npy", "w", force_zip64=True) as member:
-                member.write(header)
-                while block := file.read(2**22):
-                    member.write(block)
-                    crc32s[name] = checksum(np.frombuffer(block, np.uint64), crc32s[name])
-        return crc32s
+def _words_in(file: IO[bytes], count: int) -> Iterator[Bits]:
+    """A waiting layer, in pieces. Where no part had the layer, its file has a gap, which reads as zeros."""
+    file.truncate(8 * count)
+    file.seek(0)
+    while block := file.read(2**22):
+        yield np.frombuffer(block, np.uint64)
 
 
 def _arrays_of(marks: Marks) -> dict[str, NDArray[np.int64]]:
@@ -146,15 +129,21 @@ def read(path: Path, window: Area | None) -> Map | Batch:
         if missing := [name for name in _NEEDED if name not in members]:
             raise ValueError(f"has no array {missing[0]!r}: should hold one grid, or {', '.join(_NEEDED)}")
         record = verified(json.loads(_array(archive, members["metadata"], path).item()))
-        own = ["bits", "width", *_MARK_ARRAYS, *(f"layer_{name}" for name in layer_names(record))]
+        own = ["bits", "width", *_MARK_ARRAYS, *(f"layer_{name}" for name in _layer_names(record))]
         arrays = {name: _array(archive, members[name], path) for name in own if name in members}
     width = whole("width", arrays["width"].item(), 1, MAX_SIDE)
     bits = _plane("bits", arrays, width)
-    layers: Planes = {name: _plane(f"layer_{name}", arrays, width) for name in layer_names(record)}
+    layers: Planes = {name: _plane(f"layer_{name}", arrays, width) for name in _layer_names(record)}
     marks = _marks_in(arrays, place_names(record), len(bits))
     maps = from_patch(Patch(bits, Area(0, 0, width, bits.shape[1]), marks, layers), is_batch=arrays["bits"].ndim == 3)
     has_other_marks = record.get(MARKS_CHECKSUM, 0) != _marks_checksum(arrays, place_names(record))
     return cut(unless_edited(maps, record, path, has_other_marks=has_other_marks), window)
+
+
+def _layer_names(record: dict[str, Any]) -> list[str]:
+    if not isinstance(layers := record.get("layers", {}), dict):
+        raise bad_value("layers", layers, "should be a table of names and checksums")
+    return [layer_name(name) for name in layers]
 
 
 def _array(archive: ZipFile, member: ZipInfo, path: Path) -> NDArray[Any]:

@@ -42,25 +42,25 @@ class Outgoing(NamedTuple):
         """All the parts as one, for a format that cannot stream."""
         fits_in_memory(math.prod(self.shape) // 4, "writing a format that cannot stream")
         whole = Assembly(math.prod(self.shape[:-2]), Area(0, 0, self.width, self.height))
-        mark_bytes = 0
-        for first, part in self.patches():
-            mark_bytes += sum(rows.values.nbytes for rows in part.marks.kinds.values())
-            fits_in_memory(2 * mark_bytes, "holding these rooms and places for a format that cannot stream")
+        for first, part in self.patches(2, "holding these rooms and places for a format that cannot stream"):
             whole.add(part, first)
         return from_patch(whole.finished(), self.provenance, self.is_batch)
 
-    def patches(self, *, as_read: bool = False) -> Iterator[tuple[int, Patch]]:
+    def patches(self, copies: int, purpose: str, *, as_read: bool = False) -> Iterator[tuple[int, Patch]]:
         """Yield the index of each part's first map, and the part as a patch that lies where it does in the whole.
 
-        With `as_read`, the marks are those that a caller would read. But a band cannot show where its corridors
-        lead, so its doors and links are never worked out.
+        Memory must hold so many `copies` of all the marks, or else an error names the `purpose`. With `as_read`, the
+        marks are those that a caller would read. But a band cannot show where its corridors lead, so its doors and
+        links are never worked out.
         """
-        rows = 0
+        rows = mark_bytes = 0
         for part in self.parts:
             first, top = divmod(rows, self.height)
             patch = patch_of(part, as_read=as_read)
             if as_read and part.height == self.height:
                 patch = patch._replace(marks=marks_as_read(part))
+            mark_bytes += sum(each.values.nbytes for each in patch.marks.kinds.values())
+            fits_in_memory(copies * mark_bytes, purpose)
             yield first, patch.moved_to(0, top)
             rows += len(patch.bits) * part.height
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fastgen.core.seeds import Seed, seed_text
-from fastgen.formats.metadata import checksum, contents_record, describe, seal, seeds_from
+from fastgen.formats.metadata import checksum, record_of, seeds_from
 from fastgen.formats.tiled.as_xml import NOT_XML
 from fastgen.formats.tiled.document import NAME, Document
 from fastgen.maps import Map, patch_of
@@ -30,8 +30,8 @@ def others_properties(document: Document) -> list[Document]:
 
 def with_record(others: list[Document], level: Map, more: Document) -> list[Document]:
     """A map's properties: its record, which also gets `more`, its seed, and then the `others`."""
-    record = describe(level._provenance) | seal(level.shape, checksum(level.bits))
-    record |= contents_record(level.places, {name: checksum(bits) for name, bits in patch_of(level).layers.items()})
+    layer_crc32s = {name: checksum(bits) for name, bits in patch_of(level).layers.items()}
+    record = record_of(level._provenance, level.shape, checksum(level.bits), level.places, layer_crc32s)
     record |= {key: value for key, value in more.items() if value is not None}
     taken = any(each["name"] == "seed" for each in others)
     return [_text(NAME, json.dumps(record)), *_seed_property(None if taken else level._provenance.seeds), *others]
