@@ -172,8 +172,10 @@ def _layer_places(names: Sequence[str]) -> range:
     return _LAYERS[: len(names)]
 
 
-def draw(stream: Outgoing, style: PictureOptions) -> Any:
-    """A map, or a batch as a contact sheet in reading order."""
+def write(file: BinaryIO, stream: Outgoing, style: PictureOptions, record: str) -> None:
+    """Write a PNG of a map, or of a batch as a contact sheet in reading order."""
+    from PIL import Image, PngImagePlugin
+
     count = stream.shape[0] if stream.is_batch else 1
     if not 0 < count <= MAX_SHEET:
         raise ValueError(
@@ -182,37 +184,26 @@ def draw(stream: Outgoing, style: PictureOptions) -> Any:
     cells = stream.width * stream.height
     fits_in_memory(20 * cells + 3 * count * cells * style.scale**2, "this picture")
     maps = stream.whole()
-    image = _sheet(maps, style) if isinstance(maps, Batch) else _picture(maps, style)
-    if style.colour == "layers":
-        image.putpalette(palette(tuple(maps.layers)).tobytes())
-    return image
+    image = Image.fromarray(_sheet(maps, style) if isinstance(maps, Batch) else _picture(maps, style))
+    image.putpalette(palette(tuple(maps.layers) if style.colour == "layers" else None).tobytes())
+    text = PngImagePlugin.PngInfo()
+    text.add_text("fastgen", record)
+    image.save(file, "png", pnginfo=text, compress_level=2)
 
 
-def image_of(places: NDArray[np.uint8]) -> Any:
-    from PIL import Image
-
-    image = Image.fromarray(places)
-    image.putpalette(palette().tobytes())
-    return image
-
-
-def _picture(level: Map, style: PictureOptions) -> Any:
-    from PIL import Image, ImageDraw
-
-    size = level.width * style.scale, level.height * style.scale
+def _picture(level: Map, style: PictureOptions) -> NDArray[np.uint8]:
+    """Each pixel's index into the palette."""
     painted = paint(level, style.colour)
     if style.marks:
         _paint_marks(painted, level)
-    image = image_of(painted).resize(size, Image.Resampling.NEAREST)
+    pixels = painted.repeat(style.scale, axis=1).repeat(style.scale, axis=0) if style.scale > 1 else painted
     if style.marks:
         # A mark spills over its cell, so that it shows on a large map.
-        spill = max(max(size) // 64 - style.scale, 0) // 2
+        spill = max(max(pixels.shape) // 64 - style.scale, 0) // 2
+        whole = Area(0, 0, *pixels.shape[::-1])
         for place, (x, y) in _drawn_ends(level).items():
-            left = x * style.scale - spill
-            top = y * style.scale - spill
-            side = style.scale + 2 * spill - 1
-            ImageDraw.Draw(image).rectangle((left, top, left + side, top + side), place)
-    return image
+            pixels[Area(x, y, 1, 1).enlarged(style.scale).grown(spill).within(whole).slices()] = place
+    return pixels
 
 
 def _drawn_ends(level: Map) -> dict[int, Any]:
@@ -243,20 +234,13 @@ def _paint_marks(painted: NDArray[np.uint8], level: Map) -> None:
         painted[cells[:, 1], cells[:, 0]] = _ENDS.get(name) or next(further)
 
 
-def _sheet(batch: Batch, style: PictureOptions) -> Any:
+def _sheet(batch: Batch, style: PictureOptions) -> NDArray[np.uint8]:
     gap = max(2 * style.scale, max(batch.width, batch.height) * style.scale // 40)
     across, down = batch.width * style.scale + gap, batch.height * style.scale + gap
     rows = min(max(round(math.sqrt(len(batch) * across / down / 1.5)), 1), len(batch))
     columns = ceil_div(len(batch), rows)
-    sheet = image_of(np.full((ceil_div(len(batch), columns) * down + gap, columns * across + gap), GUTTER, np.uint8))
+    sheet = np.full((ceil_div(len(batch), columns) * down + gap, columns * across + gap), GUTTER, np.uint8)
     for index, level in enumerate(batch):
-        sheet.paste(_picture(level, style), (gap + index % columns * across, gap + index // columns * down))
+        row, column = divmod(index, columns)
+        sheet[Area(gap + column * across, gap + row * down, across - gap, down - gap).slices()] = _picture(level, style)
     return sheet
-
-
-def write_png(file: BinaryIO, image: Any, record: str) -> None:
-    from PIL.PngImagePlugin import PngInfo
-
-    text = PngInfo()
-    text.add_text("fastgen", record)
-    image.save(file, "png", pnginfo=text, compress_level=2)

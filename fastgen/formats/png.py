@@ -69,7 +69,7 @@ def write(
             png_overview.write(file, stream, shrink, _KEYWORD + text.encode(), shows_layers=colour == "layers")
         elif is_drawn:
             text = json.dumps(record | {"picture": "a contact sheet" if stream.is_batch else "an overlay"})
-            pictures.write_png(file, pictures.draw(stream, pictures.PictureOptions(scale, colour, marks)), text)
+            pictures.write(file, stream, pictures.PictureOptions(scale, colour, marks), text)
         else:
             _write_plain(file, stream, scale, record)
 
