@@ -8,12 +8,12 @@ from fastgen.core.packing import to_text
 from fastgen.formats.atomic import replacing
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import Walls, cut
+from fastgen.formats.rows.captions import refuse_labels, refuse_numbered_columns
 from fastgen.formats.rows.drawn import drawn_map
 from fastgen.formats.rows.fields import fields_map
 from fastgen.formats.rows.known import SEPARATORS, known_map, refuse_uneven_indents
 from fastgen.formats.rows.lines import Line, filled, refuse_several_maps
 from fastgen.formats.rows.reader import Notation, read_map
-from fastgen.formats.rows.surroundings import refuse_labels, refuse_numbered_columns
 from fastgen.formats.rows.walls_option import wall_names
 from fastgen.maps import Batch, Map
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from fastgen.core.checks import bad_value, fits_in_memory
 from fastgen.formats.reading import Walls
+from fastgen.formats.rows.captions import refuse_captions, refuse_lists, refuse_strings
 from fastgen.formats.rows.lines import Line, filled, refuse_several_maps, unevenness
-from fastgen.formats.rows.surroundings import refuse_captions, refuse_lists, refuse_strings
 from fastgen.formats.rows.walls_option import wall_names, warn_if_absent
 from fastgen.maps import Map
 

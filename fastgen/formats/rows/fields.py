@@ -6,9 +6,9 @@ from functools import cache
 
 from fastgen.core.checks import bad_value, fits_in_memory
 from fastgen.formats.reading import Walls
+from fastgen.formats.rows.captions import NUMBER, refuse_labels, refuse_lists
 from fastgen.formats.rows.drawn import framed, map_of
 from fastgen.formats.rows.lines import Line, filled, unevenness
-from fastgen.formats.rows.surroundings import NUMBER, refuse_labels, refuse_lists
 from fastgen.formats.rows.walls_option import ask_for_walls, wall_names, warn_if_absent
 from fastgen.formats.tiled.document import WITHOUT_FLIPS
 from fastgen.maps import Map
