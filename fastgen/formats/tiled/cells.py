@@ -15,9 +15,8 @@ from fastgen.formats.tiled.record import TERRAIN
 from fastgen.formats.tiled.surroundings import Surroundings
 from fastgen.formats.tiled.terrain import TerrainTiles
 from fastgen.formats.tiled.terrain_sets import DIRECTIONS, Choice, chosen, terrain_sets, with_figure
-from fastgen.formats.tiled.tile_layers import TileLayers, distinct, listed
 from fastgen.formats.tiled.tilesets import Tileset
-from fastgen.formats.tiled.wall_tiles import evident_walls, filled_cells, named_by_user
+from fastgen.formats.tiled.wall_tiles import TileLayers, distinct, evident_walls, filled_cells, listed, named_by_user
 from fastgen.maps import Map, wrap
 
 
@@ -91,7 +90,7 @@ def cells_in(
         else:
             picked = evident_walls(tiles, numbers, used) if layer is None else filled_cells(tiles, numbers[0])
         level, numbers, look = _by_tiles(tiles, numbers, picked)
-    _, x, y = tiles.layers[numbers[0]]
+    _, x, y, _ = tiles.layers[numbers[0]]
     # The tiles of a corner set lie on the cells' corners.
     half = 0.5 if isinstance(look, TerrainTiles) and look.is_corner_set else 0.0
     if tiles.bounds.x or tiles.bounds.y or half:
@@ -161,7 +160,7 @@ def _by_tiles(tiles: TileLayers, numbers: list[int], picked: list[int]) -> tuple
     levels = {number: WallTiles(picked).walls(tiles.gids(number)) for number in numbers}
     counts = {number: int(np.bitwise_count(level.bits).sum()) for number, level in levels.items()}
     numbers = sorted(filter(counts.get, numbers), key=lambda number: -counts[number]) or numbers[:1]
-    if len({tiles.layers[number][1:] for number in numbers}) > 1:
+    if len({(tiles.layers[number].x, tiles.layers[number].y) for number in numbers}) > 1:
         raise tiles.unclear("has walls on layers that are shifted against each other")
     ours = next((each for each in map(tiles.sets.of, tiles.used(numbers[0])) if each.is_ours), None)
     is_as_typed = ours and all(

@@ -52,18 +52,20 @@ class TileElements(list[int]):
 
 
 class Placed(NamedTuple):
-    """A layer, and its offset in pixels with that of every group around it."""
+    """A layer, its offset in pixels with that of every group around it, and its name after theirs."""
 
     layer: Document
     x: float
     y: float
+    path: str
 
 
-def placed_layers(group: Document, x: float = 0, y: float = 0) -> Iterator[Placed]:
+def placed_layers(group: Document, x: float = 0, y: float = 0, above: str = "") -> Iterator[Placed]:
     for layer in group.get("layers", []):
-        placed = Placed(layer, x + layer.get("offsetx", 0), y + layer.get("offsety", 0))
+        path = f"{above}{layer.get('name', '')}"
+        placed = Placed(layer, x + layer.get("offsetx", 0), y + layer.get("offsety", 0), path)
         yield placed
-        yield from placed_layers(*placed)
+        yield from placed_layers(layer, placed.x, placed.y, f"{path}/")
 
 
 def tile_layers(document: Document) -> list[Placed]:
@@ -86,7 +88,7 @@ def cell_layers(document: Document) -> list[Placed]:
 
 def placed_objects(document: Document, origin: Origin) -> Iterator[tuple[Document, complex]]:
     """Each object, and what to add to its position to measure that from the first cell. A position is `x + yj`."""
-    for layer, x, y in placed_layers(document, -origin.x, -origin.y):
+    for layer, x, y, _ in placed_layers(document, -origin.x, -origin.y):
         yield from zip(layer.get("objects", []), itertools.repeat(along_grid(document, x, y)))
 
 

@@ -3,6 +3,7 @@
 import binascii
 import importlib
 import sys
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -27,13 +28,13 @@ def bounds_of(document: Document) -> Area:
     For an infinite map, it is the smallest rectangle that holds those of all its layers.
     """
     if not document.get("infinite"):
-        for layer, _, _ in tile_layers(document):
+        for layer, *_ in tile_layers(document):
             if "chunks" in layer and layer.get("width"):
                 raise ValueError(f"its layer {layer.get('name')!r} has no data")
         return Area(0, 0, *(whole(side, document[side], 1, MAX_SIDE) for side in ("width", "height")))
     corners = []
     held = 0
-    for layer, _, _ in tile_layers(document):
+    for layer, *_ in tile_layers(document):
         for chunk in layer.get("chunks", []):
             gids = _decoded(layer | chunk, chunk)
             ys, xs = gids.nonzero()
@@ -80,11 +81,8 @@ def put_gids(layer: Document, bounds: Area, gids: Gids) -> None:
 
 def state_extent(layer: Document) -> None:
     """Make a layer say how far its chunks reach, as JSON does and XML does not. Phaser relies on it."""
-    areas = [*map(_area, layer["chunks"])] or [Area(0, 0, 0, 0)]
-    layer["startx"] = min(each.x for each in areas)
-    layer["starty"] = min(each.y for each in areas)
-    layer["width"] = max(each.right for each in areas) - layer["startx"]
-    layer["height"] = max(each.bottom for each in areas) - layer["starty"]
+    extent = reduce(Area.joined, [*map(_area, layer["chunks"])] or [Area(0, 0, 0, 0)])
+    layer["startx"], layer["starty"], layer["width"], layer["height"] = extent
 
 
 def decompress(layer: Document) -> None:

@@ -1,9 +1,10 @@
 """From a document to a map, which carries the document along."""
 
+import copy
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fastgen.core.checks import brief
@@ -13,11 +14,10 @@ from fastgen.formats.reading import Walls, cut
 from fastgen.formats.tiled import as_json, as_xml
 from fastgen.formats.tiled.cells import Reading, cells_in
 from fastgen.formats.tiled.document import Document, Syntax, is_map
-from fastgen.formats.tiled.left_out import warn_of_left_out
 from fastgen.formats.tiled.marks import MarkObjects, mark_objects
 from fastgen.formats.tiled.masks import masks_in
 from fastgen.formats.tiled.objects import marks_checksum
-from fastgen.formats.tiled.own_marks import marks_of, without_chosen_ends
+from fastgen.formats.tiled.own_marks import marks_of, warn_of_left_out, without_chosen_ends
 from fastgen.formats.tiled.paths import folder_of
 from fastgen.formats.tiled.record import PLACE_CLASSES, SURROUNDINGS, record_in
 from fastgen.formats.tiled.surroundings import ALONE, Surroundings
@@ -26,7 +26,7 @@ from fastgen.maps import Batch, Map, from_patch, patch_of, provenance_of
 
 @dataclass(frozen=True, eq=False)
 class LoadedFile:
-    """The file that a map was loaded from. It never changes."""
+    """The file that a map was loaded from. Maps share it, so only a copy may be changed."""
 
     document: Document
     record: Document  # empty, unless fastgen made the map
@@ -36,6 +36,14 @@ class LoadedFile:
     surroundings: Surroundings
     folder: Path
     was_xml: bool
+
+    def copied(self) -> "LoadedFile":
+        document, objects = copy.deepcopy((self.document, self.objects))
+        return replace(self, document=document, objects=objects)
+
+    def leaves_xml(self, syntax: Syntax) -> bool:
+        """Whether the map goes from XML to JSON. It is then made fit for Phaser, which skips a compressed layer."""
+        return self.was_xml and syntax is as_json
 
 
 def syntax_of(path: Path) -> Syntax:

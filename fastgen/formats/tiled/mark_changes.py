@@ -22,39 +22,25 @@ from fastgen.formats.tiled.document import (
 )
 from fastgen.formats.tiled.fresh import places_layer
 from fastgen.formats.tiled.loading import LoadedFile
-from fastgen.formats.tiled.marks import NOTHING_FOUND, MarkObjects, is_link
-from fastgen.formats.tiled.objects import (
-    ENDS,
-    Group,
-    add_importers_properties,
-    ends_of,
-    numbered,
-    place_groups,
-    place_kind,
-    rectangles,
-)
+from fastgen.formats.tiled.marks import NO_PLACES, MarkObjects, is_link
+from fastgen.formats.tiled.objects import ENDS, add_importers_properties, ends_of, place_kind, runs_of, shown_names
 from fastgen.formats.tiled.own_marks import ends_record, has_other_cells, own_ways, ways_record, ways_with_ids
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS, PLACE_CLASSES
 from fastgen.maps import Map, patch_of, provenance_of
-from fastgen.maps.marks import Rows, touch
+from fastgen.maps.marks import DOORS, ROOMS, Kind, Rows, touch
 
 _Row = tuple[int, ...]
 
 
-def put_marks(
-    document: Document, objects: MarkObjects, source: LoadedFile, level: Map, place_classes: bool
-) -> Document:
-    """Give `document`, a copy of the source's, the marks of `level`. Returns more fields for the record.
-
-    `objects` are the copy's own objects for marks.
-    """
-    editor = _Editor(document, source)
-    ends = dict(objects.chosen_ends)
+def put_marks(source: LoadedFile, level: Map, place_classes: bool) -> Document:
+    """Give a copy of a loaded file the marks of `level`. Returns more fields for the record."""
+    editor = _Editor(source, place_classes)
+    objects = source.objects
     for name in dict.fromkeys([*objects.places, *level.places]):
-        _put_places(editor, objects, name, source.level, level, ends, place_classes)
+        _put_places(editor, objects, name, source.level, level)
     if place_classes != source.record.get(PLACE_CLASSES, False):
         _reclass(objects, place_classes)
-    chosen = _freed_ends(editor, ends, source.level, level)
+    chosen = _freed_ends(editor, objects.chosen_ends, source.level, level)
 
     own = own_ways(objects, source.record, source.level)
     doors, links = ways_with_ids(objects)
@@ -73,16 +59,19 @@ def put_marks(
 class _Editor:
     """Adds, moves and removes a document's objects. Positions are given in cells."""
 
-    def __init__(self, document: Document, source: LoadedFile) -> None:
-        self.units = object_units(document)
-        self._document = document
+    def __init__(self, source: LoadedFile, place_classes: bool) -> None:
+        self._document = source.document
+        self._units = object_units(source.document)
         self._origin = source.reading.origin
+        self._place_classes = place_classes
         self._added: list[Document] = []
         self._removed: list[Document] = []
-        self._first_id = next_id(document, "nextobjectid", [each for each, _ in placed_objects(document, self._origin)])
+        held = [each for each, _ in placed_objects(source.document, self._origin)]
+        self._first_id = next_id(source.document, "nextobjectid", held)
 
-    def add(self, groups: list[Group]) -> list[Document]:
-        new = [each for run in numbered(groups, self._first_id + len(self._added)) for each in run]
+    def add(self, kind: Kind | str, rows: list[_Row]) -> list[Document]:
+        runs = runs_of([(kind, rows)], self._units, self._place_classes, self._first_id + len(self._added))
+        new = [each for run in runs for each in run]
         self._added += new
         return new
 
@@ -91,7 +80,7 @@ class _Editor:
 
     def move(self, item: Document, old: _Row, new: _Row) -> None:
         """Move an object from `old` to `new`, which are both cells or both rectangles."""
-        for key, before, after, unit in zip(("x", "y", "width", "height"), old, new, 2 * self.units, strict=False):
+        for key, before, after, unit in zip(("x", "y", "width", "height"), old, new, 2 * self._units, strict=False):
             if after != before:
                 item[key] = item.get(key, 0) + (after - before) * unit
 
@@ -106,7 +95,7 @@ class _Editor:
 
         It is fastgen's own, or a new one if that is gone or no longer lies on the cells.
         """
-        for layer, x, y in placed_layers(self._document):
+        for layer, x, y, _ in placed_layers(self._document):
             if (layer["type"], layer.get("name"), x, y) == ("objectgroup", PLACES_LAYER, *self._origin):
                 return layer
         layer = places_layer(new_layer_id(self._document), [])
@@ -115,20 +104,12 @@ class _Editor:
         return layer
 
 
-def _put_places(
-    editor: _Editor,
-    objects: MarkObjects,
-    name: str,
-    before: Map,
-    after: Map,
-    chosen_ends: dict[str, tuple[Document, Point]],
-    place_classes: bool,
-) -> None:
+def _put_places(editor: _Editor, objects: MarkObjects, name: str, before: Map, after: Map) -> None:
     """Update the objects for one name of places. Those whose cells are gone move to the new cells, in order.
 
-    This may take one of the `chosen_ends` as a place's object, and remove it from there.
+    This may take one of `objects.chosen_ends` as a place's object, and remove it from there.
     """
-    found = objects.places.get(name, NOTHING_FOUND)
+    found = objects.places.get(name, NO_PLACES)
     if name not in after.places:
         editor.remove(found.objects)
         return
@@ -137,20 +118,20 @@ def _put_places(
     missing = {*wanted}.difference(held)
     new = [cell for cell in wanted if cell in missing]
     # A place on a wall is in neither map, though nobody removed it.
-    shown = _tuples(before.places.get(name, NOTHING_FOUND.rows))
+    shown = _tuples(before.places.get(name, NO_PLACES.rows))
     gone = {cell for cell in {*shown}.difference(wanted) if not after.walls[cell[::-1]]}
     spare = [(item, cell) for item, cell in zip(found.objects, held, strict=True) if cell in gone]
     editor.remove(item for item, _ in spare[len(new) :])
     if name in ENDS and len(new) > len(spare):  # A game looks for one start, so any that is there gives way.
         taken = gone.union(wanted)
         spare += [(item, cell) for item, cell in zip(found.objects, held, strict=True) if cell not in taken]
-        if name in chosen_ends:
-            item, end = chosen_ends.pop(name)
+        if name in objects.chosen_ends:
+            item, end = objects.chosen_ends.pop(name)
             spare.append((item, tuple(end)))
     for (item, old), cell in zip(spare, new, strict=False):
         editor.move(item, old, cell)
     if rest := new[len(spare) :]:
-        editor.add(place_groups(dict.fromkeys(after.places, ()) | {name: rest}, editor.units, place_classes))
+        editor.add(shown_names(after.places)[name], rest)
 
 
 def _reclass(objects: MarkObjects, place_classes: bool) -> None:
@@ -208,7 +189,7 @@ def _put_rooms(editor: _Editor, objects: MarkObjects, level: Map) -> list[Docume
     for item in objects.rooms.objects if removed_ids else ():
         _unlink(item, removed_ids)
     rest = [room for room in wanted if room not in item_for]
-    item_for |= zip(rest, editor.add([rectangles("room", rest, editor.units)]), strict=True)
+    item_for |= zip(rest, editor.add(ROOMS, rest), strict=True)
     return [item_for[room] for room in wanted]
 
 
@@ -219,7 +200,7 @@ def _put_doors(editor: _Editor, objects: MarkObjects, is_own: list[bool], level:
     own = [*itertools.compress(zip(objects.doors.objects, held, strict=True), is_own)]
     editor.remove(item for item, door in own if door not in wanted)
     new = sorted(wanted.difference(held))
-    own += zip(editor.add([rectangles("door", new, editor.units)]), new, strict=True)
+    own += zip(editor.add(DOORS, new), new, strict=True)
     return np.array([(id_of(item), *door) for item, door in own if door in wanted], np.int64).reshape(-1, 5)
 
 

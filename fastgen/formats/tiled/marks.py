@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache, partial
 from pathlib import Path
@@ -28,10 +29,11 @@ from fastgen.formats.tiled.objects import ENDS, shown_names
 from fastgen.formats.tiled.paths import located
 from fastgen.formats.tiled.tilesets import opened
 from fastgen.maps import Map
-from fastgen.maps.marks import Rows, touch
+from fastgen.maps.marks import DOORS, ROOMS, Kind, Rows, touch
 
 _Opener = Callable[[Path], Document]
 
+_RECTANGLE_KINDS = {"room": ROOMS, "door": DOORS}
 _NOT_RECTANGLES = {"point", "ellipse", "capsule", "polygon", "polyline"}
 _UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError)
 _QUARTER_TURNS = (1, 1j, -1, -1j)  # clockwise, as y points down
@@ -49,7 +51,8 @@ class Found(NamedTuple):
         return Found([*itertools.compress(self.objects, mask.tolist())], self.rows[mask])
 
 
-NOTHING_FOUND = Found([], np.empty((0, 2), np.int64))
+NO_PLACES = Found([], np.empty((0, 2), np.int64))
+_NO_RECTANGLES = Found([], np.empty((0, 4), np.int64))
 
 
 class MarkObjects(NamedTuple):
@@ -68,26 +71,18 @@ class MarkObjects(NamedTuple):
         return bool(self.doors.objects or len(self.links))
 
 
-class _Gathered(NamedTuple):
-    """The objects of one kind, in pixels."""
-
-    objects: list[Document]
-    corners: list[complex]  # two opposite ones for each object, as x + yj
-
-
 def mark_objects(
     document: Document, origin: Origin, folder: Path, names: list[str], place_classes: bool, is_ours: bool
 ) -> MarkObjects:
     """Find the objects that stand for marks. `names` are those of the places that the map was saved with."""
     exact = {shown: name for name, shown in shown_names(dict.fromkeys(names)).items()}
-    rooms, doors, places, unreadable = _gathered(document, origin, folder, exact if place_classes else (), is_ours)
-    all_doors = _rectangles(doors, document)
-    by_name = dict.fromkeys(names, NOTHING_FOUND)
-    by_name |= {exact.get(shown, shown): _middles(each, document) for shown, each in places.items()}
-    has_size = all_doors.rows[:, 2:].all(axis=1)
-    unreadable += all_doors.where(~has_size).objects
-    sized_doors = all_doors.where(has_size)
-    return MarkObjects(_rectangles(rooms, document), sized_doors, _links(rooms.objects), by_name, {}, unreadable)
+    found, unreadable = _gathered(document, origin, folder, exact if place_classes else (), is_ours)
+    rooms, doors = (found.get(kind, _NO_RECTANGLES) for kind in (ROOMS, DOORS))
+    places = dict.fromkeys(names, NO_PLACES)
+    places |= {exact.get(shown, shown): each for shown, each in found.items() if isinstance(shown, str)}
+    has_size = doors.rows[:, 2:].all(axis=1)
+    unreadable += doors.where(~has_size).objects
+    return MarkObjects(rooms, doors.where(has_size), _links(rooms.objects), places, {}, unreadable)
 
 
 def open_doors(doors: Rows, cells: Map) -> Rows:
@@ -104,16 +99,16 @@ def open_doors(doors: Rows, cells: Map) -> Rows:
 
 def _gathered(
     document: Document, origin: Origin, folder: Path, classes: Collection[str], is_ours: bool
-) -> tuple[_Gathered, _Gathered, dict[str, _Gathered], list[Document]]:
+) -> tuple[dict[Kind | str, Found], list[Document]]:
     """Gather the rooms, the doors, the places by name, and the objects that cannot be read.
 
     An object whose name and type are both one of `classes` is a place too. In a map that `is_ours`, a room that cannot
     be read is an error. Any other such object is the designer's own affair.
     """
-    boxes = {"room": _Gathered([], []), "door": _Gathered([], [])}
-    places: dict[str, _Gathered] = {}
+    objects = defaultdict[Kind | str, list[Document]](list)
+    corners = defaultdict[Kind | str, list[complex]](list)
     unreadable = []
-    kinds = {*boxes, "place", *ENDS, *classes}
+    kinds = {*_RECTANGLE_KINDS, "place", *ENDS, *classes}
     open_file = cache(partial(opened, purpose="to tell which objects are rooms"))
     for own, shift in placed_objects(document, origin):
         item = own
@@ -126,40 +121,30 @@ def _gathered(
             if item.get("gid") and (not kind or kind in kinds):
                 item = _with_tile(item, *tile_source, open_file)
                 kind = type_of(item)
-            if kind in boxes:
+            if kind in _RECTANGLE_KINDS:
                 if shapes := sorted(filter(item.get, _NOT_RECTANGLES.intersection(item))):
                     raise ValueError(f"its room {label(item)} has the shape {shapes[0]!r}; a room is a rectangle")
-                corners = _corners(item, shift, document)
-                gathered = boxes[kind]
+                mark: Kind | str = _RECTANGLE_KINDS[kind]
             elif kind in ENDS or kind == "place" or (kind in classes and item.get("name") == kind):
-                corners = _corners(item, shift, document)
-                name = str(item.get("name", "")) if kind == "place" else kind
-                gathered = places.get(name) or places.setdefault(name, _Gathered([], []))
+                mark = str(item.get("name", "")) if kind == "place" else kind
             else:
                 continue
-            gathered.corners.extend(corners)
-            gathered.objects.append(own)
+            corners[mark] += _corners(item, shift, document)
+            objects[mark].append(own)
         except _UNREADABLE:
             if is_ours and kind in ("", "room"):
                 raise
             unreadable.append(own)
-    return boxes["room"], boxes["door"], places, unreadable
+    return {mark: Found(objects[mark], _rows(mark, corners[mark], document)) for mark in objects}, unreadable
 
 
-def _in_cells(gathered: _Gathered, document: Document) -> NDArray[np.float64]:
-    """The corners as `[object, corner, axis]`."""
-    pixels = np.array(gathered.corners, np.complex128).view(np.float64).reshape(-1, 2, 2)
-    return pixels / object_units(document) if gathered.objects else pixels
-
-
-def _rectangles(gathered: _Gathered, document: Document) -> Found:
-    edges = np.floor(np.sort(_in_cells(gathered, document), axis=1) + 0.5).astype(np.int64)
-    return Found(gathered.objects, np.hstack([edges[:, 0], edges[:, 1] - edges[:, 0]]))
-
-
-def _middles(gathered: _Gathered, document: Document) -> Found:
-    """The cell under the middle of each object, which is where its place is."""
-    return Found(gathered.objects, np.floor(_in_cells(gathered, document).mean(axis=1)).astype(np.int64))
+def _rows(mark: Kind | str, corners: list[complex], document: Document) -> Rows:
+    """From two opposite corners of each object, its rectangle in whole cells, or for a place the cell in its middle."""
+    cells = np.array(corners).view(np.float64).reshape(-1, 2, 2) / object_units(document)  # [object, corner, axis]
+    if isinstance(mark, str):
+        return np.floor(cells.mean(axis=1)).astype(np.int64)
+    edges = np.floor(np.sort(cells, axis=1) + 0.5).astype(np.int64)
+    return np.hstack([edges[:, 0], edges[:, 1] - edges[:, 0]])
 
 
 def _links(rooms: list[Document]) -> NDArray[np.int64]:

@@ -86,21 +86,18 @@ def _offset_on_cells(document: Document, reading: Reading) -> tuple[float, float
     return reading.origin.x - across, reading.origin.y - down
 
 
-def empty_masks(document: Document, names: list[str], first_id: int) -> list[Document]:
-    """A layer for each name, without its data."""
-    return [
-        {
-            "type": "tilelayer",
-            "id": number,
-            "name": name + _SUFFIX if name in (CELLS_LAYER, PLACES_LAYER) else name,
-            "width": document["width"],
-            "height": document["height"],
-            **SHOWN,
-            "opacity": 0.5 if name == VAULT_LAYER else 1,
-            "properties": [{"name": MASK_PROPERTY, "type": "bool", "value": True}],
-        }
-        for number, name in enumerate(names, first_id)
-    ]
+def empty_mask(document: Document, name: str, number: int) -> Document:
+    """A mask's layer, with that id and without its data."""
+    return {
+        "type": "tilelayer",
+        "id": number,
+        "name": name + _SUFFIX if name in (CELLS_LAYER, PLACES_LAYER) else name,
+        "width": document["width"],
+        "height": document["height"],
+        **SHOWN,
+        "opacity": 0.5 if name == VAULT_LAYER else 1,
+        "properties": [{"name": MASK_PROPERTY, "type": "bool", "value": True}],
+    }
 
 
 def tile_count(tileset: Document) -> int:
@@ -112,9 +109,9 @@ def put_masks(document: Document, reading: Reading, level: Map, folder: Path) ->
     """Give a designer's document, which lies in `folder`, just the masks of `level`."""
     masks = _by_name(document)
     remove_from_layers(document, "layers", [each.layer for name, each in masks.items() if name not in level.layers])
-    for name, layer in zip(level.layers, empty_masks(document, list(level.layers), 0), strict=True):
+    for name in level.layers:
         if name not in masks:
-            _add(document, reading, layer)
+            _add(document, reading, empty_mask(document, name, new_layer_id(document)))
     _put_in_order(document, list(level.layers))
     tiles = colour_tiles(level.layers)
     for name, placed in _by_name(document).items():
@@ -124,7 +121,6 @@ def put_masks(document: Document, reading: Reading, level: Map, folder: Path) ->
 def _add(document: Document, reading: Reading, layer: Document) -> None:
     """Add a mask's layer just above the cells and the other masks, in the encoding of the cells."""
     cells = [cell_layers(document)[number].layer for number in reading.layers]
-    layer["id"] = new_layer_id(document)
     if any(offset := _offset_on_cells(document, reading)):
         layer["offsetx"], layer["offsety"] = offset
     if document.get("infinite"):

@@ -7,10 +7,9 @@ of one object.
 import itertools
 import json
 import secrets
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +20,7 @@ from fastgen.core.geometry import Point
 from fastgen.formats.tiled.as_xml import NOT_XML
 from fastgen.formats.tiled.document import LINK, Document, Syntax, type_of
 from fastgen.maps import Map
-from fastgen.maps.marks import EXIT, START, Rows
+from fastgen.maps.marks import DOORS, EXIT, ROOMS, START, Kind, Rows
 
 ENDS = (START, EXIT)  # These places have objects of their own type.
 
@@ -31,14 +30,6 @@ _HOLE = 2**61 + secrets.randbits(60)  # a number that no map has, to stand in fo
 # a point of the class `instance`, unless that names a scene. Its property takes the place of the class.
 _GODOT_AREA = {"name": "godot_node_type", "type": "string", "value": "area"}
 _UNITY_TRIGGER = {"name": "unity:IsTrigger", "type": "bool", "value": True}
-
-
-class Group(NamedTuple):
-    """Objects of one type and name that have no ids yet."""
-
-    kind: str
-    name: str
-    pixels: Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +128,11 @@ def ends_of(level: Map) -> dict[str, Point]:
 
 def objects_of(level: Map, ends: Mapping[str, Point], units: Sequence[int], place_classes: bool = False) -> list[Run]:
     """All of a map's objects. `units` are the pixels of a cell, across and down."""
-    groups = place_groups({kind: [[*end]] for kind, end in ends.items()}, units, place_classes)
-    groups += [rectangles("room", level.rooms, units), rectangles("door", level.doors, units)]
-    runs = numbered(groups + place_groups(level.places, units, place_classes), 1)
+    shown = shown_names(level.places)
+    marks: list[tuple[Kind | str, ArrayLike]] = [(kind, [[*end]]) for kind, end in ends.items()]
+    marks += [(ROOMS, level.rooms), (DOORS, level.doors)]
+    marks += [(shown[name], cells) for name, cells in level.places.items()]
+    runs = runs_of(marks, units, place_classes, 1)
     links = level.links[np.lexsort(level.links.T[::-1])] + np.array([0, first_room_id(ends)])
     return [replace(run, links=links) if run.kind == "room" else run for run in runs]
 
@@ -169,31 +162,25 @@ def shown_names(names: Collection[str]) -> dict[str, str]:
     return shown
 
 
-def rectangles(kind: str, rows: ArrayLike, units: Sequence[int]) -> Group:
-    return Group(kind, "", np.asarray(rows, np.int64).reshape(-1, 4) * np.tile(units, 2))
-
-
-def place_groups(places: Mapping[str, ArrayLike], units: Sequence[int], place_classes: bool) -> list[Group]:
-    shown = shown_names(places)
-    return [
-        Group(place_kind(shown[name], place_classes), shown[name], _centres(cells, units))
-        for name, cells in places.items()
-    ]
+def runs_of(
+    marks: Iterable[tuple[Kind | str, ArrayLike]], units: Sequence[int], place_classes: bool, next_id: int
+) -> list[Run]:
+    """The objects for rooms, for doors, and for places by their shown name. A place is in the middle of its cell."""
+    runs = []
+    for kind, rows in marks:
+        cells = np.asarray(rows, np.int64)
+        if not len(cells):
+            continue
+        ids = next_id + np.arange(len(cells))
+        next_id += len(cells)
+        if isinstance(kind, str):
+            middles = cells * units + np.floor_divide(units, 2)
+            runs.append(Run(place_kind(kind, place_classes), kind, np.column_stack([ids, middles])))
+        else:
+            runs.append(Run("room" if kind is ROOMS else "door", "", np.column_stack([ids, cells * np.tile(units, 2)])))
+    return runs
 
 
 def place_kind(name: str, place_classes: bool) -> str:
     """The type of a place's objects. It is never one that would make them rooms or doors."""
     return name if name in ENDS or (place_classes and name not in ("", "room", "door")) else "place"
-
-
-def _centres(cells: ArrayLike, units: Sequence[int]) -> Rows:
-    return np.array(cells, np.int64).reshape(-1, 2) * units + np.floor_divide(units, 2)
-
-
-def numbered(groups: list[Group], next_id: int) -> list[Run]:
-    runs = []
-    for kind, name, pixels in groups:
-        if len(pixels):
-            runs.append(Run(kind, name, np.column_stack([next_id + np.arange(len(pixels)), pixels])))
-            next_id += len(pixels)
-    return runs

@@ -5,16 +5,19 @@ fastgen's own, so the record tells them apart.
 """
 
 import base64
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastgen.core.checks import bad_value, wholes
+from fastgen.core.checks import bad_value, brief, wholes
 from fastgen.core.geometry import Point
 from fastgen.core.ragged import Ragged
 from fastgen.formats.metadata import checksum, is_sealed
-from fastgen.formats.tiled.document import Document, id_of, type_of
+from fastgen.formats.tiled.document import Document, id_of, label, type_of
 from fastgen.formats.tiled.marks import Found, MarkObjects, open_doors
 from fastgen.formats.tiled.objects import ENDS, ends_of, first_room_id, importers_properties
 from fastgen.formats.tiled.record import CHOSEN_ENDS, OWN_WAYS
@@ -26,6 +29,7 @@ from fastgen.maps.marks import NO_MARKS, Marks, Rows
 _FACTORS = np.array(
     [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93, 0xC2B2AE3D27D4EB4F], np.uint64
 )
+_MOST_NAMED = 10
 
 
 class OwnWays(NamedTuple):
@@ -50,6 +54,28 @@ def marks_of(objects: MarkObjects, record: Document, cells: Map) -> Marks:
         doors = np.vstack([doors[~own.doors], shown.doors[~_among(shown.doors, doors[~own.doors])]])
         links = np.vstack([links[~own.links], shown.links[~_among(np.sort(shown.links), np.sort(links[~own.links]))]])
     return listed(*map(_of_one_map, (objects.rooms.rows, open_doors(doors, cells), links))).updated(places)
+
+
+def warn_of_left_out(path: Path, objects: MarkObjects, record: Document, level: Map) -> None:
+    """Name the objects that stand for marks which the loaded map does not have, unless they are fastgen's own."""
+    if left_out := [*_left_out(objects, record, level)]:
+        named = "; ".join(left_out[:_MOST_NAMED])
+        more = f"; and {len(left_out) - _MOST_NAMED} more" if len(left_out) > _MOST_NAMED else ""
+        warnings.warn(f"{path}: the loaded map leaves out {named}{more}", stacklevel=1)
+
+
+def _left_out(objects: MarkObjects, record: Document, level: Map) -> Iterator[str]:
+    for name, found in objects.places.items():
+        for x, y in found.rows[~_among(found.rows, level.places[name])].tolist():
+            yield f"the place {brief(name)} at ({x}, {y}), which is not on floor"
+    if objects.doors.objects:
+        # The doors that fastgen worked out follow the cells, so none of those is a loss.
+        designers = objects.doors.where(~own_ways(objects, record, level).doors)
+        doors = designers.where(~_among(designers.rows, level.doors))
+        for door, (x, y, _, _) in zip(doors.objects, doors.rows.tolist(), strict=True):
+            yield f"the door {label(door)} at ({x}, {y}), which is not on floor"
+    for item in objects.unreadable:
+        yield f"the {type_of(item) or 'object'} {label(item)}, whose shape, size, rotation or template cannot be read"
 
 
 def has_other_cells(record: Document, cells: Map) -> bool:
@@ -135,7 +161,7 @@ def _fingerprints(rows: Rows) -> NDArray[np.uint32]:
 
 
 def _among(rows: Rows, others: Rows) -> NDArray[np.bool_]:
-    known = {*map(tuple, others.tolist())}
+    known = {*map(tuple, others.tolist())} if len(rows) else set()  # A large map has many, so this saves time.
     return np.array([tuple(row) in known for row in rows.tolist()], np.bool_)
 
 

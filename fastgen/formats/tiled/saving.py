@@ -1,9 +1,9 @@
 """From a map to a file: a fresh document, or the designer's own with the new cells in it."""
 
-import copy
-import itertools
 from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
 
 from fastgen.core.checks import fits_in_memory, switch
 from fastgen.formats.atomic import replacing
@@ -12,29 +12,20 @@ from fastgen.formats.metadata import MARKS_CHECKSUM
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
 from fastgen.formats.tiled import as_json
-from fastgen.formats.tiled.changes import changed, designers_work
 from fastgen.formats.tiled.colour_tiles import colour_sheet, on_colour_sheet
-from fastgen.formats.tiled.document import Document, Syntax, is_map, tile_layers
-from fastgen.formats.tiled.fresh import Art, embedded_copy, mask_gids, outline_of, users_art
-from fastgen.formats.tiled.layer_data import decompress, encoded, state_extent
+from fastgen.formats.tiled.document import WITHOUT_FLIPS, Document, Gids, Syntax, cell_layers, is_map, tile_layers
+from fastgen.formats.tiled.fresh import designers_work, fresh, users_art
+from fastgen.formats.tiled.layer_data import decompress, gids_in, put_gids, state_extent
 from fastgen.formats.tiled.loading import LoadedFile, syntax_of
-from fastgen.formats.tiled.objects import ends_of, marks_checksum, spelled
-from fastgen.formats.tiled.our_tiles import SHEET, Sheet, our_sheet, our_tileset
-from fastgen.formats.tiled.own_marks import ends_record, fresh_ways_record
-from fastgen.formats.tiled.paths import folder_of, located, move_paths, relative
-from fastgen.formats.tiled.record import (
-    CHOSEN_ENDS,
-    OWN_WAYS,
-    PLACE_CLASSES,
-    SURROUNDINGS,
-    TERRAIN,
-    others_properties,
-    with_record,
-)
-from fastgen.formats.tiled.surroundings import ALONE, Surroundings
+from fastgen.formats.tiled.mark_changes import put_marks
+from fastgen.formats.tiled.masks import put_masks
+from fastgen.formats.tiled.objects import spelled
+from fastgen.formats.tiled.our_tiles import SHEET, Sheet, our_sheet
+from fastgen.formats.tiled.paths import folder_of, move_paths, relative
+from fastgen.formats.tiled.record import PLACE_CLASSES, SURROUNDINGS, TERRAIN, others_properties, with_record
 from fastgen.formats.tiled.terrain import TerrainTiles
 from fastgen.formats.tiled.upgrading import upgraded
-from fastgen.maps import Map
+from fastgen.maps import Map, wrap
 
 
 def write(
@@ -63,11 +54,11 @@ def write(
     with blaming(path):
         source = source and upgraded(source)
         if not (source and (work := designers_work(source, level))):
-            document, sheets = _fresh(source, level, folder, art, syntax, place_classes)
+            document, sheets = fresh(source, level, folder, art, syntax, place_classes)
         elif art:
             raise ValueError(f"other tiles cannot keep {work}; take the cells alone through .npz or Map(level)")
         else:
-            document, sheets = _kept(source, level, folder, work, syntax, place_classes)
+            document, sheets = _changed(source, level, folder, work, syntax, place_classes)
         pieces = spelled(document, syntax)
     with replacing(path) as file:
         file.writelines(pieces)
@@ -84,70 +75,21 @@ def _refuse_other_json(path: Path) -> None:
         raise ValueError(f"{path}: is not a Tiled map, and would be lost; remove it, or use another name")
 
 
-def _fresh(
-    source: LoadedFile | None, level: Map, folder: Path, art: Art | None, syntax: Syntax, place_classes: bool
-) -> tuple[Document, list[Sheet]]:
-    """A new document. From a `source` without a designer's work, it takes the tiles and the encoding."""
-    origin = source.folder if source else folder
-    sheets = []
-    if not art and source and isinstance(source.reading.look, TerrainTiles):
-        art = _moved_art(source, source.reading.look, folder, syntax)
-    if not art:
-        sheet = our_sheet(origin, folder)
-        sheets.append(sheet)
-        art = Art(our_tileset(sheet.tile_side(), relative(sheet.path, folder)))
-    like = source.document["layers"][0] if source else {}
-    if not source or (like.get("compression") and _leaves_xml(source, syntax)):
-        like = {"encoding": "base64", "compression": syntax.COMPRESSION}
-    known = source.surroundings if source and source.level.shape == level.shape else ALONE
-    surroundings = Surroundings.from_recipe(level) or known
-    ends = {} if surroundings.is_chunk else ends_of(level)
-    document = outline_of(level, art, ends, place_classes)
-    drawn = itertools.chain([art.drawn(level, surroundings)], mask_gids(level, document))
-    for layer, gids in zip(document["layers"], drawn, strict=False):
-        layer |= encoded(gids, like, as_bytes=True)
-    if level.layers:
-        sheet = colour_sheet(document, origin, folder)
-        sheets.append(sheet)
-        document["tilesets"][-1]["image"] = relative(sheet.path, folder)
-    may_hold_others_marks = source and MARKS_CHECKSUM not in source.record
-    more = {
-        TERRAIN: art.terrain and art.terrain.choice.as_record(),
-        SURROUNDINGS: surroundings.as_record(),
-        MARKS_CHECKSUM: None if may_hold_others_marks else marks_checksum(level),
-        OWN_WAYS: None if may_hold_others_marks else fresh_ways_record(level, ends),
-        CHOSEN_ENDS: ends_record(ends),
-        PLACE_CLASSES: place_classes or None,
-    }
-    document["properties"] = with_record([], level, more)
-    return document, sheets
-
-
-def _moved_art(source: LoadedFile, terrain: TerrainTiles, folder: Path, syntax: Syntax) -> Art:
-    """The user's tileset that `source` is drawn with, for a map in `folder`."""
-    entry = copy.deepcopy(source.document["tilesets"][0])
-    if "source" in entry and _leaves_xml(source, syntax):
-        origin = located(source.folder, entry["source"]).parent
-        return Art({"firstgid": entry["firstgid"]} | embedded_copy(terrain.tileset, origin, folder), terrain)
-    move_paths(entry, source.folder, folder, "tilesets")
-    return Art(entry, terrain)
-
-
-def _leaves_xml(source: LoadedFile, syntax: Syntax) -> bool:
-    """Whether a map goes from XML to JSON. It is then made fit for Phaser, which skips a compressed layer."""
-    return source.was_xml and syntax is as_json
-
-
-def _kept(
+def _changed(
     source: LoadedFile, level: Map, folder: Path, work: str, syntax: Syntax, place_classes: bool
 ) -> tuple[Document, list[Sheet]]:
-    """The designer's document, with all that `level` holds."""
+    """A copy of the designer's document that holds `level`, and differs in nothing else."""
     if level.shape != source.level.shape:
         raise ValueError(
             f"a map of another size cannot keep {work}; "
             "resize it in Tiled, or take the cells alone through .npz or Map(level)"
         )
-    document, more = changed(source, level, place_classes)
+    source = source.copied()
+    document = source.document
+    if level != source.level:
+        _redraw(source, level)
+    put_masks(document, source.reading, level, source.folder)
+    more = put_marks(source, level, place_classes)
     has_new_names = not level.places.keys() <= source.level.places.keys()
     if source.record or level._provenance.seeds or has_new_names or place_classes:
         more |= {
@@ -157,8 +99,8 @@ def _kept(
             MARKS_CHECKSUM: source.record.get(MARKS_CHECKSUM, 0),  # A designer's marks must not pass for fastgen's.
         }
         document["properties"] = with_record(others_properties(document), level, more)
-    for layer, _, _ in tile_layers(document):
-        if layer.get("compression") and _leaves_xml(source, syntax):
+    for layer, *_ in tile_layers(document):
+        if layer.get("compression") and source.leaves_xml(syntax):
             decompress(layer)
         if "chunks" in layer and (syntax is as_json or "startx" in layer):
             state_extent(layer)
@@ -174,3 +116,28 @@ def _move(document: Document, origin: Path, folder: Path) -> list[Sheet]:
     for tileset, sheet in needs:
         tileset["image"] = relative(sheet.path, folder)
     return [sheet for _, sheet in needs]
+
+
+def _redraw(source: LoadedFile, level: Map) -> None:
+    """Draw the changed cells. A wall that is gone leaves every layer that was read, and a new one joins the first."""
+    numbers, bounds, _, look = source.reading
+    added = level.bits & ~source.level.bits
+    for number in numbers:
+        layer = cell_layers(source.document)[number].layer
+        gids = gids_in(layer, bounds)
+        before = source.level if isinstance(look, TerrainTiles) else look.walls(gids)
+        walls = before.bits & level.bits
+        if number == numbers[0]:
+            walls |= added
+        after = wrap(walls, level.width)
+        redrawn = look.redrawn(gids, before, after, source.surroundings)
+        if isinstance(look, TerrainTiles):
+            _check_numbered(source.document, look, redrawn[redrawn != gids])
+        put_gids(layer, bounds, redrawn)
+
+
+def _check_numbered(document: Document, terrain: TerrainTiles, new_gids: Gids) -> None:
+    """Refuse tiles that a tileset's file has gained, if the map gives their gids to its next tileset."""
+    later = [each["firstgid"] for each in document["tilesets"] if each["firstgid"] > terrain.first]
+    if later and (new_gids & np.uint32(WITHOUT_FLIPS) >= min(later)).any():
+        raise ValueError("its tileset has gained tiles since it was saved; open it in Tiled and save it there first")

@@ -107,6 +107,12 @@ class Tilesets:
         tileset = self.of(gid)
         return tileset.labels.get(gid - tileset.first, set())
 
+    def every_label(self, used: Collection[int] = ()) -> set[str]:
+        """The labels in all the tilesets. One whose file is missing is passed over, unless it has a `used` gid."""
+        needed = {*map(self.of, used)}
+        known = [each for each in self.all if each in needed or not each.is_missing]
+        return {label for each in known for labels in each.labels.values() for label in labels}
+
     def type_of(self, gid: int) -> str:
         tileset = self.of(gid)
         return tileset.types.get(gid - tileset.first, "")

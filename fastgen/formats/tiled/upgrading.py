@@ -4,8 +4,6 @@ Its rooms and doors lack the properties for importers, and its masks are drawn w
 tints. After this, the rest of saving knows only today's form.
 """
 
-import copy
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,20 +27,19 @@ _TILE_FOR_TINT = {"#" + bytes(colour).hex(): tile for tile, colour in enumerate(
 def upgraded(source: LoadedFile) -> LoadedFile:
     has_old_objects = bool(source.record) and source.record["format_version"] < _FIRST_FOR_IMPORTERS
     white = _white_tileset(source.document, source.folder)  # A map without a record may have it too.
-    if not (has_old_objects or white):
-        return source
-    document, objects = copy.deepcopy((source.document, source.objects))
+    if has_old_objects or white:
+        source = source.copied()
     if has_old_objects:
-        _upgrade_objects(document, objects)
+        _upgrade_objects(source.document, source.objects)
     if white:
-        _replace_tints(document, white, source.reading, source.folder)
-    return replace(source, document=document, objects=objects)
+        _replace_tints(source.document, white, source.reading, source.folder)
+    return source
 
 
 def _upgrade_objects(document: Document, objects: MarkObjects) -> None:
     """Upgrade the marks on fastgen's own layer. Those on other layers are a designer's."""
     marks = {id(item) for found in (objects.rooms, objects.doors, *objects.places.values()) for item in found.objects}
-    for layer, _, _ in placed_layers(document):
+    for layer, *_ in placed_layers(document):
         if layer.get("name") == PLACES_LAYER:
             for item in layer.get("objects", []):
                 if id(item) in marks:
@@ -69,7 +66,7 @@ def _is_repainted(picture: Path) -> bool:
 
 def _replace_tints(document: Document, white: Document, reading: Reading, folder: Path) -> None:
     """Draw each mask with the tile of its tint's colour. One that has a designer's own tint stays as it is."""
-    for layer, _, _ in tile_layers(document):
+    for layer, *_ in tile_layers(document):
         if is_mask(layer) and layer.get("tintcolor") in _TILE_FOR_TINT:
             coloured = first_colour_gid(document, reading, folder) + _TILE_FOR_TINT[layer.pop("tintcolor")]
             gids = gids_in(layer, reading.bounds)

@@ -4,16 +4,87 @@ import re
 import warnings
 from collections.abc import Callable, Iterable
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from fastgen.core.checks import bad_type, brief
+from fastgen.core.packing import Cells
 from fastgen.formats.reading import Walls
-from fastgen.formats.tiled.tile_layers import TileLayers, all_of, listed
-from fastgen.formats.tiled.tilesets import Tileset
+from fastgen.formats.tiled.document import CELLS_LAYER, WITHOUT_FLIPS, Document, Gids, cell_layers
+from fastgen.formats.tiled.layer_data import bounds_of, gids_in
+from fastgen.formats.tiled.tilesets import Tileset, Tilesets
 
 _WALL_WORDS = {"wall", "walls", "collides", "solid"}
 _MAY_BE_FLOOR = re.compile("(?<![a-z])(floor|ground)", re.IGNORECASE)
+_MOST_LISTED = 12
+
+
+class TileLayers:
+    """The tile layers that may hold walls. They go by their numbers, and are decoded when first needed."""
+
+    def __init__(self, document: Document, folder: Path) -> None:
+        self.layers = cell_layers(document)
+        self.bounds = bounds_of(document)
+        self.sets = Tilesets(document, folder)
+        if not self.layers:
+            raise ValueError("has no tile layer for its cells")
+        self.paths = [each.path for each in self.layers]
+        self.gids = cache(lambda number: gids_in(self.layers[number].layer, self.bounds))
+        self.used = cache(lambda number: sorted({gid & WITHOUT_FLIPS for gid in distinct(self.gids(number))} - {0}))
+
+    def all(self) -> list[int]:
+        return [*range(len(self.layers))]
+
+    def likely(self) -> list[int]:
+        """The layers to read by default: fastgen's own or the only one, or else all that have tiles."""
+        named = [number for number in self.all() if self.layers[number].layer.get("name") == CELLS_LAYER]
+        if len(named) == 1 or len(self.layers) == 1:
+            return named or [0]
+        return [number for number in self.all() if self.used(number)] or [0]
+
+    def named(self, name: str) -> list[int]:
+        if not isinstance(name, str):
+            raise bad_type("layer", name, "should be the name of a tile layer")
+        for spellings in (self.paths, [each.layer.get("name", "") for each in self.layers]):
+            for fold in (str, str.lower):
+                if len(found := [n for n, each in enumerate(spellings) if fold(each) == fold(name)]) == 1:
+                    return found
+        if self.paths.count(name) > 1:
+            raise ValueError(f"layer={brief(name)}: several tile layers have that name; rename one in Tiled")
+        raise ValueError(f"layer={brief(name)}: should name one of its tile layers, {listed(self.paths)}")
+
+    def holds(self, number: int, gids: list[int]) -> Cells:
+        return np.isin(self.gids(number) & np.uint32(WITHOUT_FLIPS), gids)
+
+    def ids(self, gids: list[int]) -> str:
+        return "the ids " + listed(sorted({gid - self.sets.of(gid).first for gid in gids}))
+
+    def place_of(self, number: int, gid: int) -> str:
+        y, x = divmod(int(self.holds(number, [gid]).argmax()), self.bounds.width)
+        tileset = self.sets.of(gid)
+        return f"cell ({x + self.bounds.x}, {y + self.bounds.y}) holds tile {gid - tileset.first} of {tileset.name!r}"
+
+    def unclear(self, trouble: str) -> ValueError:
+        """An error that says what the map has, and how to name its walls."""
+        labels = sorted(self.sets.every_label())
+        lost = [each.entry["source"] for each in self.sets.all if each.is_missing]
+        labels_text = f"{listed(labels)}, without the missing {listed(lost)}" if lost else listed(labels)
+        return ValueError(
+            f"{trouble}; its tile layers are {listed(self.paths)}, and its tile types and properties are "
+            f"{labels_text}. Give layer=NAME (--layer) "
+            "for a layer's filled cells, or walls= (--walls) with a type, a property, tile ids or -1 for empty cells"
+        )
+
+
+def distinct(gids: Gids) -> list[int]:
+    flat = gids.ravel()
+    return np.unique(flat[np.append(True, flat[1:] != flat[:-1])]).tolist()
+
+
+def listed(names: list[str] | list[int]) -> str:
+    shown = ", ".join(map(repr, names[:_MOST_LISTED])) or "none"
+    return f"{shown}, ..." if len(names) > _MOST_LISTED else shown
 
 
 def named_by_user(tiles: TileLayers, used: list[int], walls: Walls) -> list[int]:
@@ -21,24 +92,17 @@ def named_by_user(tiles: TileLayers, used: list[int], walls: Walls) -> list[int]
 
     Each item is a type, a property, an id, or `tileset:id`, whose tileset also holds for the ids after it.
     """
-
-    @cache
-    def labels() -> set[str]:
-        needed = {*map(tiles.sets.of, used)}
-        return {
-            label for each in tiles.sets.all if each in needed or not each.is_missing for label in all_of(each.labels)
-        }
-
     picked = []
     among = tiles.sets.all
-    for item in _items(walls, lambda text: text in labels()):
+    for item in _items(walls, lambda text: text in tiles.sets.every_label(used)):
         name, _, number = item.rpartition(":")
         if item == "-1":  # as in Tiled's CSV export
             picked.append(0)
         elif number.strip().isdecimal():
             among = tiles.sets.named(name) if name else among
             picked.append(_gid(tiles, used, among, int(number), item))
-        elif meant := {item} & labels() or {label for label in labels() if label.lower() == item.lower()}:
+        elif alike := {label for label in tiles.sets.every_label(used) if label.lower() == item.lower()}:
+            meant = {item} if item in alike else alike
             picked += [gid for gid in used if meant & tiles.sets.labels(gid)]
         else:
             raise tiles.unclear(f"walls={brief(item)}: is no tile's id, type or true property")
