@@ -1,17 +1,15 @@
 """Joining the floor into one region."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY
 from functools import lru_cache, partial
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import Field
 
 from fastgen import kernels
 from fastgen.core.checks import MAX_CELLS, check_whole_map, too_small, whole
 from fastgen.core.geometry import Area, Rectangle
-from fastgen.core.packing import Bits, Cells
+from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys, keys_of
 from fastgen.kernels.regions.blocks import (
     BLOCK,
@@ -83,19 +81,14 @@ class _Connecting(Step):
                 world, f"for a connected cave of {least} floor cells: it has {inside} inside its ring of wall"
             )
 
-    def _hollow(self, bits: Bits, locked: Bits, context: Context) -> None:
-        """Grow each map that has too little floor. `locked` may have no rows."""
-        least = self.least_floor
-        hollow = kernels.regions.hollowing.hollow_each
-        if (failed := hollow(bits, locked, context.world.width, least, self._keys(context))) >= 0:
+    def _ensure_floor(self, bits: Bits, locked: Bits, context: Context) -> None:
+        """Grow each whole map that has too little floor. `locked` may have no rows."""
+        hollowing, width, least = kernels.regions.hollowing, context.world.width, self.least_floor
+        if not hollowing.is_any_short(bits, width, least):
+            return
+        if (failed := hollowing.hollow_each(bits, locked, width, least, context.keys)) >= 0:
             problem = f"locked walls leave no room for {least} floor cells"
-            raise ValueError(f"{self._naming(context, failed)}{problem}: lock fewer, or enlarge the map")
-
-    def _keys(self, context: Context) -> Keys:
-        return context.keys
-
-    def _naming(self, context: Context, index: int) -> str:
-        return context.naming(index)
+            raise ValueError(f"{context.naming(failed)}{problem}: lock fewer, or enlarge the map")
 
 
 class _InBlocks(_Connecting):
@@ -117,10 +110,10 @@ class _InBlocks(_Connecting):
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         bits = patch.editable().bits
-        least = self.least_floor if self._whole_halo else 0
-        areas = _areas(patch.area, context.world if least else wanted, context.world)
-        if kernels.regions.tunnels.connect_in_blocks(bits, context.keys, *areas, self.passage, least):
-            self._hollow(bits, patch.any_locked, context)
+        areas = _areas(patch.area, context.world if self._whole_halo else wanted, context.world)
+        kernels.regions.tunnels.connect_in_blocks(bits, context.keys, *areas, self.passage)
+        if self._whole_halo:
+            self._ensure_floor(bits, patch.any_locked, context)
         return Patch(bits, patch.area)
 
 
@@ -144,7 +137,7 @@ class _AtOnce(_Connecting):
         bits = patch.editable().bits
         width = context.world.width
         if patch.locked is None:
-            kernels.regions.tunnels.connect_whole(bits, width, self.passage, self._keys(context))
+            kernels.regions.tunnels.connect_whole(bits, width, self.passage, context.keys)
             self._ensure_floor(bits, patch.any_locked, context)
         else:
             with kernels.regions.pockets.filled(bits, patch.locked, width) as locked:
@@ -154,7 +147,7 @@ class _AtOnce(_Connecting):
 
     def _go_round(self, bits: Bits, locked: Bits, context: Context) -> None:
         sealed = kernels.regions.detours.connect_round_locks(
-            bits, locked, context.world.width, self.passage, self._keys(context), frees_corners=True
+            bits, locked, context.world.width, self.passage, context.keys, frees_corners=True
         )
 
         def explain(index: int) -> str:
@@ -162,34 +155,25 @@ class _AtOnce(_Connecting):
             problem = f"the floor at {(x, y)} is sealed off by locked walls and the outermost ring"
             return f"{problem}: leave it an opening, or connect before those walls are locked"
 
-        self._fail(context, sealed[:, 0] >= 0, explain)
-
-    def _fail(self, context: Context, failed: Cells, explain: Callable[[int], str]) -> None:
-        context.fail(failed, explain)
-
-    def _ensure_floor(self, bits: Bits, locked: Bits, context: Context) -> None:
-        most_walls = np.bitwise_count(bits).sum(axis=(1, 2), dtype=np.int64).max(initial=0)
-        if context.world.width * context.world.height - most_walls < self.least_floor:
-            self._hollow(bits, locked, context)
+        context.fail(sealed[:, 0] >= 0, explain)
 
 
 class _OnGrids(_AtOnce):
-    """The stage as `connect` runs it: every map has the seed 0, so an error names a map by its index."""
+    """The stage as `connect` runs it. A caller's grid cannot be drawn again, so a failure raises at once."""
 
-    def check(self, world: Area) -> None:
-        super().check(world)
-        check_whole_map(world.width, world.height, 16, "connecting")
+    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
+        return super().apply(patch, wanted, _GridContext(*context._replace(report=None)))
 
-    def _keys(self, context: Context) -> Keys:
-        return keys_of((0,)).repeat(len(context.seeds))
 
-    def _naming(self, context: Context, index: int) -> str:
-        return f"map {context.seeds[index]}: " if isinstance(context.seeds, range) else ""
+class _GridContext(Context):
+    """Every map has the seed 0, so an error names a map by its index."""
 
-    def _fail(self, context: Context, failed: Cells, explain: Callable[[int], str]) -> None:
-        """A caller's grid cannot be drawn again."""
-        if failed.any():
-            raise ValueError(self._naming(context, index := int(failed.argmax())) + explain(index))
+    @property
+    def keys(self) -> Keys:
+        return keys_of((0,)).repeat(len(self.seeds))
+
+    def naming(self, index: int) -> str:
+        return f"map {self.seeds[index]}: " if isinstance(self.seeds, range) else ""
 
 
 @lru_cache  # Working these out takes as long as connecting a small map.
@@ -220,4 +204,5 @@ def connect(
 
 @lru_cache
 def _plan(passage: int, width: int, height: int, has_locks: bool = False) -> Plan:
+    check_whole_map(width, height, 16, "connecting")
     return Plan.of(Area(0, 0, width, height), [_OnGrids(passage, least_floor=2, needs_whole=True)], has_locks)

@@ -1,6 +1,7 @@
 """No stage changes a locked cell, and each keeps its own promise all the same."""
 
 import re
+import zlib
 
 import numpy as np
 import pytest
@@ -101,6 +102,13 @@ def test_locks_that_no_tunnel_would_cross_change_no_tunnel(passage):
     caves = Cave(120, 80, fill=0.55).batch(range(20))
     plain = connect(caves, passage=passage)
     assert list(connect(caves, passage=passage, locked=plain.walls)) == list(plain)
+
+
+@pytest.mark.parametrize(("fill", "checksum"), [(0.42, 3933823231), (0.47, 239667634), (0.6, 250377646)])
+def test_the_ways_round_locks_stay_as_released(fill, checksum):
+    """They depend on the sequence in which the bridges are found, which differs in open and in dense caves."""
+    made = connect(Cave(150, 90, fill=fill).batch(range(100)), locked=np.pad(noise(144, 84, 0.2), 3))
+    assert zlib.crc32(made.walls.tobytes()) == checksum
 
 
 def test_tunnels_are_about_as_short_as_without_locks():

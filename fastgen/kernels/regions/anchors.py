@@ -8,10 +8,10 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import copy_row
-from fastgen.kernels.bit_logic import ONE, low_bits
-from fastgen.kernels.bitwise import count_ones, dig, first_one, span
+from fastgen.kernels.bit_logic import Word, low_bits
+from fastgen.kernels.bitwise import NOTHING, count_floor, count_ones, span
 from fastgen.kernels.fields.planes import dilate
-from fastgen.kernels.jit import helper, kernel
+from fastgen.kernels.jit import helper, inlined, kernel
 from fastgen.kernels.regions.tunnels import is_walled_in
 
 
@@ -37,13 +37,23 @@ def open_squares(maps: Bits, anchors: Bits, joined: Bits, unit: int) -> bool:
         for y in range(anchors.shape[1]):
             for word in range(anchors.shape[2]):
                 new = anchors[index, y, word] & ~joined[index, y, word]
-                while new:
-                    start = first_one(new)
-                    later = new & new + (ONE << np.uint64(start))  # The carry clears the first run of anchors.
-                    dig(bits, 64 * word + start, y, count_ones(new ^ later) + unit - 1, unit)
-                    new = later
+                if new:
                     has_dug = True
+                    _open_word(bits[y : y + unit], word, new)
     return has_dug
+
+
+@inlined
+def _open_word(rows: Bits, word: int, anchors: Word) -> None:
+    """Dig the squares of a word of anchors, which are as high as the `rows`. They may jut into the next word."""
+    own, jutting = anchors, NOTHING
+    for shift in range(1, len(rows)):
+        own |= anchors << np.uint64(shift)
+        jutting |= anchors >> np.uint64(64 - shift)
+    following = np.uint64(word + (jutting != 0))
+    for row in rows:
+        row[np.uint64(word)] &= ~own
+        row[following] &= ~jutting
 
 
 @helper
@@ -51,7 +61,7 @@ def walls_in(bits: Bits, x: int, y: int, width: int, height: int) -> int:
     walls = 0
     for word in range(x >> 6, (x + width + 63) >> 6):
         for row in range(y, y + height):
-            walls += count_ones(bits[row, word] & span(word, x, x + width))
+            walls += count_ones(bits[np.uint64(row), np.uint64(word)] & span(word, x, x + width))
     return walls
 
 
@@ -60,7 +70,6 @@ def first_cornered(anchors: Bits, across: int, x: int, y: int) -> int:
     """The first map in which the anchor in the corner (x, y) is walled in and is not the only one, or else -1."""
     for index in range(len(anchors)):
         bits = anchors[index]
-        down = anchors.shape[1]
-        if is_walled_in(bits, x, y) and walls_in(bits, 0, 0, across, down) < across * down - 1:
+        if is_walled_in(bits, x, y) and count_floor(bits, across) > 1:
             return index
     return -1

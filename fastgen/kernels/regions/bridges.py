@@ -19,8 +19,9 @@ _BRIDGE = np.dtype([("order", np.int64), *((name, np.int32) for name in _COLUMNS
 Bridge = Any
 Bridges = NDArray[Any]
 
-# An order is a bridge's length, its midpoint's y and x in half cells, and its slope, packed in that sequence. The bits
-# of a coordinate are enough for sides of 2**22 cells, and they leave room for lengths under 256.
+# An order packs all that sorts bridges into one number. The midpoint is in half cells, so sides may be 2**22 long.
+#
+#     length (8 bits) | midpoint's y (23) | midpoint's x (23) | rows that it spans (8) | whether it leads right (1)
 _COORDINATE_BITS = 23
 _SLOPE_BITS = 9
 _LENGTH_SHIFT = 2 * _COORDINATE_BITS + _SLOPE_BITS
@@ -152,7 +153,7 @@ def _take_best(is_chosen: Ints, best: Table, edges: _Edges, count: int, groups: 
         other = np.uint32(others[edge])
         order = orders[edge]
         if (best[one] == order) | (best[other] == order):
-            # Of edges with equal orders, a group takes only the first.
+            # Of edges with equal orders, a group takes only the first: its `best` is changed so that no other matches.
             best[one] -= best[one] == order
             best[other] -= best[other] == order
             is_chosen[np.uint32(indexes[edge])] = join(groups, np.int64(one), np.int64(other))  # type: ignore[arg-type]

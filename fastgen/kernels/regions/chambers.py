@@ -27,8 +27,9 @@ def open_chambers(bits: Bits, undug: Bits, held: Rectangle, free: Rectangle, key
     # Square (i, j) has its corner at (1 + _SIDE * i - _SLANT * j, 1 + _SIDE * j + _SLANT * i).
     left, right = max(held[0], free[0]) - _SIDE, min(held[0] + held[2], free[0] + free[2]) - 2
     top, bottom = max(held[1], free[1]) - _SIDE, min(held[1] + held[3], free[1] + free[3]) - 2
-    cell = _SIDE**2 + _SLANT**2
-    for i in range((_SIDE * left + _SLANT * top) // cell, (_SIDE * right + _SLANT * bottom) // cell + 1):
+    # These ranges turn that formula round, to give just the squares that can touch both `held` and `free`.
+    area = _SIDE**2 + _SLANT**2  # The lattice has one square for so many cells.
+    for i in range((_SIDE * left + _SLANT * top) // area, (_SIDE * right + _SLANT * bottom) // area + 1):
         first = max(-((_SLANT * i - top) // _SIDE), -((right - _SIDE * i) // _SLANT))
         last = min((bottom - _SLANT * i) // _SIDE, (_SIDE * i - left) // _SLANT)
         for j in range(first, last + 1):

@@ -11,32 +11,29 @@ A cell's neighbours are named by the compass, with north up.
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Ints, Table
-from fastgen.kernels.bit_logic import ONE, Word, low_bits
+from fastgen.kernels.arrays import Table
+from fastgen.kernels.bit_logic import ONE, low_bits
 from fastgen.kernels.bitwise import count_ones, first_one, leading_zeros
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.bridges import Bridges, new_bridges, order_of, place_bridge
-from fastgen.kernels.regions.frames import word_at
+from fastgen.kernels.regions.frames import with_sides, word_at
+from fastgen.kernels.regions.runs import Runs, run_from
 
-# Up to this length, one word shows a whole row of the search, and the frame keeps rows apart.
+# A bridge of up to this length spans at most 64 columns, so one word shows them, and it cannot cross the frame.
 MOST_REACH = 63
 
-# Each plane marks some floor cells: the first of each run, the east ends of level bridges, the south ends of upright
-# ones, and four kinds of corner, which are named for the direction in which their slanted bridges leave.
-_STARTS, _LEVEL_ENDS, _UPRIGHT_ENDS, _SOUTH_EAST, _SOUTH_WEST, _NORTH_EAST, _NORTH_WEST = range(7)
+# Each plane marks some floor cells: the east ends of level bridges, the south ends of upright ones, and four kinds of
+# corner, which are named for the direction in which their slanted bridges leave.
+_LEVEL_ENDS, _UPRIGHT_ENDS, _SOUTH_EAST, _SOUTH_WEST, _NORTH_EAST, _NORTH_WEST = range(6)
 
 
 @allocating
-def short_bridges(floor: Bits, labels: Ints, reach: int) -> Bridges:
-    """Some bridges of up to `reach` steps, and among them all such bridges of the tree.
-
-    `floor` is framed, and `labels` gives the region of each of its runs.
-    """
+def short_bridges(floor: Bits, runs: Runs, reach: int) -> Bridges:
+    """Some bridges of up to `reach` steps, and among them all such bridges of the tree. `floor` is framed."""
     words = floor.ravel()
     stride = 64 * floor.shape[1]
-    planes = np.zeros((7, len(words)), np.uint64)
-    runs_before = np.empty(len(words), np.int32)
-    _mark_ends(planes, runs_before, floor, np.zeros((2, floor.shape[1]), np.uint64))
+    planes = np.zeros((6, len(words)), np.uint64)
+    _mark_ends(planes, floor, np.zeros((2, floor.shape[1]), np.uint64))
     levels = _places(planes[_LEVEL_ENDS])
     uprights = _places(planes[_UPRIGHT_ENDS])
     falling = _places(planes[_SOUTH_EAST])
@@ -48,26 +45,22 @@ def short_bridges(floor: Bits, labels: Ints, reach: int) -> Bridges:
     count += _look_aslant(pairs[count:], falling, planes[_NORTH_WEST], stride, reach)
     count += _look_aslant(pairs[count:], rising, planes[_SOUTH_WEST], -stride, reach)
     found = new_bridges(count)
-    _describe(found, pairs, planes[_STARTS], runs_before, labels, stride)
+    _describe(found, pairs, runs, stride)
     return found
 
 
 @helper
-def _mark_ends(planes: Bits, runs_before: Ints, floor: Bits, shafts: Bits) -> None:
-    """Fill the planes, and note how many runs start before each word. `shafts` is two empty rows of scratch space."""
-    runs = 0
+def _mark_ends(planes: Bits, floor: Bits, shafts: Bits) -> None:
+    """Fill the planes. `shafts` is two empty rows of scratch space."""
     for y in range(1, len(floor) - 1):
         for word in range(1, floor.shape[1] - 1):
             # Each of these words says, for 64 cells, whether that neighbour of the cell is floor.
-            north_west, north, north_east = _with_neighbours(floor, y - 1, word)
-            west, here, east = _with_neighbours(floor, y, word)
+            north_west, north, north_east = with_sides(floor, y - 1, word)
+            west, here, east = with_sides(floor, y, word)
             south = floor[np.uint64(y + 1), np.uint64(word)]
             starts, stops = here & ~west, here & ~east
             column = np.uint64(word)
             index = np.uint64(y * floor.shape[1] + word)
-            planes[_STARTS, index] = starts
-            runs_before[index] = runs
-            runs += count_ones(starts)
 
             # A slanted bridge needs walls on the two sides that it leaves by, or a step there would shorten it. The
             # last term rules out a corner whose own floor goes on diagonally upward, as near to the other end.
@@ -93,16 +86,6 @@ def _mark_ends(planes: Bits, runs_before: Ints, floor: Bits, shafts: Bits) -> No
             clear = ~(west | here | east)
             shafts[0, column] = under_any & clear | north & ~here
             shafts[1, column] = under_start & clear | north & ~north_west & ~here
-
-
-@inlined
-def _with_neighbours(floor: Bits, y: int, word: int) -> tuple[Word, Word, Word]:
-    """A word's cells, between two words that hold each one's neighbour to the west and to the east."""
-    row = np.uint64(y)
-    before = floor[row, np.uint64(word - 1)]
-    cells = floor[row, np.uint64(word)]
-    after = floor[row, np.uint64(word + 1)]
-    return cells << 1 | before >> 63, cells, cells >> 1 | after << 63
 
 
 @allocating
@@ -186,24 +169,16 @@ def _look_aslant(pairs: Table, corners: Table, facing: Bits, step: int, reach: i
 
 
 @helper
-def _describe(found: Bridges, pairs: Table, starts: Bits, runs_before: Ints, labels: Ints, stride: int) -> None:
+def _describe(found: Bridges, pairs: Table, runs: Runs, stride: int) -> None:
     """Fill in the ends, the regions and the order of the bridge between each pair of places."""
     for index in range(len(found)):
-        one, other = pairs[index, 0], pairs[index, 1]
+        x, y = _cell_at(pairs[index, 0], stride)
+        to_x, to_y = _cell_at(pairs[index, 1], stride)
         bridge = found[index]
-        bridge.region = labels[_run_at(starts, runs_before, one)]
-        bridge.other_region = labels[_run_at(starts, runs_before, other)]
-        x, y = _cell_at(one, stride)
-        to_x, to_y = _cell_at(other, stride)
+        bridge.region = runs.labels[np.uint64(run_from(runs, x, y))]
+        bridge.other_region = runs.labels[np.uint64(run_from(runs, to_x, to_y))]
         bridge.order = order_of(x, y, to_x, to_y)
         place_bridge(bridge, x, y, to_x, to_y)
-
-
-@inlined
-def _run_at(starts: Bits, runs_before: Ints, place: int) -> np.uint64:
-    """A floor cell is in the last run that starts at it or before it. The shift drops the starts after it."""
-    word = np.uint64(place >> 6)
-    return np.uint64(runs_before[word] + count_ones(starts[word] << np.uint64(~place & 63)) - 1)
 
 
 @inlined

@@ -11,73 +11,59 @@ import numpy as np
 from fastgen.core.packing import Bits, Cells
 from fastgen.kernels.arrays import Ints, Table, copy_row
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one, has_cell, is_set
+from fastgen.kernels.bitwise import count_ones, first_one, has_cell, is_set
 from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths.cheapest import Prices, cheapest
 from fastgen.kernels.paths.space import Space, add_goal, add_source, set_cost
 from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of
-from fastgen.kernels.regions.runs import Runs, extent
+from fastgen.kernels.regions.frames import with_sides
+from fastgen.kernels.regions.runs import Runs, extent, flip_run, run_from, runs_across
 from fastgen.kernels.regions.union_find import join, root
 
 # A cell costs this much if the rock is 1, 2, 3 or more cells away. That keeps a crossing in the middle of a cavern.
 _COSTS = np.array([8, 4, 3, 2], np.uint8)
 
-# A landing is a stretch of one row of a shore that lies beside a lake. A table of them has these columns.
-_LAKE, _SHORE, _Y, _START, _STOP = range(5)
 # A meeting is two neighbouring cells whose ways lead to different shores. A table of them has these columns.
 _CELL, _OTHER, _PRICE = range(3)
 
 
 @allocating
-def find_landings(lakes: Runs, shores: Runs, is_sliver: Cells) -> tuple[Table, Cells]:
-    """The landings, and for each lake whether it has several shores."""
-    # The runs of two rows touch fewer times than there are runs, and a run has two ends.
-    landings = np.empty((4 * len(lakes.labels) + 2 * len(shores.labels) + 1, 5), np.int64)
-    landings = landings[: _list_landings(landings, lakes, shores, is_sliver)]
-    last_shores = np.full(lakes.regions, -1, np.int64)
-    divides = np.zeros(lakes.regions, np.bool_)
-    for landing in range(len(landings)):
-        lake, shore = landings[landing, _LAKE], landings[landing, _SHORE]
-        divides[lake] |= 0 <= last_shores[lake] != shore
-        last_shores[lake] = shore
-    return landings, divides
-
-
-@helper
-def _list_landings(landings: Table, lakes: Runs, shores: Runs, is_sliver: Cells) -> int:
-    """Walk along each row of the lakes beside each row of the shores that can touch it. Returns how many it lists."""
+def dividing_lakes(lakes: Runs, shores: Runs, is_sliver: Cells, words: int) -> Bits:
+    """A framed map of the lakes that have several shores. No other needs a crossing."""
     height = len(lakes.firsts) - 1
-    count = 0
+    last_shores = np.full(lakes.regions, -1, np.int64)
+    shore_counts = np.zeros(lakes.regions, np.int64)  # Counting stops once a lake has two.
     for y in range(height):
-        for row in range(max(y - 1, 0), min(y + 2, height)):
-            run: Any = np.int64(lakes.firsts[y])
-            near: Any = np.int64(shores.firsts[row])
-            while run < lakes.firsts[y + 1] and near < shores.firsts[row + 1]:
-                start, stop = extent(lakes.ends, run)
-                near_start, near_stop = extent(shores.ends, near)
-                left, right = max(start - (row == y), near_start), min(stop + (row == y), near_stop)
-                shore = shores.labels[np.uint64(near)]
-                landing = landings[np.uint64(count)]
-                landing[_LAKE], landing[_SHORE] = lakes.labels[np.uint64(run)], shore
-                landing[_Y], landing[_START], landing[_STOP] = row, left, right
-                count += (left < right) & (not is_sliver[np.uint32(shore)])
-                # The run that ends first can touch nothing further on.
-                is_lake_over = stop < near_stop
-                run += is_lake_over
-                near += not is_lake_over
-    return count
+        for run in range(lakes.firsts[y], lakes.firsts[y + 1]):
+            lake = np.uint32(lakes.labels[np.uint32(run)])
+            if shore_counts[lake] > 1:
+                continue
+            start, stop = extent(lakes.ends, run)
+            for row, reach in ((max(y - 1, 0), 0), (y, 1), (min(y + 1, height - 1), 0)):
+                for near in range(*runs_across(shores, row, max(start - reach, 0), stop + reach)):
+                    shore = shores.labels[np.uint64(near)]
+                    if shore != last_shores[lake] and not is_sliver[shore]:
+                        last_shores[lake] = shore
+                        shore_counts[lake] += 1
+    cells = np.zeros((height + 2, words + 2), np.uint64)
+    for y in range(height):
+        for run in range(lakes.firsts[y], lakes.firsts[y + 1]):
+            if shore_counts[np.uint32(lakes.labels[np.uint32(run)])] > 1:
+                flip_run(cells[y + 1, 1:], lakes, run)
+    return cells
 
 
 @allocating
-def cross(
-    crossings: Bits, walls: Bits, lakes: Runs, divides: Cells, landings: Table, shores: int, space: Space, parents: Ints
-) -> None:
-    """Set the cells of the `crossings`. `parents` becomes a union-find of cells, with a set for each shore."""
-    sources = _open_landings(space, parents, landings, divides, np.zeros(shores, np.int64))
+def cross(crossings: Bits, walls: Bits, floor: Bits, lakes: Bits, shores: Runs, space: Space, parents: Ints) -> None:
+    """Set the cells of the `crossings`. `floor` and `lakes` are framed.
+
+    `parents` becomes a union-find of cells, with a set for each shore.
+    """
+    sources = _open_landings(space, parents, floor, lakes, shores, np.zeros(shores.regions, np.int64))
     if not sources:
         return
-    opened = sources + _open_lakes(space, lakes, divides, _near_rock(walls))
+    opened = sources + _open_lakes(space, lakes, _near_rock(walls))
     cheapest(space, sources, Prices(0.0, float(_COSTS[-1]), float(_COSTS[0])), np.inf)
     meetings = np.empty((2 * opened, 3), np.int64)
     meetings = meetings[: _list_meetings(meetings, space, parents)]
@@ -92,20 +78,38 @@ def cross(
 
 
 @helper
-def _open_landings(space: Space, parents: Ints, landings: Table, divides: Cells, heads: Table) -> int:
-    """Make sources of the landings that matter, and count them. Those of one shore share a parent, kept in `heads`."""
+def _open_landings(space: Space, parents: Ints, floor: Bits, lakes: Bits, shores: Runs, heads: Table) -> int:
+    """Make sources of the cells beside lakes, and count them. Those of one shore share a parent, kept in `heads`."""
     count: int = np.int64(0)  # type: ignore[assignment]
-    for landing in landings:
-        if not divides[landing[_LAKE]]:
-            continue
-        shore = landing[_SHORE]
-        for x in range(landing[_START], landing[_STOP]):
-            cell = cell_at(x, landing[_Y], space.height)
-            if not has_cell(space.floor, cell):
-                heads[shore] = heads[shore] or cell
-                parents[cell] = heads[shore]
+    for y in range(space.height):
+        for word in range(lakes.shape[1] - 2):
+            left, here, right = with_sides(lakes, y + 1, word + 1)
+            landings = (left | right | lakes[y, word + 1] | lakes[y + 2, word + 1]) & floor[y + 1, word + 1] & ~here
+            while landings:
+                x = 64 * word + first_one(landings)
+                cell, shore = cell_at(x, y, space.height), shores.labels[run_from(shores, x, y)]
+                parents[cell] = heads[shore] = heads[shore] or cell
                 set_cost(space, cell, _COSTS[-1])
                 count = add_source(space, count, cell)
+                landings &= landings - ONE
+    return count
+
+
+@helper
+def _open_lakes(space: Space, lakes: Bits, near_rock: Bits) -> int:
+    """Open the cells of the lakes, and count them."""
+    count = 0
+    for y in range(space.height):
+        for word in range(lakes.shape[1] - 2):
+            rest = lakes[y + 1, word + 1]
+            count += count_ones(rest)
+            while rest:
+                x = 64 * word + first_one(rest)
+                clear_rings = 0
+                for ring in range(len(_COSTS) - 1):
+                    clear_rings += not is_set(near_rock[ring], x, y)
+                set_cost(space, cell_at(x, y, space.height), _COSTS[clear_rings])
+                rest &= rest - ONE
     return count
 
 
@@ -118,23 +122,6 @@ def _near_rock(walls: Bits) -> Bits:
         copy_row(near_rock[ring].reshape(-1), (near_rock[ring - 1] if ring else walls).reshape(-1))
         dilate(near_rock[ring], step, step, step, step)
     return near_rock
-
-
-@helper
-def _open_lakes(space: Space, lakes: Runs, divides: Cells, near_rock: Bits) -> int:
-    """Open the cells of the lakes that have several shores, and count them."""
-    count = 0
-    for y in range(space.height):
-        for run in range(lakes.firsts[y], lakes.firsts[y + 1]):
-            if divides[lakes.labels[run]]:
-                start, stop = extent(lakes.ends, run)
-                count += stop - start
-                for x in range(start, stop):
-                    clear_rings = 0
-                    for ring in range(len(_COSTS) - 1):
-                        clear_rings += not is_set(near_rock[ring], x, y)
-                    set_cost(space, cell_at(x, y, space.height), _COSTS[clear_rings])
-    return count
 
 
 @helper

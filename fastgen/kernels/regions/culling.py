@@ -5,11 +5,10 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import span
 from fastgen.kernels.jit import allocating, helper, kernel
 from fastgen.kernels.regions.flooding import OPEN, flood, wall_share
 from fastgen.kernels.regions.frames import framed, touches, without
-from fastgen.kernels.regions.runs import FLOOR, WALL, Runs, extent, find_runs, region_sizes
+from fastgen.kernels.regions.runs import FLOOR, WALL, Runs, extent, find_runs, flip_run, overlaps, region_sizes
 
 
 @kernel
@@ -33,14 +32,14 @@ def _cull(bits: Bits, locked: Bits, width: int, kind: Word, least: int) -> None:
         flood(large, cells, 2)
         runs = find_runs(without(cells, large), width, WALL)
         sizes = region_sizes(runs)
-        _keep_touching(sizes, least, runs, large)
+        mark_touching(sizes, least, runs, large)  # The flood stops early, so these are parts of large regions.
     else:
         runs = find_runs(bits, width, kind)
         sizes = region_sizes(runs)
     if kind == WALL:
         mark_on_edge(sizes, least, runs, width)
     _keep_locked(sizes, least, runs, locked)
-    _flip_small(bits, runs, sizes, least)
+    flip_small(bits, runs, sizes, least)
 
 
 @helper
@@ -57,13 +56,13 @@ def _seed_squares(seeds: Bits, cells: Bits, side: int) -> None:
 
 
 @helper
-def _keep_touching(sizes: Table, least: int, runs: Runs, large: Bits) -> None:
-    """The flood stops early, so some regions are only the parts of a large one that it did not reach."""
+def mark_touching(table: Table, value: int, runs: Runs, cells: Bits) -> None:
+    """In a table by region, raise to `value` each region that touches one of the framed `cells`."""
     for y in range(len(runs.firsts) - 1):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):
             region = np.uint32(runs.labels[np.uint32(run)])
-            if sizes[region] < least and touches(large, y, runs.ends[2 * run], runs.ends[2 * run + 1]):
-                sizes[region] = least
+            if table[region] < value and touches(cells, y, *extent(runs.ends, run)):
+                table[region] = value
 
 
 @helper
@@ -80,17 +79,13 @@ def mark_on_edge(table: Table, value: int, runs: Runs, width: int) -> None:
 def _keep_locked(sizes: Table, least: int, runs: Runs, locked: Bits) -> None:
     for y in range(len(locked)):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            start, stop = extent(runs.ends, run)
-            for word in range(start >> 6, (stop + 63) >> 6):
-                if locked[y, word] & span(word, start, stop):
-                    sizes[runs.labels[run]] = least
+            if overlaps(locked[y], runs, run):
+                sizes[runs.labels[run]] = least
 
 
 @helper
-def _flip_small(bits: Bits, runs: Runs, sizes: Table, least: int) -> None:
+def flip_small(bits: Bits, runs: Runs, sizes: Table, least: int) -> None:
     for y in range(len(bits)):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):
             if sizes[np.uint32(runs.labels[np.uint32(run)])] < least:
-                start, stop = extent(runs.ends, run)
-                for word in range(start >> 6, (stop + 63) >> 6):
-                    bits[y, word] ^= span(word, start, stop)
+                flip_run(bits[y], runs, run)

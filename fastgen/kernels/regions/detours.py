@@ -5,33 +5,48 @@ the other bridges, a search finds the cheapest way round, in a box that grows un
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
-from fastgen.kernels.arrays import Ints, Table
-from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import dig, has_floor, is_set, span
+from fastgen.kernels.arrays import Table, copy_row
+from fastgen.kernels.bit_logic import ONE, Word
+from fastgen.kernels.bitwise import NOTHING, dig, first_one, has_floor, span
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths.cheapest import Prices, cheapest
 from fastgen.kernels.paths.search import trace
-from fastgen.kernels.paths.space import NO_GOAL, Space, add_goal, add_source, costed_space, set_cost
-from fastgen.kernels.paths.strips import cell_at, place_of
+from fastgen.kernels.paths.space import NO_GOAL, Space, add_source, costed_space
+from fastgen.kernels.paths.strips import DOWN, cell_at, place_of
 from fastgen.kernels.regions.bridges import Bridges, ends_of
-from fastgen.kernels.regions.runs import FLOOR, Runs, extent, find_runs, region_sizes, run_from
+from fastgen.kernels.regions.frames import with_sides
+from fastgen.kernels.regions.groups import Groups, cells_of, find_groups, group_at, regrouped
+from fastgen.kernels.regions.runs import FLOOR, find_runs, region_sizes, run_from
 from fastgen.kernels.regions.trees import whole_tree
-from fastgen.kernels.regions.tunnels import MEANDER, Cell, Site, dig_tunnel, free_corners, mouth, whole_site
-from fastgen.kernels.regions.union_find import counting, join, root
+from fastgen.kernels.regions.tunnels import (
+    Cell,
+    Site,
+    dig_tunnel,
+    free_corners,
+    is_walled_in,
+    meander,
+    mouth,
+    whole_site,
+)
+from fastgen.kernels.regions.union_find import join
 
 # A cell costs from `_SOFTEST` to `_HARDEST` to dig, and `_SQUEEZE` more where a wide tunnel would have to narrow.
 _SOFTEST, _HARDEST, _SQUEEZE = 4, 13, 240
 
 _FIRST_MARGIN = 6  # The first box has so many cells on each side of its bridge.
 _PATIENCE = 40  # A way may cost this much for each cell of the margin. A dearer one waits, as a larger box may beat it.
+_DOUBTFUL_MARGIN = 4 * _FIRST_MARGIN  # Before searching this far, it pays to make sure that there is a way at all.
+_SMALL_BOX = 40  # The searches in boxes of up to this side share their memory.
+
+_NOWHERE = -1, -1
 
 
 class _Ground(NamedTuple):
@@ -40,7 +55,7 @@ class _Ground(NamedTuple):
     bits: Bits
     site: Site
     allowed: Bits  # It is clear only at locked walls, so that `has_floor` finds those.
-    trial: Bits  # It has just the locked walls, and tunnels are tried out in it.
+    saved: Bits  # This keeps the cells round a tunnel that may have to be undone.
 
 
 @kernel
@@ -52,34 +67,25 @@ def connect_round_locks(maps: Bits, locked: Bits, width: int, passage: int, keys
         site = whole_site(width, len(bits), passage, keys[index])
         if frees_corners:
             free_corners(bits, locked[index], site)
-        bridges = whole_tree(bits, width)
-        sealed[index, 0], sealed[index, 1] = _sealed_end(bits, locked[index], width, bridges)
-        if sealed[index, 0] >= 0:
-            continue
-        locked_walls = bits & locked[index]
-        ground = _Ground(bits, site, ~locked_walls, locked_walls)
-        blocked = _dig_clear_tunnels(ground, bits.copy(), bridges)
-        if blocked:
-            _go_round(ground, bridges[:blocked])
+        undug = bits.copy()
+        ground = _Ground(bits, site, ~(bits & locked[index]), np.empty_like(bits))
+        groups = find_groups(bits, width)
+        bridges, _ = whole_tree(groups)
+        if not _has_walled_in_corner(bits, width):  # A tunnel to one would seem clear, though it stops short.
+            bridges = bridges[: _dig_clear_tunnels(ground, undug, bridges)]
+        sealed[index, 0], sealed[index, 1] = _go_round(ground, regrouped(groups), bridges) if len(bridges) else _NOWHERE
+        if sealed[index, 0] >= 0:  # A map that fails is left as it was.
+            copy_row(bits.reshape(-1), undug.reshape(-1))
     return sealed
 
 
-@allocating
-def _sealed_end(bits: Bits, locked: Bits, width: int, bridges: Bridges) -> Cell:
-    """If locked walls and the ring keep a bridge's ends apart, the end on the smaller side. Otherwise (-1, -1)."""
-    fixed_walls = bits.copy()
-    for y in range(1, len(bits) - 1):
-        for word in range(bits.shape[1]):
-            fixed_walls[y, word] &= locked[y, word] | ~span(word, 1, width - 1)
-    parts = find_runs(fixed_walls, width, FLOOR)
-    if parts.regions > 1:
-        for bridge in bridges:
-            start, end = ends_of(bridge)
-            one, other = parts.labels[run_from(parts, *start)], parts.labels[run_from(parts, *end)]
-            if one != other:
-                sizes = region_sizes(parts)
-                return start if sizes[one] < sizes[other] else end
-    return -1, -1
+@helper
+def _has_walled_in_corner(bits: Bits, width: int) -> bool:
+    corners = 0
+    for x in (0, width - 1):
+        for y in (0, len(bits) - 1):
+            corners += is_walled_in(bits, x, y)
+    return corners > 0
 
 
 @helper
@@ -96,18 +102,22 @@ def _dig_clear_tunnels(ground: _Ground, undug: Bits, bridges: Bridges) -> int:
 
 @helper
 def _dig_if_clear(ground: _Ground, start: Cell, end: Cell) -> bool:
-    """Dig the usual tunnel unless it would open a locked wall, and return whether it was dug."""
-    bits, site, allowed, trial = ground
-    left, top, width, height = _box_round(site, start, end, MEANDER + site.passage)
+    """Dig the usual tunnel, but undo it if it opens a locked wall. Returns whether it stays."""
+    bits, site, allowed, saved = ground
+    left, top, width, height = _box_round(site, start, end, meander(start, end) + site.passage)
+    rows, words = range(top, top + height), range(left >> 6, (left + width + 63) >> 6)
+    for word in words:
+        for y in rows:
+            saved[np.uint64(y), np.uint64(word)] = bits[np.uint64(y), np.uint64(word)]
+    dig_tunnel(bits, site, start, end)
     opened = np.uint64(0)
-    if has_floor(allowed, left, top, width, height):
-        dig_tunnel(trial, site, start, end)
-        for y in range(top, top + height):
-            for word in range(left >> 6, (left + width + 63) >> 6):
-                opened |= ~allowed[y, word] ^ trial[y, word]
-                trial[y, word] = ~allowed[y, word]
-    if not opened:
-        dig_tunnel(bits, site, start, end)
+    for word in words:
+        for y in rows:
+            opened |= ~(allowed[np.uint64(y), np.uint64(word)] | bits[np.uint64(y), np.uint64(word)])
+    if opened:
+        for word in words:
+            for y in rows:
+                bits[y, word] = saved[y, word]
     return not opened
 
 
@@ -115,112 +125,160 @@ def _dig_if_clear(ground: _Ground, start: Cell, end: Cell) -> bool:
 def _box_round(site: Site, one: Cell, other: Cell, margin: int) -> Rectangle:
     """The rectangle that holds two cells and a margin round them, as far as it lies in the map."""
     _, _, width, height = site.held
-    left, right = max(min(one[0], other[0]) - margin, 0), min(max(one[0], other[0]) + margin + 1, width)
-    top, bottom = max(min(one[1], other[1]) - margin, 0), min(max(one[1], other[1]) + margin + 1, height)
+    left, right = _reach(one[0], other[0], margin, width)
+    top, bottom = _reach(one[1], other[1], margin, height)
     return left, top, right - left, bottom - top
 
 
+@inlined
+def _reach(one: int, other: int, margin: int, side: int) -> tuple[int, int]:
+    """One axis of `_box_round`. A wide tunnel's mouth may lie beyond the map, and then counts as on its edge."""
+    return max(min(one, other, side - 1) - margin, 0), min(max(one, other, 0) + margin + 1, side)
+
+
 @allocating
-def _go_round(ground: _Ground, bridges: Bridges) -> None:
-    """For each bridge, join the groups of regions at its ends to their neighbours until they are one group.
+def _go_round(ground: _Ground, groups: Groups, bridges: Bridges) -> Cell:
+    """Join the floor at the two ends of each bridge, or else return a cell that is sealed off.
 
     All bridges try a small box first, since a short way for one may spare another a long search.
     """
-    runs = find_runs(ground.bits, ground.site.held[2], FLOOR)
-    groups = counting(runs.regions)
-    margin = _FIRST_MARGIN
-    # A group whose search has failed waits for the next margin. Otherwise a long wall would cost a search a bridge.
-    failed_at = np.zeros(runs.regions, np.int64)
-    is_done = False
-    while not is_done:
-        is_done = True
-        for bridge in bridges:
-            start, end = ends_of(bridge)
-            one, other = runs.labels[run_from(runs, *start)], runs.labels[run_from(runs, *end)]
-            box = _box_round(ground.site, start, end, margin)
-            limit = math.inf if box == ground.site.held else float(_PATIENCE * margin)
-            while True:
-                group, other_group = root(groups, one), root(groups, other)
-                if group == other_group or failed_at[group] == failed_at[other_group] == margin:
-                    break
-                if failed_at[group] == margin:
-                    group = other_group
-                way = _cheapest_way(ground, runs, groups, group, box, limit)
-                if len(way):
-                    join(groups, group, runs.labels[run_from(runs, *way[0])])
-                    _dig_way(ground, way)
-                else:
-                    failed_at[group] = margin
-                    is_done = False
+    margin: Any = np.int64(_FIRST_MARGIN)
+    sealed = _NOWHERE
+    while sealed == _NOWHERE:
+        if _search_near(ground, groups, bridges, margin):
+            break
         margin *= 2
+        if margin == _DOUBTFUL_MARGIN:
+            sealed = _sealed_end(ground, bridges)
+    return sealed
 
 
 @allocating
-def _cheapest_way(ground: _Ground, runs: Runs, groups: Ints, group: int, box: Rectangle, limit: float) -> list[Cell]:
-    """The cells of the cheapest way within the box from other floor to the group's, or none if it is too dear."""
-    left, top, width, height = box
-    space = costed_space(width, height)
-    _open_cells(space, ground, box)
-    sources = _mark_floor(space, runs, groups, group, box)
-    a_source = space.queue[0]
-    goal = cheapest(space, sources, Prices(0.0, float(_SOFTEST), float(_HARDEST + _SQUEEZE)), limit)
-    way = [(left, top)][:0]  # It is empty, but numba can tell what it will hold.
-    if goal != NO_GOAL:
-        for cell in trace(space, goal, a_source, 0.0):
-            x, y = place_of(cell, height)
-            way.append((left + x, top + y))
-    return way
-
-
-@helper
-def _open_cells(space: Space, ground: _Ground, box: Rectangle) -> None:
-    """Give a cost to each cell of the box that is floor or may be dug."""
-    left, top, width, height = box
-    _, _, map_width, map_height = ground.site.held
-    for y in range(top, top + height):
-        for x in range(left, left + width):
-            may_dig = 0 < x < map_width - 1 and 0 < y < map_height - 1 and is_set(ground.allowed, x, y)
-            if may_dig or not is_set(ground.bits, x, y):
-                set_cost(space, cell_at(x - left, y - top, height), float(_hardness(ground, x, y)))
-
-
-@helper
-def _mark_floor(space: Space, runs: Runs, groups: Ints, group: int, box: Rectangle) -> int:
-    """Make sources of the group's floor in the box, and goals of all other floor. Returns the count of sources."""
-    left, top, width, height = box
-    sources = 0
-    for y in range(top, top + height):
-        for run in range(run_from(runs, left, y), runs.firsts[y + 1]):
-            start, stop = extent(runs.ends, run)
-            if start >= left + width:
-                break
-            is_own = root(groups, runs.labels[run]) == group
-            for x in range(max(start, left), min(stop, left + width)):
-                if is_own:
-                    sources = add_source(space, sources, cell_at(x - left, y - top, height))
-                else:
-                    add_goal(space, cell_at(x - left, y - top, height))
-    return sources
+def _sealed_end(ground: _Ground, bridges: Bridges) -> Cell:
+    """If locked walls and the ring keep a bridge's ends apart, the end on the smaller side."""
+    fixed_walls = np.empty_like(ground.bits)
+    for y in range(len(fixed_walls)):
+        for word in range(fixed_walls.shape[1]):
+            fixed_walls[y, word] = ~_passable(ground, y, word)
+    parts = find_runs(fixed_walls, ground.site.held[2], FLOOR)
+    sizes = region_sizes(parts)
+    for bridge in bridges:
+        start, end = ends_of(bridge)
+        one, other = parts.labels[run_from(parts, *start)], parts.labels[run_from(parts, *end)]
+        if one != other:
+            return start if sizes[one] < sizes[other] else end
+    return _NOWHERE
 
 
 @inlined
-def _hardness(ground: _Ground, x: int, y: int) -> int:
-    """The cost of digging a cell. Random lumps of 2x2 cells make the way bend."""
-    _, _, passage, key = ground.site
-    lump: Word = np.int64(hash_at(key, y >> 1 << 32 | x >> 1) >> 62)
-    is_tight = passage > 1 and has_floor(ground.allowed, x - passage // 2, y - passage // 2, passage, passage)
-    return _SOFTEST + lump * lump + _SQUEEZE * is_tight
+def _passable(ground: _Ground, y: int, word: int) -> Word:
+    """The cells of a word that are floor or may be dug."""
+    _, _, width, height = ground.site.held
+    inside_ring = span(word, 1, width - 1) if 0 < y < height - 1 else NOTHING
+    return ~ground.bits[y, word] | ground.allowed[y, word] & inside_ring
 
 
 @allocating
-def _dig_way(ground: _Ground, way: list[Cell]) -> None:
-    """Dig the usual tunnel between a way's ends if that is clear, or else follow the way from mouth to mouth."""
-    start, end = mouth(ground.bits, ground.site, *way[0]), mouth(ground.bits, ground.site, *way[-1])
-    if not _dig_if_clear(ground, start, end):
-        for x, y in way:
-            _brush(ground, x, y)
-        _brush_towards(ground, way[0], start)
-        _brush_towards(ground, way[-1], end)
+def _search_near(ground: _Ground, groups: Groups, bridges: Bridges, margin: int) -> bool:
+    """For each bridge, join the groups at its ends to their neighbours until they are one. Returns whether all are."""
+    # A group whose search has failed waits for the next margin. Otherwise a long wall would cost a search a bridge.
+    has_failed = np.zeros(len(groups.parents), np.bool_)
+    small_space = costed_space(_SMALL_BOX + 64, _SMALL_BOX)
+    is_done = True
+    for bridge in bridges:
+        start, end = ends_of(bridge)
+        box = left, _, width, height = _box_round(ground.site, start, end, margin)
+        limit = math.inf if box == ground.site.held else float(_PATIENCE * margin)
+        while True:
+            group, other = group_at(groups, *start), group_at(groups, *end)
+            if group == other or (has_failed[group] and has_failed[other]):
+                break
+            if has_failed[group]:
+                group = other
+            if max(width, height) <= _SMALL_BOX:
+                is_joined = _join_nearest(ground, groups, group, box, limit, small_space)
+            else:
+                is_joined = _join_nearest(ground, groups, group, box, limit, costed_space(left % 64 + width, height))
+            if not is_joined:
+                has_failed[group] = True
+                is_done = False
+    return is_done
+
+
+@helper
+def _join_nearest(ground: _Ground, groups: Groups, group: int, box: Rectangle, limit: float, space: Space) -> bool:
+    """Dig the cheapest way within the box from the group to other floor, unless it costs over `limit`."""
+    sources = _load_box(space, ground, groups, group, box)
+    _price_box(space, ground, box)
+    a_source = space.queue[0]  # Among equal steps, `trace` takes the one towards this.
+    goal = cheapest(space, sources, Prices(0.0, float(_SOFTEST), float(_HARDEST + _SQUEEZE)), limit)
+    if goal == NO_GOAL:
+        return False
+    way = trace(space, goal, a_source, 0.0)
+    first, last = _place_in(box, space, way[0]), _place_in(box, space, way[-1])
+    join(groups.parents, group, group_at(groups, *first))
+    start, end = mouth(ground.bits, ground.site, *first), mouth(ground.bits, ground.site, *last)
+    if not _dig_if_clear(ground, start, end):  # The usual tunnel looks better, so the way itself is the last resort.
+        for cell in way:
+            _brush(ground, *_place_in(box, space, cell))
+        _brush_towards(ground, first, start)
+        _brush_towards(ground, last, end)
+    return True
+
+
+@inlined
+def _cell_in(box: Rectangle, space: Space, x: int, y: int) -> int:
+    """A cell's number in the space. That starts at a multiple of 64 columns, so that its words match the map's."""
+    return cell_at(x - (box[0] & -64), y - box[1], space.height)
+
+
+@inlined
+def _place_in(box: Rectangle, space: Space, cell: int) -> Cell:
+    x, y = place_of(cell, space.height)
+    return (box[0] & -64) + x, box[1] + y
+
+
+@helper
+def _load_box(space: Space, ground: _Ground, groups: Groups, group: int, box: Rectangle) -> int:
+    """Open the box's cells, with the group's floor as sources and other floor as goals. Returns how many sources."""
+    left, top, width, height = box
+    for word in range(len(space.floor)):
+        space.floor[word] = space.unseen[word] = space.unmet[word] = space.goals[word] = 0
+    sources = 0
+    for y in range(top, top + height):
+        for word in range(left >> 6, (left + width + 63) >> 6):
+            inside = span(word, left, left + width)
+            own = cells_of(groups, group, y, word, inside)
+            west, floor, east = with_sides(groups.floor, y + 1, word + 1)
+            # No way starts amid the group's floor, so that stays closed. The top row is kept for its first source.
+            north, south = groups.floor[y, word + 1] if y > top else NOTHING, groups.floor[y + 2, word + 1]
+            amid = own & west & east & north & south
+            first = _cell_in(box, space, 64 * word, y)
+            slot = np.uint64(first >> 6)
+            space.floor[slot] = space.unseen[slot] = space.unmet[slot] = _passable(ground, y, word) & inside & ~amid
+            space.goals[slot] = floor & inside & ~own
+            own ^= amid
+            while own:
+                sources = add_source(space, sources, first + first_one(own))
+                own &= own - ONE
+    return sources
+
+
+@helper
+def _price_box(space: Space, ground: _Ground, box: Rectangle) -> None:
+    """Set the cost of digging each cell. Random lumps of 2x2 cells make the way bend."""
+    left, top, width, height = box
+    _, _, passage, key = ground.site
+    for x in range(left & -2, left + width, 2):
+        for y in range(top & -2, top + height, 2):  # A lump that juts out of the box lies on closed cells.
+            lump: Word = np.int64(hash_at(key, y >> 1 << 32 | x >> 1) >> 62)
+            for offset in (0, 1, DOWN, DOWN + 1):
+                space.costs[np.uint64(_cell_in(box, space, x, y) + offset)] = _SOFTEST + lump * lump
+    if passage > 1:
+        for y in range(top, top + height):
+            for x in range(left, left + width):
+                if has_floor(ground.allowed, x - passage // 2, y - passage // 2, passage, passage):
+                    space.costs[_cell_in(box, space, x, y)] += _SQUEEZE
 
 
 @helper

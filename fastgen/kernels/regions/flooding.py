@@ -41,7 +41,7 @@ def flood_main_region(reached: Bits, floor: Bits) -> bool:
         cells &= cells >> 1
     reached[best, middle] = cells & ~(cells - ONE)
     flood(reached, floor, 3)
-    lead = 0
+    lead = 0  # This is positive if over 3/4 of the floor in every seventh row is reached.
     for y in range(1, len(floor) - 1, 7):
         for word in range(floor.shape[1]):
             lead += 4 * count_ones(reached[y, word]) - 3 * count_ones(floor[y, word])
@@ -75,13 +75,15 @@ def _sweep(reached: Bits, passable: Bits, stride: int, step: int) -> bool:
         word = first + step * count
         here, own = reached[np.uint64(word)], passable[np.uint64(word)]
         if own & ~here:
-            # The next word counts with what it is about to get from the last row, so a flood spreads to both sides.
+            # The next word has not had its turn, so look ahead to what the row just swept will give it. Otherwise a
+            # sweep would spread only to one side.
             following = np.uint64(word + step)
             ahead = reached[following] | reached[np.uint64(word + step - step * stride)] & passable[following]
             touched = reached[np.uint64(word - stride)] | reached[np.uint64(word + stride)]
             touched |= sideways(behind, here, ahead) if step > 0 else sideways(ahead, here, behind)
             fresh = touched & own & ~here
-            if stride > 1 or fresh:  # Most rows of a narrow board gain nothing. In a wide map, testing does not pay.
+            # With one word to a row, most words gain nothing and are skipped. With more, that branch is unpredictable.
+            if stride > 1 or fresh:
                 here = reached[np.uint64(word)] = here | _whole_runs(touched & own, own)
                 added |= fresh
         behind = here

@@ -17,7 +17,8 @@ def framed(bits: Bits, width: int, kind: Word) -> Bits:
     cells = np.zeros((len(bits) + 2, bits.shape[1] + 2), np.uint64)
     for y in range(len(bits)):
         for word in range(bits.shape[1]):
-            cells[y + 1, word + 1] = (bits[y, word] ^ kind) & span(word, 0, width)
+            cells[y + 1, word + 1] = bits[y, word] ^ kind
+        cells[y + 1, -2] &= span(bits.shape[1] - 1, 0, width)
     return cells
 
 
@@ -29,6 +30,14 @@ def without(cells: Bits, part: Bits) -> Bits:
         for word in range(rest.shape[1]):
             rest[y, word] = cells[y + 1, word + 1] ^ part[y + 1, word + 1]
     return rest
+
+
+@inlined
+def with_sides(cells: Bits, y: int, word: int) -> tuple[Word, Word, Word]:
+    """Three words, which have for each cell of a word: its left neighbour, itself and its right neighbour."""
+    row = cells[np.uint64(y)]
+    here = row[np.uint64(word)]
+    return here << 1 | row[np.uint64(word - 1)] >> 63, here, here >> 1 | row[np.uint64(word + 1)] << 63
 
 
 @inlined

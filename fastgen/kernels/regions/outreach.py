@@ -10,13 +10,13 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import low_bits
-from fastgen.kernels.bitwise import span
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.blocks import LONGEST_BRIDGE
 from fastgen.kernels.regions.bridges import Bridges, is_before, last_order, length_in, order_of, place_bridge
 from fastgen.kernels.regions.frames import first_cell, last_cell, word_at
-from fastgen.kernels.regions.runs import Runs, extent, run_from
-from fastgen.kernels.regions.union_find import counting, root
+from fastgen.kernels.regions.groups import Groups, group_at
+from fastgen.kernels.regions.runs import Runs, extent, flip_run
+from fastgen.kernels.regions.union_find import counting
 
 
 class _Way(NamedTuple):
@@ -30,32 +30,33 @@ class _Way(NamedTuple):
 
 
 class _Chains(NamedTuple):
-    """Each group's runs, as a linked list that ends in -1."""
+    """Each group's runs, as a linked list that ends in -1. The first two fields are by group, and the rest by run."""
 
-    heads: Table  # each group's first run
-    tails: Table  # each group's last run
-    nexts: Table  # the run after each run
-    rows: Table  # each run's y
+    heads: Table
+    tails: Table
+    nexts: Table
+    rows: Table
 
 
 @allocating
-def reach_out(found: Bridges, groups: Ints, main: int, runs: Runs, floor: Bits, flooded: Bits) -> tuple[int, bool]:
+def reach_out(found: Bridges, groups: Groups, main: int, needs_all: np.bool_) -> tuple[int, bool]:
     """Put the bridges of under `LONGEST_BRIDGE` steps in `found`. Returns their count, and whether they join all.
 
-    `groups` gives each region's group. `floor` is framed, and so is `flooded`, the part of `main` that has no runs.
+    If the caller `needs_all`, it gives up at the first group that has no such bridge.
     """
-    chains = _chained(groups, main, runs)
-    others = floor.copy()  # all the floor but that of the group that is looking
+    floor, runs, parents = groups.floor, groups.runs, groups.parents
+    chains = _chained(parents, main, runs)
+    others = floor.copy()  # This is all the floor but that of the group that is looking.
     # A group that has grown goes to the back of the queue, so each run is searched only a few times.
     queue = counting(2 * runs.regions)
     has_looked = np.zeros(runs.regions, np.int32)
     queued = runs.regions
     count = turn = 0
     is_whole = True
-    while turn < queued:
+    while turn < queued and (is_whole or not needs_all):
         group = queue[turn]
         turn += 1
-        if groups[group] != group or group == main:
+        if parents[group] != group or group == main:
             continue
         has_looked[group] = True
         _toggle(others, chains, group, runs)
@@ -64,13 +65,11 @@ def reach_out(found: Bridges, groups: Ints, main: int, runs: Runs, floor: Bits, 
         if to_x < 0:
             is_whole = False
             continue
-        is_flooded = first_cell(flooded[to_y + 1], to_x, to_x + 1) == to_x
-        other = main if is_flooded else root(groups, runs.labels[run_from(runs, to_x, to_y)])
+        other = parents[group] = group_at(groups, to_x, to_y)
         if is_before(to_x, to_y, x, y):
             x, y, to_x, to_y = to_x, to_y, x, y
         place_bridge(found[count], x, y, to_x, to_y)
         count += 1
-        groups[group] = other
         if other != main:
             chains.nexts[chains.tails[other]] = chains.heads[group]
             chains.tails[other] = chains.tails[group]
@@ -82,16 +81,14 @@ def reach_out(found: Bridges, groups: Ints, main: int, runs: Runs, floor: Bits, 
 
 
 @allocating
-def _chained(groups: Ints, main: int, runs: Runs) -> _Chains:
-    heads = np.empty(runs.regions, np.int64)
+def _chained(parents: Ints, main: int, runs: Runs) -> _Chains:
+    heads = np.full(runs.regions, -1, np.int64)
     tails = np.empty(runs.regions, np.int64)
     nexts = np.empty(len(runs.labels), np.int64)
     rows = np.empty(len(runs.labels), np.int64)
-    for group in range(runs.regions):
-        heads[group] = -1
     for y in range(len(runs.firsts) - 1):
         for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            group = groups[np.uint32(runs.labels[np.uint32(run)])]
+            group = parents[np.uint32(runs.labels[np.uint32(run)])]
             if group != main:
                 if heads[group] < 0:
                     tails[group] = run
@@ -106,9 +103,7 @@ def _toggle(floor: Bits, chains: _Chains, group: int, runs: Runs) -> None:
     """Hide a group from its own search, or bring it back."""
     run = chains.heads[group]
     while run >= 0:
-        start, stop = extent(runs.ends, run)
-        for word in range(start >> 6, (stop + 63) >> 6):
-            floor[chains.rows[run] + 1, word + 1] ^= span(word, start, stop)
+        flip_run(floor[chains.rows[run] + 1, 1:], runs, run)
         run = chains.nexts[run]
 
 
@@ -123,8 +118,8 @@ def _shortest_way(floor: Bits, others: Bits, chains: _Chains, group: int, runs: 
         left, after = extent(runs.ends, run)
         right = after - 1
         for step in (-1, 1):
-            # These are the run's columns that have met no floor yet. Once all have, that floor is nearer than the run
-            # to whatever lies beyond. A run of over 64 cells just keeps looking.
+            # `columns` has a bit for each cell of the run that has only wall between it and this row. Once none has,
+            # other floor is nearer to whatever lies beyond, so the search ends. A run of over 64 cells keeps looking.
             columns = low_bits(after - left)
             for to_y in range(y if step < 0 else y + 1, -1 if step < 0 else height, step):
                 slack = length_in(best.order) - abs(to_y - y)

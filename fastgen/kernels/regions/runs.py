@@ -8,33 +8,33 @@ from numpy.typing import NDArray
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import ONE, ONES, Word, low_bits
-from fastgen.kernels.bitwise import count_ones, first_one
+from fastgen.kernels.bitwise import count_ones, first_one, span
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.union_find import join
 
-# An exclusive or with one of these turns that kind of cell into ones.
+# The two kinds of cell. In `word ^ kind`, the cells of that kind are ones.
 FLOOR = ONES
 WALL = np.uint64(0)
 
-# So many ends of runs are written at a time. Few words of a cave have more.
+# `_list_ends` writes this many ends of runs at a time. Few words of a cave have more.
 _AT_ONCE = 12
-_PLACES = 1 << np.arange(32, dtype=np.uint32)
+PLACES = 1 << np.arange(32, dtype=np.uint32)  # A loop that looks its bits up here vectorises.
 
 
 class Runs(NamedTuple):
     """Stretches of one kind of cell, in reading order. Run i is from `ends[2 * i]` up to `ends[2 * i + 1]`."""
 
-    firsts: Ints  # row y has the runs from firsts[y] up to firsts[y + 1]
+    firsts: Ints  # Row y has the runs from firsts[y] up to firsts[y + 1].
     ends: Ints
-    labels: Ints  # from 0, in the order in which regions first appear
+    labels: Ints  # This is each run's region. They count from 0, in the order in which they first appear.
     regions: int
+    changes: Bits  # It has a bit for each of the `ends`. A row's last may lie just beyond the map, in a further word.
+    before: Table  # For each word of `changes`, this is how many ends come earlier in the map.
 
 
 @allocating
 def find_runs(bits: Bits, width: int, kind: Word) -> Runs:
     """Find the runs of one `kind` of cell, which is `FLOOR` or `WALL`, and the region of each."""
-    # A run's two ends are its first cell and the one after its last, which may lie in a further word. `changes` marks
-    # the ends, and `before` says for each of its words how many ends come earlier in the map.
     shape = len(bits), width // 64 + 1
     changes = np.empty(shape, np.uint64)
     before = np.empty(shape, np.int64)
@@ -44,7 +44,7 @@ def find_runs(bits: Bits, width: int, kind: Word) -> Runs:
     labels = np.empty(count, np.int32)
     _list_ends(ends, changes, before)
     regions = _label_runs(labels, firsts, ends, changes, before)
-    return Runs(firsts, ends[: 2 * count], labels, regions)
+    return Runs(firsts, ends[: 2 * count], labels, regions, changes, before)
 
 
 @inlined
@@ -55,12 +55,31 @@ def extent(ends: Ints, run: int) -> tuple[Any, Any]:
 
 @inlined
 def run_from(runs: Runs, x: int, y: int) -> int:
-    """The run that holds a cell, or else the next run in reading order. It is found by halving the row."""
-    first, stop = np.int64(runs.firsts[y]), np.int64(runs.firsts[y + 1])
-    while first < stop:
-        middle = (first + stop) >> 1
-        first, stop = (middle + 1, stop) if runs.ends[2 * middle + 1] <= x else (first, middle)
-    return int(first)
+    """The run that holds a cell of the map, or else the next run in reading order."""
+    return _ends_up_to(runs.changes[np.uint64(y)], runs.before[np.uint64(y)], x) >> 1
+
+
+@inlined
+def runs_across(runs: Runs, y: int, start: int, stop: int) -> tuple[int, int]:
+    """The range of the runs of a row that have a cell from `start` up to `stop`, which is at most the width + 1."""
+    return _across(runs.changes[np.uint64(y)], runs.before[np.uint64(y)], start, stop)
+
+
+@inlined
+def flip_run(row: Bits, runs: Runs, run: int) -> None:
+    start, stop = extent(runs.ends, run)
+    for word in range(start >> 6, (stop + 63) >> 6):
+        row[np.uint64(word)] ^= span(word, start, stop)
+
+
+@inlined
+def overlaps(row: Bits, runs: Runs, run: int) -> bool:
+    """Whether `row` has a set bit at any cell of a run."""
+    start, stop = extent(runs.ends, run)
+    found = np.uint64(0)
+    for word in range(start >> 6, (stop + 63) >> 6):
+        found |= row[np.uint64(word)] & span(word, start, stop)
+    return found != 0
 
 
 @inlined
@@ -111,22 +130,23 @@ def _label_runs(labels: Ints, firsts: Ints, ends: Ints, changes: Bits, before: T
     for y in range(1, len(changes)):
         above, counts = changes[y - 1], before[y - 1]
         for batch in range(firsts[y], firsts[y + 1], 64):
-            # Each run takes the parent of the first that it touches, or is its own. The few that touch more get a bit
-            # in `forks`, so that this loop has no branch.
+            # For now, `labels` holds the parents of a union-find. Each run takes the parent of the first run above that
+            # it touches, or is its own. The few that touch more are noted in `forks`, so that this loop has no branch.
             forks = np.uint64(0)
             for run in range(batch, min(batch + 64, firsts[y + 1])):
-                first, stop = _touched(above, counts, ends, run)
+                first, stop = _across(above, counts, *extent(ends, run))
                 labels[np.uint64(run)] = run
                 labels[np.uint64(run)] = labels[np.uint64(first if first < stop else run)]
                 forks |= np.uint64(stop - first > 1) << np.uint64(run - batch)
             while forks:
                 run = batch + first_one(forks)
-                first, stop = _touched(above, counts, ends, run)
+                first, stop = _across(above, counts, *extent(ends, run))
                 for other in range(first + 1, stop):
                     join(labels, run, other)
                 forks &= forks - ONE
+    # Each run copies the label of its parent, which came earlier. A root is its own parent, so it keeps the new number.
     regions = 0
-    for run in range(len(labels)):  # A root reads back the new number. Any other run's parent came earlier.
+    for run in range(len(labels)):
         parent = labels[run]
         labels[run] = regions
         labels[run] = labels[np.uint32(parent)]
@@ -135,13 +155,12 @@ def _label_runs(labels: Ints, firsts: Ints, ends: Ints, changes: Bits, before: T
 
 
 @inlined
-def _touched(changes: Bits, before: Table, ends: Ints, run: int) -> tuple[int, int]:
-    """The range of the runs that `run` touches in the row above, whose `changes` and `before` are given.
+def _across(changes: Bits, before: Table, start: int, stop: int) -> tuple[int, int]:
+    """`runs_across`, for the row whose `changes` and `before` are given.
 
     Half the number of ends up to a column, rounded down, counts the runs that are over by then. Rounded up, it counts
     those that have begun.
     """
-    start, stop = extent(ends, run)
     return _ends_up_to(changes, before, start) >> 1, (_ends_up_to(changes, before, stop - 1) + 1) >> 1
 
 
@@ -186,23 +205,18 @@ def largest(sizes: NDArray[np.int64]) -> int:
 
 
 @kernel
-def label(out: Ints, counts: NDArray[np.int64], maps: Bits) -> None:
-    for index in range(len(maps)):
-        counts[index] = _label(out[index], maps[index])
-
-
-@allocating
-def _label(out: Ints, bits: Bits) -> int:
+def label(out: Ints, counts: Table, maps: Bits) -> None:
     """Number the floor regions from 1. Most floor is one region, so all of it is first painted as that one."""
-    runs = find_runs(bits, out.shape[1], FLOOR)
-    main = largest(region_sizes(runs))
-    for y in range(len(bits)):
-        _paint_floor(out[y], bits[y].view(np.uint32), np.int32(main + 1))
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            if runs.labels[run] != main:
-                for x in range(runs.ends[2 * run], runs.ends[2 * run + 1]):
-                    out[y, np.uint32(x)] = runs.labels[run] + 1
-    return runs.regions
+    for index in range(len(maps)):
+        runs = find_runs(maps[index], out.shape[2], FLOOR)
+        counts[index] = runs.regions
+        main = largest(region_sizes(runs))
+        for y in range(maps.shape[1]):
+            _paint_floor(out[index, y], maps[index, y].view(np.uint32), np.int32(main + 1))
+            for run in range(runs.firsts[y], runs.firsts[y + 1]):
+                if runs.labels[run] != main:
+                    for x in range(runs.ends[2 * run], runs.ends[2 * run + 1]):
+                        out[index, y, np.uint32(x)] = runs.labels[run] + 1
 
 
 @helper
@@ -210,6 +224,6 @@ def _paint_floor(row: Ints, halves: NDArray[np.uint32], value: np.int32) -> None
     for half in range(len(row) // 32):
         cells = halves[half]
         for x in range(32):
-            row[32 * half + x] = 0 if cells & _PLACES[x] else value
+            row[32 * half + x] = 0 if cells & PLACES[x] else value
     for x in range(len(row) & -32, len(row)):
-        row[x] = 0 if halves[x >> 5] & _PLACES[x & 31] else value
+        row[x] = 0 if halves[x >> 5] & PLACES[x & 31] else value

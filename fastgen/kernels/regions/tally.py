@@ -9,8 +9,8 @@ from fastgen.kernels.jit import kernel
 from fastgen.kernels.regions.runs import FLOOR, find_runs, region_sizes
 from fastgen.kernels.regions.union_find import counting, join, root
 
-_FLOOR_CELLS, _REGIONS, _LARGEST = range(3)  # the totals
-_FIRST_RUN, _SIZE = range(2)  # the columns of what is carried from band to band
+_FLOOR_CELLS, _REGIONS, _LARGEST = range(3)  # These are the items of `totals`.
+_FIRST_RUN, _SIZE = range(2)  # These are the columns of `carried`.
 
 
 @kernel
@@ -25,7 +25,7 @@ def tally_band(totals: Table, bits: Bits, width: int, carried: Table) -> Table:
     parents = counting(runs.regions)
     totals[_FLOOR_CELLS] += sizes.sum()
     totals[_REGIONS] += runs.regions
-    for run in range(len(carried)):
+    for run in range(len(carried)):  # The band before has counted these runs, and may have found that they are joined.
         length = runs.ends[2 * run + 1] - runs.ends[2 * run]
         is_first = carried[run, _FIRST_RUN] == run
         totals[_FLOOR_CELLS] -= length

@@ -3,6 +3,9 @@
 The outward search of `outreach` finds a bridge of any length, but it is slow for each run that it starts from. So it
 gets a head start. In an open cave, a flood sets most of the floor aside. In a dense one, `corners` first gives the
 short bridges, which are nearly all.
+
+The choice of head start never changes the tree. It does change the sequence of its bridges, and `detours` goes round
+locks in that sequence. So tuning a threshold or a guess here changes seeded maps that have locks.
 """
 
 import numpy as np
@@ -14,61 +17,52 @@ from fastgen.kernels.jit import allocating, helper
 from fastgen.kernels.regions.blocks import BLOCK, MARGIN
 from fastgen.kernels.regions.bridges import Bridges, keep_tree, new_bridges, place_bridge, with_room_for
 from fastgen.kernels.regions.corners import MOST_REACH, short_bridges
-from fastgen.kernels.regions.flooding import OPEN, flood_main_region, wall_share
-from fastgen.kernels.regions.frames import framed, touches, without
+from fastgen.kernels.regions.flooding import wall_share
+from fastgen.kernels.regions.groups import NO_FLOOD, Groups, find_groups
 from fastgen.kernels.regions.outreach import reach_out
-from fastgen.kernels.regions.runs import FLOOR, WALL, Runs, extent, find_runs
-from fastgen.kernels.regions.union_find import counting
+from fastgen.kernels.regions.runs import Runs
 from fastgen.kernels.regions.zones import scan_for_tree
 
 _MOST = 0.85  # With this share of the runs in one region, the outward search alone is quicker.
 
 
 @allocating
-def whole_tree(bits: Bits, width: int) -> Bridges:
-    """The tree's bridges, however long they are."""
-    bridges, is_whole = find_tree(bits, width)
-    return bridges if is_whole else scan_for_tree(bits, width)
+def whole_tree(groups: Groups) -> tuple[Bridges, bool]:
+    """The tree's bridges, however long they are, and whether it took a scan to find them."""
+    bridges, is_whole = _search_for_tree(groups, np.bool_(True))
+    return (bridges if is_whole else scan_for_tree(groups.bits, groups.width)), not is_whole
 
 
 @allocating
-def find_tree(bits: Bits, width: int) -> tuple[Bridges, bool]:
-    """The tree's bridges of under `LONGEST_BRIDGE` steps, in no set sequence, and whether those join all the floor."""
-    floor = framed(bits, width, FLOOR)
-    walls = wall_share(bits, width)
-    flooded = np.zeros(floor.shape, np.uint64)
-    has_flooded = 1 - walls > OPEN and flood_main_region(flooded, floor)
-    if not has_flooded:
-        flooded = np.zeros(floor.shape, np.uint64)
-    runs = find_runs(without(floor, flooded), width, WALL)
-    # Regions that are joined form a group, which is named by one of them. The flood counts as one more region.
-    groups = counting(runs.regions + 1)
+def _search_for_tree(groups: Groups, needs_all: np.bool_) -> tuple[Bridges, bool]:
+    """The tree's bridges of under `LONGEST_BRIDGE` steps, and whether those join all the floor.
+
+    If they do not, a caller that `needs_all` gets only some of them.
+    """
+    bits, width, floor, _, runs, parents, main = groups
     tree = new_bridges(0)
     count = 0
-    if has_flooded:
-        main = runs.regions
-        _join_to_flood(groups, runs, flooded)
-    elif runs.regions < 2:
+    if runs.regions < 2:
         return tree, True
-    else:
-        main, share = _main_group(groups, runs)
+    if main == NO_FLOOD:
+        main, share = _main_group(parents, runs)
         if share < _MOST:
-            tree = short_bridges(floor, runs.labels, _likely_reach(runs, walls * width * len(bits)))
-            count = keep_tree(tree, groups)
+            tree = short_bridges(floor, runs, _likely_reach(runs, wall_share(bits, width) * width * len(bits)))
+            count = keep_tree(tree, parents)
             if count == runs.regions - 1:
                 return tree[:count], True
-            main, _ = _main_group(groups, runs)
+            main, _ = _main_group(parents, runs)
     tree = with_room_for(tree, runs.regions)
-    added, is_whole = reach_out(tree[count:], groups, main, runs, floor, flooded)
+    added, is_whole = reach_out(tree[count:], groups, main, needs_all)
     return tree[: count + added], is_whole
 
 
 @helper
 def _likely_reach(runs: Runs, walls: float) -> int:
-    """A length that few bridges of the tree exceed. This fits caves of every fill, and changes only the time.
+    """A length that few bridges of the tree exceed.
 
-    It goes by the gap between runs that a typical wall lies in, which in an even cave is twice the mean gap. A sample
-    of gaps shows if some parts of the map are much more solid than that.
+    The formula was fitted to caves of every fill. It takes the width of the gap between runs in which a typical wall
+    cell lies. In an even cave that is twice the mean gap, and a sample of gaps shows if some parts are more solid.
     """
     sampled = squares = 1
     for run in range(1, len(runs.labels), len(runs.labels) // 512 + 7):
@@ -79,25 +73,14 @@ def _likely_reach(runs: Runs, walls: float) -> int:
     return min(int(1.95 * np.sqrt(typical)), MOST_REACH)
 
 
-@helper
-def _join_to_flood(groups: Ints, runs: Runs, flooded: Bits) -> None:
-    """The flood stops early, so some of the other regions are only the parts of its own that it did not reach."""
-    for y in range(len(runs.firsts) - 1):
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            region = runs.labels[run]
-            start, stop = extent(runs.ends, run)
-            if groups[region] == region and touches(flooded, y, start, stop):
-                groups[region] = runs.regions
-
-
 @allocating
-def _main_group(groups: Ints, runs: Runs) -> tuple[int, float]:
-    """The group with most runs, and its share of them. A sample will do, since these change only the time."""
-    counts = np.zeros(len(groups), np.int32)
+def _main_group(parents: Ints, runs: Runs) -> tuple[int, float]:
+    """The group with most runs, and its share of them. A sample will do, since the tree is the same."""
+    counts = np.zeros(len(parents), np.int32)
     step = len(runs.labels) // 512 + 3
     main = most = 0
     for run in range(0, len(runs.labels), step):
-        group = groups[runs.labels[run]]
+        group = parents[runs.labels[run]]
         counts[group] += 1
         if counts[group] > most:
             main = group
@@ -120,7 +103,7 @@ def bridges_of_blocks(bits: Bits, held: Rectangle, blocks: Rectangle) -> Bridges
             view_x, view_y = max(left - MARGIN, 0), max(top - MARGIN, 0)
             right = min(left + BLOCK + MARGIN, width)
             view = bits[view_y : top + BLOCK + MARGIN, view_x >> 6 : (right + 63) >> 6].copy()
-            tree, _ = find_tree(view, right - view_x)
+            tree, _ = _search_for_tree(find_groups(view, right - view_x), np.bool_(False))
             owned = with_room_for(owned, count + len(tree))
             for bridge in tree:
                 x, y = view_x + bridge.x, view_y + bridge.y

@@ -8,15 +8,15 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import count_floor, count_ones, dig, dig_cell, has_floor, is_set, span
+from fastgen.kernels.bitwise import count_ones, dig, dig_cell, has_floor, is_set, span
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
-from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.regions.bridges import Bridges, place_bridge
+from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.regions.bridges import Bridges
 from fastgen.kernels.regions.chambers import open_chambers
-from fastgen.kernels.regions.trees import bridges_of_blocks, find_tree
-from fastgen.kernels.regions.zones import scan_for_tree
+from fastgen.kernels.regions.groups import find_groups
+from fastgen.kernels.regions.trees import bridges_of_blocks, whole_tree
 
-MEANDER = 6  # A tunnel strays no further than this from the straight line.
+_MOST_STRAIGHT = 4  # A tunnel of up to this many steps does not bend.
 
 Cell = tuple[int, int]
 
@@ -44,34 +44,22 @@ def connect_whole(maps: Bits, width: int, passage: int, keys: Keys) -> None:
         bits = maps[index]
         site = whole_site(width, len(bits), passage, keys[index])
         free_corners(bits, no_locks, site)
-        bridges, is_whole = find_tree(bits, width)
-        if is_whole:
-            _dig_tunnels(bits, site, bridges)
-        else:
-            bridges = scan_for_tree(bits, width)
-            for turn in range(len(bridges)):  # Digging them all at once would move mouths, and change seeded maps.
-                _dig_tunnels(bits, site, bridges[turn : turn + 1])
+        bridges, is_scanned = whole_tree(find_groups(bits, width))
+        _dig_tunnels(bits, site, bridges, is_scanned)
 
 
 @kernel
 def connect_in_blocks(
-    maps: Bits, keys: Keys, held: Rectangle, free: Rectangle, blocks: Rectangle, passage: int, least_floor: int
-) -> bool:
-    """Dig the tunnels of the `blocks`, and return whether any map has less floor than `least_floor`.
-
-    Too little floor is rare, so the caller sees to it, and `hollowing` is seldom compiled.
-    """
+    maps: Bits, keys: Keys, held: Rectangle, free: Rectangle, blocks: Rectangle, passage: int
+) -> None:
+    """Dig the tunnels of the `blocks`, in place."""
     no_locks = np.empty((0, 0), np.uint64)
-    is_short = False
     for index in range(len(maps)):
         bits = maps[index]
         site = Site(held, free, passage, stage_key(keys[index], TUNNELS))
         free_corners(bits, no_locks, site)
         open_chambers(bits, bits.copy(), held, free, stage_key(keys[index], CHAMBERS))
-        _dig_tunnels(bits, site, bridges_of_blocks(bits, held, blocks))
-        if least_floor:
-            is_short |= count_floor(bits, held[2]) < least_floor
-    return is_short
+        _dig_tunnels(bits, site, bridges_of_blocks(bits, held, blocks), np.bool_(False))
 
 
 @helper
@@ -98,19 +86,18 @@ def free_corners(bits: Bits, locked: Bits, site: Site) -> None:
                     dig(bits, to_x, to_y, 1, 1)
 
 
-@helper
-def _dig_tunnels(bits: Bits, site: Site, bridges: Bridges) -> None:
-    """Dig along each bridge. Their ends are counted from the corner of `bits`, and are moved to the tunnels' mouths.
+@allocating
+def _dig_tunnels(bits: Bits, site: Site, bridges: Bridges, in_turn: bool | np.bool_) -> None:
+    """Dig along each bridge. Their ends are counted from the corner of `bits`.
 
-    All mouths are chosen before any digging, so the sequence of the bridges does not matter.
+    Mouths are chosen in the undug map, so that the sequence of the bridges does not matter. Only `in_turn` does each
+    tunnel see those before it, which is how the seeded maps with a very long bridge are defined.
     """
     left, top, _, _ = site.held
+    seen = bits if in_turn or site.passage == 1 else bits.copy()
     for bridge in bridges:
-        x, y = mouth(bits, site, left + bridge.x, top + bridge.y)
-        to_x, to_y = mouth(bits, site, left + bridge.to_x, top + bridge.to_y)
-        place_bridge(bridge, x - left, y - top, to_x - left, to_y - top)
-    for bridge in bridges:
-        dig_tunnel(bits, site, (left + bridge.x, top + bridge.y), (left + bridge.to_x, top + bridge.to_y))
+        start = mouth(seen, site, left + bridge.x, top + bridge.y)
+        dig_tunnel(bits, site, start, mouth(seen, site, left + bridge.to_x, top + bridge.to_y))
 
 
 @helper
@@ -133,7 +120,7 @@ def mouth(bits: Bits, site: Site, x: int, y: int) -> Cell:
 @inlined
 def _open_lines(bits: Bits, x: int, y: int, side: int) -> int:
     """How many rows and columns of a square hold floor, as far as it lies in `bits`."""
-    open_rows = np.uint64(0)  # a bit for each row of the square
+    open_rows = np.uint64(0)  # It has a bit for each row of the square.
     lines = 0
     for word in range(max(x >> 6, 0), min((x + side + 63) >> 6, bits.shape[1])):
         open_columns = np.uint64(0)
@@ -157,8 +144,8 @@ def dig_tunnel(bits: Bits, site: Site, start: Cell, end: Cell) -> None:
     forward = min(max(ahead, -1), 1)
     side = 0
     for step in range(1, length + 1):
-        bend = 0  # in 256ths of a cell
-        if length > 4:
+        bend = 0  # This is in 256ths of a cell. It adds a long, high wave to a short, low one.
+        if length > _MOST_STRAIGHT:
             bend = (_wave(key, step, length, 12) * min(length, 16) + _wave(~key, step, length, 3) * 5) >> 2
         wanted = (_divided(256 * drift * step, length) + bend + 128) >> 8
         along = forward * step
@@ -168,6 +155,13 @@ def dig_tunnel(bits: Bits, site: Site, start: Cell, end: Cell) -> None:
             _brush(bits, site, (x + side, y + along), (x + wanted, y + along))
         side = wanted
     _brush(bits, site, start, start)
+
+
+@inlined
+def meander(start: Cell, end: Cell) -> int:
+    """How far, at most, a tunnel's middle line strays from the straight one."""
+    length = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
+    return (min(length, 16) + 7) // 4 if length > _MOST_STRAIGHT else 0
 
 
 @inlined

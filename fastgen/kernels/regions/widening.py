@@ -1,7 +1,8 @@
 """Joining a map's `anchors` by ways that remove few walls.
 
-Opening the squares of new anchors can make stray ones, which may touch the rest only diagonally. A stray's square
-holds a cell that was just opened, so a joined anchor is always less than `unit` away in both directions.
+Each way is a line of new anchors, whose squares are then opened. That can make the unit fit in further places, called
+strays, which may touch the rest only diagonally and must be joined in turn. A stray's square holds a cell that was
+just opened, so a joined anchor is always less than `unit` away in both directions.
 """
 
 from typing import NamedTuple
@@ -11,15 +12,17 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import dig_cell, first_one, is_set
+from fastgen.kernels.arrays import Ints
+from fastgen.kernels.bit_logic import ONE, ONES
+from fastgen.kernels.bitwise import dig, dig_cell, first_one, is_set, leading_zeros, sideways, span
 from fastgen.kernels.hashing import WIDEN, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.anchors import walls_in
-from fastgen.kernels.regions.bridges import Bridge, Bridges, ends_of
+from fastgen.kernels.regions.bridges import Bridge, Bridges, ends_of, is_before
 from fastgen.kernels.regions.chambers import open_chambers
 from fastgen.kernels.regions.flooding import flood
-from fastgen.kernels.regions.frames import framed
+from fastgen.kernels.regions.frames import framed, with_sides, word_at
+from fastgen.kernels.regions.groups import find_groups
 from fastgen.kernels.regions.runs import FLOOR
 from fastgen.kernels.regions.trees import bridges_of_blocks, whole_tree
 from fastgen.kernels.regions.tunnels import Cell
@@ -39,7 +42,7 @@ def join_at_once(anchors: Bits, maps: Bits, free: Rectangle, unit: int) -> None:
     """Add the anchors of each map's whole tree."""
     for index in range(len(maps)):
         joined = anchors[index]
-        _add_bridges(joined, _Site(maps[index], free, unit), whole_tree(joined, free[2] + 2))
+        _add_bridges(joined, _Site(maps[index], free, unit), whole_tree(find_groups(joined, free[2] + 2))[0])
 
 
 @kernel
@@ -57,8 +60,13 @@ def join_in_blocks(
 @allocating
 def _add_bridges(joined: Bits, site: _Site, bridges: Bridges) -> None:
     apart = joined.copy()
+    across = down = 0
     for bridge in bridges:
-        _add_way(joined, site, *_best_ends(apart, site, bridge))
+        across, down = max(across, abs(bridge.to_x - bridge.x)), max(down, bridge.to_y - bridge.y)
+    scratch = np.empty((down + 2, across + 1), np.int32)
+    for bridge in bridges:
+        start, end = _best_ends(apart, site, bridge)
+        _add_way(joined, site, scratch, start, end)
 
 
 @helper
@@ -90,36 +98,47 @@ def _is_inner_anchor(anchors: Bits, free: Rectangle, place: Cell) -> bool:
     return _pushed_in(free, place) == place and not is_set(anchors, place[0], place[1])
 
 
-@allocating
-def _add_way(joined: Bits, site: _Site, start: Cell, end: Cell) -> None:
-    """Add the shortest way between two anchors. Of several, take the one that removes fewest walls."""
+@helper
+def _add_way(joined: Bits, site: _Site, scratch: Ints, start: Cell, end: Cell) -> None:
+    """Add the shortest way between two anchors. Of several, take the one that removes fewest walls.
+
+    `scratch` has a number for each anchor of the rectangle between them, and one more row.
+    """
     bits, free, unit = site
     x, y = _pushed_in(free, start)
     to_x, to_y = _pushed_in(free, end)
+    across, down = abs(to_x - x) + 1, abs(to_y - y) + 1
+    if across == 1 or down == 1:
+        dig(joined, min(x, to_x), min(y, to_y), across, down)
+        return
     dx, dy = _sign(to_x - x), _sign(to_y - y)
-    # These are the sides of the square that lead as it moves.
+    # A step removes the walls in the column or the row that leads as the square moves. These are the first of each.
     edge_x, edge_y = x + (unit - 1) * (dx > 0), y + (unit - 1) * (dy > 0)
-    # A cost is twice the walls that are removed on the way to that anchor, plus 1 if the last step was level.
-    costs = np.empty((abs(to_y - y) + 1, abs(to_x - x) + 1), np.int32)
-    # A step removes the walls in the square's leading column or row. Each count is updated from the one before it.
-    in_column = np.empty(costs.shape[1], np.int32)
+    # costs[j, i] is for the anchor j rows and i columns along. It is twice the walls that are removed on the way there,
+    # plus 1 if the last step was level. `in_column` and `in_row` count the walls that a step to it would remove.
+    costs, in_column = scratch[1:], scratch[0]
     costs[0, 0] = 0
-    for i in range(1, costs.shape[1]):
-        in_column[i] = walls_in(bits, edge_x + i * dx, y, 1, unit)
+    for i in range(1, across):
+        walls = 0
+        for j in range(unit):
+            walls += is_set(bits, edge_x + i * dx, y + j)
+        in_column[i] = walls
         costs[0, i] = (costs[0, i - 1] | 1) + 2 * in_column[i]
-    for j in range(1, costs.shape[0]):
+    for j in range(1, down):
         entered, behind = edge_y + j * dy, edge_y + (j - unit) * dy
+        above, row = costs[j - 1], costs[j]
         in_row = walls_in(bits, x, entered, unit, 1)
-        costs[j, 0] = (costs[j - 1, 0] & -2) + 2 * in_row
-        for i in range(1, costs.shape[1]):
+        cost = row[0] = (above[0] & -2) + 2 * in_row
+        for i in range(1, across):
             is_wall = int(is_set(bits, edge_x + i * dx, entered))
             in_column[i] += is_wall - is_set(bits, edge_x + i * dx, behind)
             in_row += is_wall - is_set(bits, edge_x + (i - unit) * dx, entered)
-            costs[j, i] = min((costs[j, i - 1] | 1) + 2 * in_column[i], (costs[j - 1, i] & -2) + 2 * in_row)
-    j, i = costs.shape[0] - 1, costs.shape[1] - 1
+            cost = row[i] = min((cost | 1) + 2 * in_column[i], (above[i] & -2) + 2 * in_row)
+    j, i = down - 1, across - 1  # Walk back from the end.
     while j >= 0:
         dig_cell(joined, x + i * dx, y + j * dy)
-        j, i = (j, i - 1) if costs[j, i] & 1 else (j - 1, i)
+        was_level = costs[j, i] & 1
+        j, i = j - 1 + was_level, i - was_level
 
 
 @kernel
@@ -140,38 +159,61 @@ def join_strays(anchors: Bits, joined: Bits, maps: Bits, across: int, free: Rect
     The sequence of the strays does not matter, and nothing depends on anchors that are `2 * unit` away.
     """
     rejoined = anchors.copy()
+    scratch = np.empty((unit + 1, unit), np.int32)
     for index in range(len(maps)):
-        for y in range(anchors.shape[1]):
-            for word in range(anchors.shape[2]):
-                strays = joined[index, y, word] & ~anchors[index, y, word]
-                while strays:
-                    stray = 64 * word + first_one(strays), y
-                    goal = _goal(anchors[index], joined[index], across, unit, stray)
-                    if goal != stray:
-                        _add_way(rejoined[index], _Site(maps[index], free, unit), stray, goal)
-                    strays &= strays - ONE
+        site = _Site(maps[index], free, unit)
+        _join_strays(rejoined[index], anchors[index], framed(joined[index], across, FLOOR), across, site, scratch)
     return rejoined
 
 
 @helper
-def _goal(anchors: Bits, joined: Bits, across: int, unit: int, stray: Cell) -> Cell:
-    """The nearest joined anchor, or the stray itself if it can step towards one. Its neighbour then digs."""
+def _join_strays(rejoined: Bits, anchors: Bits, joined: Bits, across: int, site: _Site, scratch: Ints) -> None:
+    """Here `joined` is framed."""
+    for y in range(len(anchors)):
+        for word in range(anchors.shape[1]):
+            walls = anchors[y, word]
+            left, here, right = with_sides(joined, y + 1, word + 1)
+            strays = ~(walls | here | left | right | joined[y, word + 1] | joined[y + 2, word + 1])
+            if strays:  # One that is beside a joined anchor, or amid other anchors, surely has a step to take.
+                beside = (
+                    sideways(ONES, walls, ONES)
+                    | anchors[max(y - 1, 0), word]
+                    | anchors[min(y + 1, len(anchors) - 1), word]
+                )
+                strays &= beside & span(word, 0, across)
+            while strays:
+                stray = 64 * word + first_one(strays), y
+                goal = _goal(anchors, joined, site.unit, stray)
+                if goal != stray:
+                    _add_way(rejoined, site, scratch, stray, goal)
+                strays &= strays - ONE
+
+
+@helper
+def _goal(anchors: Bits, joined: Bits, unit: int, stray: Cell) -> Cell:
+    """The nearest joined anchor, or the stray itself if it can step towards one. Its neighbour then digs.
+
+    Of several that are equally near, it is the last in reading order. `joined` is framed.
+    """
     x, y = stray
-    goal = stray
-    for steps in range(1, 2 * unit - 1):
-        rows = min(steps, unit - 1)
-        for dy in range(max(-rows, -y), min(rows + 1, len(joined) - y)):
-            aside = steps - abs(dy)
-            for dx in (-aside, aside):
-                if aside < unit and 0 <= x + dx < across and not is_set(joined, x + dx, y + dy):
-                    if dx and not is_set(anchors, x + _sign(dx), y):
-                        return stray
-                    if dy and not is_set(anchors, x, y + _sign(dy)):
-                        return stray
-                    goal = x + dx, y + dy
-        if goal != stray:
+    goal, fewest, can_step = stray, 2 * unit, False
+    for turn in range(2 * unit - 1):
+        dy = (turn + 1) // 2 * (1 if turn & 1 else -1)  # This goes 0, 1, -1, 2, -2 and so on.
+        if abs(dy) > fewest:
             break
-    return goal
+        if not 0 <= y + dy < len(anchors):
+            continue
+        around = word_at(joined[y + dy + 1], x + 32)  # The stray's column is bit 32.
+        for dx in (-leading_zeros(around << 31), first_one(around >> 32)):
+            steps = abs(dx) + abs(dy)
+            if abs(dx) < unit and steps <= fewest:
+                if steps < fewest:
+                    goal, fewest, can_step = (x + dx, y + dy), steps, False
+                elif is_before(*goal, x + dx, y + dy):
+                    goal = x + dx, y + dy
+                can_step |= dx != 0 and not is_set(anchors, x + _sign(dx), y)
+                can_step |= dy != 0 and not is_set(anchors, x, y + _sign(dy))
+    return stray if can_step else goal
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 Each floor cell has a zone: the cells that are nearest to it. Each bridge of the tree lies between two cells whose zones
 touch, so only those are tried. A cell's zone is one number, so that `min` picks the nearest floor and breaks ties in
-reading order: `distance << 32 | run << 1 | whether the run lies outside the largest region`.
+reading order: `distance << 32 | the run that the floor lies in`.
 """
 
 from typing import NamedTuple
@@ -23,16 +23,21 @@ from fastgen.kernels.regions.bridges import (
     place_bridge,
     with_room_for,
 )
-from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
+from fastgen.kernels.regions.runs import FLOOR, PLACES, Runs, find_runs
 from fastgen.kernels.regions.union_find import counting
 
-_STEP = 1 << 32  # one step of distance, in a zone
+_STEP = 1 << 32  # Adding this to a zone adds one to its distance.
 _NO_FLOOR = 1 << 62
-_VECTOR = 16  # zones that are written at a time
-_STRETCH = 32  # cells that are compared at a time
+_VECTOR = 16  # So many zones are written at a time.
+_STRETCH = 32  # So many cells are compared at a time.
 
 # A bridge here may be of any length, so its order has less room for the midpoint, which only breaks ties.
 _COORDINATE_BITS = 11
+
+
+class _Row(NamedTuple):
+    zones: Table
+    regions: Ints  # This has each zone's region. The last is repeated, so that every cell has one to its right.
 
 
 class _End(NamedTuple):
@@ -48,34 +53,28 @@ def scan_for_tree(bits: Bits, width: int) -> Bridges:
     found = new_bridges(0)
     if runs.regions < 2:
         return found
+    # Going down, each cell finds the nearest floor in its own row or above. Going up, it learns of the floor below.
     zones = np.empty((height, width + _VECTOR), np.int64)
     rows = np.empty(len(runs.labels), np.int32)
-    _find_zones(zones, rows, runs, largest(region_sizes(runs)))
+    for y in range(height):
+        rows[runs.firsts[y] : runs.firsts[y + 1]] = y
+        _zones_in_row(zones[y], runs, y)
+        if y:
+            _spread(zones[y, :width], zones[y - 1])
+    regions = np.empty((2, width + 1), np.int32)  # Even rows use the first, and odd rows the second.
     recent = np.full(64 * min(width // 16 + 1, runs.regions), -1, np.int32)
     count = 0
     for y in range(height - 1, -1, -1):
-        zones[y, width] = zones[y, width - 1]
+        next_y = min(y + 1, height - 1)
+        row, below = _Row(zones[y], regions[y & 1]), _Row(zones[next_y], regions[next_y & 1])
+        _settle(row, below.zones, runs.labels)
         found = with_room_for(found, count + 2 * width)
-        count = _scan_row(found, count, recent, zones[y, : width + 1], zones[min(y + 1, height - 1)], runs, rows)
+        count = _scan_row(found, count, recent, row, below, runs, rows)
     return found[: keep_tree(found[:count], counting(runs.regions))]
 
 
 @helper
-def _find_zones(zones: Table, rows: Ints, runs: Runs, main: int) -> None:
-    """Find each cell's zone within its row, then spread the zones down and up. Each run's y goes into `rows`."""
-    height, width = len(zones), zones.shape[1] - _VECTOR
-    for y in range(height):
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            rows[run] = y
-        _zones_in_row(zones[y], runs, y, main)
-        if y:
-            _spread(zones[y, :width], zones[y - 1])
-    for y in range(height - 2, -1, -1):
-        _spread(zones[y, :width], zones[y + 1])
-
-
-@helper
-def _zones_in_row(row: Table, runs: Runs, y: int, main: int) -> None:
+def _zones_in_row(row: Table, runs: Runs, y: int) -> None:
     """Give each cell the zone of the nearest floor in its row.
 
     Zones are written a whole vector at a time, and the next run overwrites any excess.
@@ -86,12 +85,12 @@ def _zones_in_row(row: Table, runs: Runs, y: int, main: int) -> None:
     start = 0
     for run in range(first, stop):
         left, right = runs.ends[2 * run], runs.ends[2 * run + 1] - 1
+        # The run is the nearest up to half way to the next one.
         end = (right + runs.ends[2 * run + 2]) // 2 + 1 if run + 1 < stop else len(row) - _VECTOR
-        own = 2 * run + (runs.labels[run] != main)
         for x in range(start, end, _VECTOR):
-            before, after = (left - x) * _STEP + own, (x - right) * _STEP + own
+            before, after = (left - x) * _STEP + run, (x - right) * _STEP + run
             for i in range(_VECTOR):
-                row[np.uint64(x + i)] = max(before - i * _STEP, after + i * _STEP, own)
+                row[np.uint64(x + i)] = max(before - i * _STEP, after + i * _STEP, run)
         start = end
 
 
@@ -102,36 +101,40 @@ def _spread(row: Table, neighbour: Table) -> None:
 
 
 @helper
-def _scan_row(found: Bridges, count: int, recent: Ints, row: Table, below: Table, runs: Runs, rows: Ints) -> int:
+def _settle(row: _Row, below: Table, labels: Ints) -> None:
+    """Give a row its final zones, from the final ones `below` it, and look up their regions."""
+    _spread(row.zones[: len(row.regions) - 1], below)
+    for x in range(len(row.regions) - 1):
+        row.regions[x] = labels[_run_of(row.zones[x])]
+    row.regions[-1] = row.regions[-2]
+
+
+@helper
+def _scan_row(found: Bridges, count: int, recent: Ints, row: _Row, below: _Row, runs: Runs, rows: Ints) -> int:
     """Note a bridge wherever a cell's region differs from that of the cell to its right or below it."""
-    for start in range(0, len(row) - 1, _STRETCH):
-        cells = row[start : start + _STRETCH + 1]
-        under = below[start:]
-        minor = cells[-1]
-        for i in range(len(cells) - 1):
-            minor |= cells[i] | under[i]
-        if not minor & 1:  # All of these zones belong to the largest region.
-            continue
-        # A branch for each cell would be unpredictable, so each gets two bits: for a border to its right, and below it.
-        borders = np.uint64(0)
-        for i in range(len(cells) - 1):
-            region = runs.labels[_run_of(cells[i])]
-            rightward = region != runs.labels[_run_of(cells[i + 1])]
-            downward = region != runs.labels[_run_of(under[i])]
-            borders |= np.uint64(rightward + 2 * downward) << 2 * i
+    for start in range(0, len(row.regions) - 1, _STRETCH):
+        here, beside, under = row.regions[start:], row.regions[start + 1 : start + 1 + _STRETCH], below.regions[start:]
+        # A branch for each cell would be unpredictable, so the borders are first gathered as bits.
+        rightward = downward = np.uint32(0)
+        for i in range(len(beside)):
+            rightward = np.uint32(rightward | (PLACES[i] if here[i] != beside[i] else np.uint32(0)))
+            downward = np.uint32(downward | (PLACES[i] if here[i] != under[i] else np.uint32(0)))
+        borders = np.uint64(rightward | downward)
         while borders:
-            i, downward = first_one(borders) >> 1, first_one(borders) & 1
-            here = _end(runs, rows, cells[np.uint64(i)], start + i)
-            beyond = under[np.uint64(i)] if downward else cells[np.uint64(i + 1)]
-            there = _end(runs, rows, beyond, start + i + 1 - downward)
-            count = _note(found, count, recent, here, there)
+            i = first_one(borders)
+            x = start + i
+            end = _end(runs, rows, row.zones[x], x)
+            if rightward & PLACES[i]:
+                count = _note(found, count, recent, end, _end(runs, rows, row.zones[x + 1], x + 1))
+            if downward & PLACES[i]:
+                count = _note(found, count, recent, end, _end(runs, rows, below.zones[x], x))
             borders &= borders - ONE
     return count
 
 
 @inlined
 def _run_of(zone: int) -> np.uint64:
-    return np.uint64((zone & _STEP - 1) >> 1)
+    return np.uint64(zone & _STEP - 1)
 
 
 @inlined
