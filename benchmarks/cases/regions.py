@@ -22,6 +22,7 @@ from benchmarks.peers.regions import (
 
 LEAST = 50  # A peer culls the regions of fewer cells than this.
 CAVERNS = Peer("OpenCV, not connected", OPENCV.needs)
+WIDENER = Peer("OpenCV round `connect`", OPENCV.needs)
 
 
 def cullers(floor, least):
@@ -63,12 +64,15 @@ def connecting(side, fill, passage=1):
     return Race(ours, cullers(level.floor, LEAST), partial(joins, level.floor))
 
 
-@race("`connect` round the vaults of a cave 2000x2000", "without the locks", spacing=[50, 200])
-def round_vaults(spacing):
+@race(
+    "`connect` round the vaults of a cave 2000x2000", "before the vaults", fill=[0.45, 0.55, 0.6], spacing=[25, 50, 400]
+)
+def round_vaults(fill, spacing):
     vaults = fastgen.stages.Vaults("#########/#.......#/#.#.#.#.#/#.......#/####.####", spacing=spacing, name="vault")
-    level = fastgen.Cave(2000, 2000, fill=0.6).then(vaults).generate(7)
-    plain = partial(fastgen.connect, level, threads=1)
-    return Race(partial(plain, locked=fastgen.Map(level.layers["vault"])), [plain], partial(joins, level.floor))
+    cave = fastgen.Cave(2000, 2000, fill=fill)
+    level = cave.then(vaults).generate(7)
+    ours = partial(fastgen.connect, level, locked=fastgen.Map(level.layers["vault"]), threads=1)
+    return Race(ours, [partial(fastgen.connect, cave.generate(7), threads=1)], partial(joins, level.floor))
 
 
 @race("the README's zoomed cave {size}", CAVERNS, size=Size(1280, 400), zoom=2, fill=0.5, passage=2, quick=True)
@@ -99,9 +103,10 @@ def labelling(fill):
     )
 
 
-@race("cave 2048x2048, then `Widen`", Peer("OpenCV round `connect`", OPENCV.needs), width=[2, 3, 5, 8, 16])
-def widened(width):
-    cave = fastgen.Cave(2048, 2048)
+@race("cave 2048x2048, then `Widen`", WIDENER, side=2048, fill=[0.45, 0.55], width=[2, 3, 5, 8, 13, 16])
+@race("cave 3000x3000, then `Widen` in blocks", WIDENER, side=3000, fill=0.45, width=[2, 5, 10, 16])
+def widened(side, fill, width):
+    cave = fastgen.Cave(side, side, fill=fill)
     ours = partial(cave.then(fastgen.stages.Widen(width)).generate, 7, threads=1)
     return Race(ours, [partial(widen_by_hand, cave, np.ones((width, width), np.uint8))], partial(lets_through, width))
 
