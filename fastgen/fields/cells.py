@@ -1,6 +1,6 @@
 """Masks of what a map holds, and of what lies near."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -8,12 +8,12 @@ import pydantic
 
 from fastgen import kernels
 from fastgen.core.geometry import Area
-from fastgen.core.packing import Bits, allocate, crop, read_only
+from fastgen.core.packing import Bits, crop, word_count
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.lattice import inverted
 from fastgen.maps.given import layer_name
-from fastgen.maps.marks import ROOMS, no_rows
+from fastgen.maps.marks import ROOMS, Kind
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
@@ -52,7 +52,7 @@ class FloorCells(OnMap):
 
 class RoomCells(OnMap):
     def read(self, patch: Patch, area: Area) -> Bits:
-        return covered_by(patch.marks.kinds.get(ROOMS) or no_rows(ROOMS, len(patch.bits)), area)
+        return cells_of([ROOMS], patch, area)
 
     def __repr__(self) -> str:
         return "Room"
@@ -78,9 +78,9 @@ class Marked(OnMap):
 
     def read(self, patch: Patch, area: Area) -> Bits:
         layer = patch.cropped(patch.planes[self.name], area) if self.name in patch.planes else None
-        if self.name not in patch.marks.kinds:
-            return _covered(len(patch.bits), [], area) if layer is None else layer
-        places = covered_by(patch.marks.kinds[self.name], area) & ~Wall.read(patch, area)
+        if layer is not None and self.name not in patch.marks.kinds:
+            return layer
+        places = cells_of([self.name], patch, area) & ~Wall.read(patch, area)
         return places if layer is None else places | layer
 
 
@@ -107,19 +107,22 @@ class Near(Mask):
         return crop(words, area.relative_to(seen))
 
 
-def covered_by(marks: Ragged, area: Area) -> Bits:
-    """The cells of `area` that lie in each map's rectangles, or on its places."""
-    return _covered(len(marks), [marks], area)
+def covered_by(kinds: Sequence[Ragged], maps: int, area: Area) -> Bits:
+    """A new plane of `area`, with the cells of each map's marks. These are all rectangles, or all places."""
+    cells = np.zeros((maps, area.height, word_count(area.width)), np.uint64)
+    if kinds:
+        rows = np.ascontiguousarray(np.concatenate([marks.values for marks in kinds]), np.int64)
+        starts = np.concatenate([marks.starts for marks in kinds], dtype=np.int64).reshape(-1, maps + 1)
+        kernels.placing.marking.cover(cells, rows, starts, area.x, area.y, area.width)
+    return cells
+
+
+def cells_of(kinds: Iterable[Kind | str], patch: Patch, area: Area) -> Bits:
+    """The cells of `area` under these kinds of mark, as far as the patch has them."""
+    listed = patch.marks.kinds
+    return covered_by([listed[kind] for kind in kinds if kind in listed], len(patch.bits), area)
 
 
 def places_in(patch: Patch, area: Area) -> Bits:
     """The cells of `area` that are places, under any name."""
-    return _covered(len(patch.bits), patch.marks.places.values(), area)
-
-
-def _covered(maps: int, kinds: Iterable[Ragged], area: Area) -> Bits:
-    cells = np.zeros_like(allocate(maps, area))
-    for marks in kinds:
-        rows, starts = (read_only(np.ascontiguousarray(each, np.int64)) for each in (marks.values, marks.starts))
-        kernels.fields.planes.cover(cells, rows, starts, area.x, area.y, area.width)
-    return cells
+    return covered_by([*patch.marks.places.values()], len(patch.bits), area)

@@ -1,6 +1,5 @@
 """A gate that bars the way to the exit, and its key."""
 
-from collections.abc import Collection
 from dataclasses import KW_ONLY
 from typing import Annotated
 
@@ -9,16 +8,17 @@ import pydantic
 
 from fastgen import kernels
 from fastgen.analysis.arguments import Maps
+from fastgen.analysis.costs import NO_COSTS
 from fastgen.analysis.ends import find_ends, with_ends
-from fastgen.analysis.paths import check_searchable, space_for
+from fastgen.analysis.paths import check_searchable, space_for, ways_between
 from fastgen.core.checks import bad_value
 from fastgen.core.geometry import Area
 from fastgen.core.packing import read_only
 from fastgen.core.ragged import Ragged
-from fastgen.fields.cells import covered_by, places_in
+from fastgen.fields.cells import cells_of, places_in
 from fastgen.maps.given import place_name
-from fastgen.maps.marks import EXIT, ROOMS, START, Kind, Rows, no_rows
-from fastgen.maps.patch import Patch
+from fastgen.maps.marks import EXIT, ROOMS, START, Rows, no_rows
+from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Additions, Demands, Stage
 
@@ -59,18 +59,18 @@ class Gate(Stage):
         check_searchable(maps, self.demands(context.backend).working_bytes, "placing a gate")
         ends = find_ends(patch, patch.locked, threads=1)
         patch = with_ends(patch, ends)
-        taken = places_in(patch, wanted)
-        if patch.locked is not None:
-            taken |= patch.locked
+        taken = places_in(patch, wanted) | patch.planes.get(LOCKS, np.uint64(0))
         stages = [self, *(slot.stage for slot in context.earlier.slots if isinstance(slot.stage, Gate))]
-        rooms = covered_by(_listed(patch, [ROOMS]), wanted)
-        gates = covered_by(_listed(patch, {stage.name for stage in stages}), wanted)
-        keys = _listed(patch, {stage.key for stage in stages})
+        rooms = cells_of([ROOMS], patch, wanted)
+        gates = cells_of({stage.name for stage in stages}, patch, wanted)
+        earlier_keys = [rows for name, rows in patch.marks.places.items() if name in {stage.key for stage in stages}]
+        keys = Ragged.merged([no_rows(self.key, len(maps.bits)), *earlier_keys])
+        ways = ways_between(maps, np.hstack(ends), np.arange(len(maps.bits)), 0.0, NO_COSTS)
 
         lengths = np.empty(len(maps.bits), np.int64)
         cells = np.empty((len(lengths), 1 + kernels.placing.gate_sites.MAX_LENGTH, 2), np.int64)
-        level = maps.bits, maps.width, np.hstack(ends), taken, rooms, gates, keys.values, keys.starts
-        kernels.placing.gates.place_gates(lengths, cells, *level, space_for(maps))
+        levels = maps.bits, maps.width, taken, rooms, gates, keys.values, keys.starts
+        kernels.placing.gates.place_gates(lengths, cells, levels, ways.values, ways.starts, space_for(maps))
         context.fail(lengths <= 0, lambda index: self._lack(int(lengths[index])))
 
         marks = patch.marks.with_rows(self.name, _firsts(cells[:, 1:], lengths))
@@ -92,12 +92,6 @@ class Gate(Stage):
                 "make a larger map, or put fewer places before this stage"
             ),
         }[outcome]
-
-
-def _listed(patch: Patch, kinds: Collection[Kind | str]) -> Ragged:
-    """Each map's marks of all these kinds."""
-    found = [rows for kind, rows in patch.marks.kinds.items() if kind in kinds]
-    return Ragged.merged(found) if found else no_rows(START, len(patch.bits))
 
 
 def _firsts(cells: Rows, counts: Rows) -> Ragged:

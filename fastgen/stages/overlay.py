@@ -114,7 +114,11 @@ class _Overlaying(Step):
         lower = patch.cut(seen)
         upper = self._plan.run_within(context, seen, context.inner_seeds())
         mask = self._stage.where.bits(context, seen)
-        covered = _coverable(mask, lower, context.world)
+        covered = allocate(len(mask), seen)
+        inside = context.world.grown(-1).relative_to(seen)
+        kernels.placing.overlaying.coverable(covered, read_only(mask), read_only(lower.bits), (*inside,))
+        if lower.locked is not None:
+            covered &= ~lower.locked
         if SET_PIECES in upper.marks.kinds:
             # A wall that cannot be covered serves as well as the set piece's own.
             upper, left_out = _without_cut_pieces(upper, shown=covered | (mask & lower.bits & upper.bits))
@@ -124,7 +128,14 @@ class _Overlaying(Step):
         walls = context.blank() if seen == wanted else allocate(len(covered), seen)
         below, above = map(self._side, (lower, upper), self._corridors)
         locked = Patch(walls, seen, planes=planes).any_locked
-        kernels.placing.overlaying.overlay(walls, covered, locked, (*seen,), (*below,), (*above,), _LONGEST_STUB)
+        loose = np.empty_like(walls[0])
+        done, most_ends = 0, len(loose) + loose.size // 16
+        while done < len(walls):  # The kernel stops at a map that needs a longer list of dead ends.
+            ends = np.empty((most_ends, 4), np.int64)
+            done = kernels.placing.overlaying.overlay(
+                done, walls, covered, locked, (*seen,), ((*below,), (*above,)), _LONGEST_STUB, loose, ends
+            )
+            most_ends *= 8
         if layers := lower.layers | upper.layers:
             filled = walls & ~select(covered, upper.bits, lower.bits)
             planes = {name: plane & ~filled if name in layers else plane for name, plane in planes.items()}
@@ -158,16 +169,6 @@ def _corridor_width(chain: Chain) -> int:
     return max((each.width for each in ways if each and not each.pitch), default=0) * chain.enlargement
 
 
-def _coverable(mask: Bits, lower: Patch, world: Area) -> Bits:
-    """The cells of the mask that are neither locked nor a wall on the edge of the world."""
-    covered = allocate(len(mask), lower.area)
-    edges = world.relative_to(lower.area)
-    kernels.placing.overlaying.coverable(covered, read_only(mask), read_only(lower.bits), (*edges,))
-    if lower.locked is not None:
-        covered &= ~lower.locked
-    return covered
-
-
 def _without_cut_pieces(upper: Patch, shown: Bits) -> tuple[Patch, Bits]:
     """`upper`, listing just the set pieces of which every cell is `shown`, and the cells of the others."""
     area = upper.area
@@ -178,7 +179,7 @@ def _without_cut_pieces(upper: Patch, shown: Bits) -> tuple[Patch, Bits]:
     boxes = [Area(*box).within(area).relative_to(area) for box in pieces.values.tolist()]
     is_cut = np.array([crop(hidden[i], box).any() for i, box in zip(pieces.owners(), boxes, strict=True)], np.bool_)
     whole = pieces.where(~is_cut)
-    left_out = locked & covered_by(pieces.where(is_cut), area) & ~covered_by(whole, area)
+    left_out = locked & covered_by([pieces.where(is_cut)], len(locked), area) & ~covered_by([whole], len(locked), area)
     return upper._replace(marks=upper.marks.updated(Marks.in_any_order({SET_PIECES: whole}))), left_out
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import KW_ONLY
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 import pydantic
@@ -18,19 +18,9 @@ from fastgen.pipeline import parameters
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Additions, Demands, Stage
-from fastgen.stages.keeping_off import barred_cells
-from fastgen.stages.scatter import count_places, with_places
+from fastgen.stages.new_places import barred_cells, listed, with_places
 
 MAX_COUNT = 1_000_000
-
-
-class _Choice(NamedTuple):
-    chosen: Bits
-    free: Bits  # These cells may still be chosen.
-
-    @staticmethod
-    def among(free: Bits) -> "_Choice":
-        return _Choice(np.zeros_like(free), free)
 
 
 class Pick(Stage):
@@ -68,12 +58,11 @@ class Pick(Stage):
         return earlier.then(self, version=2 if earlier.has_locks else 1)  # Version 1 could pick in a set piece.
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
-        free = np.bitwise_and(self.where.bits(context, wanted), Floor.bits(context, wanted), order="C")
-        free &= ~places_in(patch, wanted)
-        chosen = self._choose(free, barred_cells(self.where, patch, wanted, context), context)
-        found = count_places(chosen)
+        chosen = self._choose(patch, wanted, context)
+        places = listed(self.name, chosen, wanted)
+        found = places.starts[1:] - places.starts[:-1]
         context.fail(found < self.count, lambda index: self._shortage(int(found[index]), patch.locked is not None))
-        made = with_places(patch, self.name, chosen, wanted)
+        made = with_places(patch, self.name, places)
         return made._replace(planes={PICKS: chosen | patch.planes.get(PICKS, np.uint64(0))})
 
     def demands(self, backend: str) -> Demands:
@@ -81,25 +70,30 @@ class Pick(Stage):
             return Demands(cost=1, most_cells=2**24)
         return Demands(cost=16 * self.best.effort, most_cells=2**24, working_bytes=24)
 
-    def _choose(self, free: Bits, barred: Bits | None, context: Context) -> Bits:
+    def _choose(self, patch: Patch, wanted: Area, context: Context) -> Bits:
         """Choose among all the free cells, then replace the places that are barred. The others stay as they are."""
-        first = _Choice.among(free)
-        choices = [first] if barred is None else [first, _Choice.among(free & ~barred)]
-        if self.best is not None:
-            self._take_best(choices, self.best, context)
+        free = np.bitwise_and(self.where.bits(context, wanted), Floor.bits(context, wanted), order="C")
+        free &= ~places_in(patch, wanted)
+        barred = barred_cells(self.where, patch, wanted, context)
+        pools = [free] if patch.locked is None else [free, free & ~barred]
+        best = self._take_best(pools, context)
         name = zlib.crc32(self.name.encode())
-        kernels.placing.picking.draw(*first, self.count, context.keys, name)
-        if barred is None:
-            return first.chosen
-        chosen = choices[1].chosen | (first.chosen & ~barred)
-        kernels.placing.picking.draw(chosen, choices[1].free & ~chosen, self.count, context.keys, ~name)
+        kernels.placing.picking.draw(best[0], free, self.count, context.keys, name)
+        if patch.locked is None:
+            return best[0]
+        chosen = best[1] | (best[0] & ~barred)
+        kernels.placing.picking.draw(chosen, pools[1] & ~chosen, self.count, context.keys, ~name)
         return chosen
 
-    def _take_best(self, choices: list[_Choice], best: Field, context: Context) -> None:
-        count = min(self.count, context.world.width * context.world.height)
-        for maps, scores in best.scores(context):
-            for chosen, free in choices:
-                kernels.placing.picking.take_best(chosen[maps], free[maps], read_only(scores), count)
+    def _take_best(self, pools: list[Bits], context: Context) -> list[Bits]:
+        """For each pool of cells, those that win by their score alone. The pool keeps those that tie for the rest."""
+        winners = [np.zeros_like(pool) for pool in pools]
+        if self.best is not None:
+            count = min(self.count, context.world.width * context.world.height)
+            for maps, scores in self.best.scores(context):
+                for chosen, pool in zip(winners, pools, strict=True):
+                    kernels.placing.picking.take_best(chosen[maps], pool[maps], read_only(scores), count)
+        return winners
 
     def _shortage(self, found: int, has_locks: bool) -> str:
         cures = ["lower count"] if found else []

@@ -7,7 +7,7 @@ import numpy as np
 
 from fastgen import kernels
 from fastgen.core.geometry import Area, ceil_div
-from fastgen.fields.cells import Room
+from fastgen.fields.cells import cells_of
 from fastgen.maps.marks import ROOMS
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
@@ -73,7 +73,7 @@ class _Digging(Step):
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         area = self.needs(wanted, context.world).within(context.world).word_aligned()
         walls = patch.cropped(patch.bits, area).copy()  # Another piece may be reading the same cells.
-        rooms = Room.bits(context, area).copy() if ROOMS in patch.marks.kinds else np.zeros_like(walls)
+        rooms = cells_of([ROOMS], patch, area)
         locked = np.zeros_like(walls) if patch.locked is None else patch.cropped(patch.locked, area).copy()
         side = self._block_side
         shortcuts = kernels.placing.shortcuts

@@ -18,7 +18,7 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, Cells
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
-from fastgen.fields.cells import Room, places_in
+from fastgen.fields.cells import cells_of, places_in
 from fastgen.kernels.bit_logic import ONES
 from fastgen.kernels.placing.stencils import HEIGHT, WIDTH, WORDS, Stencils, VaultBlocks, stencils_of, turns_of
 from fastgen.maps.given import layer_name, place_name
@@ -125,7 +125,8 @@ class Vaults(Stage):
 
     @property
     def halo(self) -> int:
-        return self._sway
+        """How far off a cell can bear on whether another is drawn or dug."""
+        return self._blocks.searched_side + 2 * self._blocks.reach
 
     @property
     def needs_whole(self) -> bool | str:
@@ -135,9 +136,9 @@ class Vaults(Stage):
     def additions(self) -> Additions:
         return Additions(layers=(self.name,), places=tuple(self._offsets), locks=True)
 
-    @property
+    @cached_property
     def longest_room(self) -> int:
-        return self._longest_side
+        return max(max(symbols.shape) for symbols in self._symbols)
 
     def added_to(self, earlier: Chain) -> Chain:
         return earlier.then(self, version=2 if any(entrance.any() for entrance in self._entrances) else 1)
@@ -151,13 +152,14 @@ class Vaults(Stage):
             raise too_small(world, f"for {self.count} vaults")
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
-        area = wanted.grown(self._sway).within(context.world).word_aligned()
+        area = wanted.grown(self.halo).within(context.world).word_aligned()
         patch = patch.cut(area)
         walls = patch.bits.copy()  # Another piece may be reading the same cells, and must not find vaults there.
         drawn = np.zeros(walls.shape, np.uint64)
+        rooms = cells_of([ROOMS], patch, area)
+        kept = places_in(patch, area) if patch.locked is None else places_in(patch, area) | patch.locked
         allowed = np.full_like(drawn, ONES) if self.where is None else self.where.bits(context, area).copy()
-        rooms = Room.bits(context, area).copy() if ROOMS in patch.marks.kinds else np.zeros(walls.shape, np.uint64)
-        sites = self._place((walls, allowed, rooms, _kept(patch), drawn), area, wanted, context)
+        sites = self._place((walls, allowed, rooms, kept, drawn), area, wanted, context)
         grown = {name: drawn | patch.planes[name] if name in patch.planes else drawn for name in (LOCKS, self.name)}
         marks = self._with_legend(patch.marks, sites, len(drawn))
         if context.outer:
@@ -194,7 +196,7 @@ class Vaults(Stage):
             self._turns,
             self._margin,
             (*area,),
-            (*context.world.grown(-1),),
+            (*context.world.grown(-1).relative_to(area),),
             min(girth, 2 * _MARGIN),
             wanders,
             lattice,
@@ -236,26 +238,17 @@ class Vaults(Stage):
         return pictures_in(str(self.pictures))
 
     @cached_property
-    def _longest_side(self) -> int:
-        return max(max(symbols.shape) for symbols in self._symbols)
-
-    @cached_property
     def _margin(self) -> int:
         if self.spacing is None:
             return _MARGIN
-        return min(max((self.spacing - self._longest_side) // 2, _LEAST_MARGIN), _MARGIN)
+        return min(max((self.spacing - self.longest_room) // 2, _LEAST_MARGIN), _MARGIN)
 
     @cached_property
     def _blocks(self) -> VaultBlocks:
         """Vaults lie further apart than they were asked to if their frames would meet."""
-        spacing = max(self.spacing or 0, self._longest_side + 2 * self._margin)
+        spacing = max(self.spacing or 0, self.longest_room + 2 * self._margin)
         play = spacing // 3
-        return VaultBlocks(spacing + play, play, min(play, _SEARCHED_SIDE), self._longest_side // 2 + self._margin)
-
-    @property
-    def _sway(self) -> int:
-        """How far off a cell can bear on whether another is drawn or dug."""
-        return self._blocks.searched_side + 2 * self._blocks.reach
+        return VaultBlocks(spacing + play, play, min(play, _SEARCHED_SIDE), self.longest_room // 2 + self._margin)
 
     @cached_property
     def _as_drawn(self) -> list[tuple[Cells, Cells]]:
@@ -290,9 +283,3 @@ class Vaults(Stage):
             cells = [np.argwhere(mask)[:, ::-1] for mask in masks]
             offsets[name] = Ragged.counted(np.concatenate(cells), [len(each) for each in cells])
         return offsets
-
-
-def _kept(patch: Patch) -> Bits:
-    """A new plane of the locked cells and the places."""
-    kept = places_in(patch, patch.area)
-    return kept if patch.locked is None else kept | patch.locked

@@ -3,24 +3,8 @@
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import span
 from fastgen.kernels.jit import helper, inlined, kernel
-
-
-@kernel
-def cover(planes: Bits, marks: Table, starts: Table, left: int, top: int, width: int) -> None:
-    """Set the cells of each plane's rectangles or places, as far as they lie there. Its corner is `(left, top)`."""
-    for index in range(len(planes)):
-        for i in range(starts[index], starts[index + 1]):
-            x, y = marks[i, 0] - left, marks[i, 1] - top
-            across, down = (marks[i, 2], marks[i, 3]) if marks.shape[1] > 2 else (1, 1)
-            right = min(x + across, width)
-            for word in range(max(x >> 6, 0), (right + 63) >> 6):
-                cells = span(word, x, right)
-                for row in range(max(y, 0), min(y + down, planes.shape[1])):
-                    planes[index, np.uint64(row), np.uint64(word)] |= cells
 
 
 @kernel

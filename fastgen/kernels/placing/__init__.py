@@ -1,4 +1,4 @@
-"""Where things are on a map: doors, scattered places and stamps."""
+"""Where things are on a map: doors, places, gates, set pieces, shortcuts and overlays."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from fastgen.kernels.placing import doorways as doorways
     from fastgen.kernels.placing import gate_sites as gate_sites
     from fastgen.kernels.placing import gates as gates
+    from fastgen.kernels.placing import marking as marking
     from fastgen.kernels.placing import overlaying as overlaying
     from fastgen.kernels.placing import picking as picking
     from fastgen.kernels.placing import scatter as scatter

@@ -14,16 +14,8 @@ from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.bitwise import NOTHING, has_cell, sideways
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, inlined
-from fastgen.kernels.placing.boards import (
-    above_or_below,
-    add_cell,
-    around,
-    beside,
-    clear,
-    first_shared,
-    flood_from,
-    overlaps,
-)
+from fastgen.kernels.paths.strips import put
+from fastgen.kernels.placing.boards import above_or_below, around, beside, first_shared, flood_from, overlaps
 from fastgen.kernels.placing.stencils import BODY, DRAWN, ENTRANCES, FLOOR, OPEN, RIM
 from fastgen.kernels.regions.flooding import UNTIL_FULL, flood_board
 
@@ -67,11 +59,11 @@ def dig_approaches(work: Bits, stencil: Bits, digging: Digging, longest_detour: 
 @helper
 def _survey(work: Bits, stencil: Bits, stride: int) -> None:
     """Work out which cells can be walked on, and which can be dug along each axis."""
-    for board in range(DUG, WAVES):
-        clear(work[board])
+    work[DUG:WAVES].fill(0)
     rooms = work[ROOMS]
     kept = work[KEPT]
     for word in range(stride, len(rooms) - stride):
+        # These are the walls of the rooms: those that run along x, those along y, and the corners where they meet.
         level_walls = above_or_below(rooms, word, stride)
         upright_walls = beside(rooms, word)
         corners = around(rooms, word, stride) & ~level_walls & ~upright_walls
@@ -90,15 +82,15 @@ def _join_cut_ways(work: Bits, stencil: Bits, digging: Digging, longest: int) ->
     goal = work[_GOAL]
     copy_row(waiting, stencil[BODY])
     while overlaps(waiting, work[OLD_FLOOR]):
-        cell = first_shared(waiting, work[OLD_FLOOR])
-        flood_from(goal, cell, work[OLD_FLOOR], digging.stride)
+        # Take one old region that the vault lies on. What is left of it round the vault must become one region again.
+        flood_from(goal, first_shared(waiting, work[OLD_FLOOR]), work[OLD_FLOOR], digging.stride)
         for word in range(len(goal)):
             waiting[word] &= ~goal[word]
             goal[word] &= ~stencil[BODY, word]
         cell = first_shared(goal, goal)
         if cell >= 0:
-            clear(work[_JOINED])
-            add_cell(work[_JOINED], cell)
+            work[_JOINED].fill(0)
+            put(work[_JOINED], cell)
             if not _join_all(work, stencil, digging, longest):
                 return False
     return True
@@ -111,8 +103,7 @@ def _join_entrances(work: Bits, stencil: Bits, digging: Digging, longest: int) -
     joined = work[_JOINED]
     copy_row(waiting, stencil[ENTRANCES])
     while overlaps(waiting, waiting):
-        cell = first_shared(waiting, waiting)
-        flood_from(joined, cell, stencil[RIM], digging.stride)
+        flood_from(joined, first_shared(waiting, waiting), stencil[RIM], digging.stride)
         for word in range(len(waiting)):
             waiting[word] &= ~joined[word]
             work[_GOAL, word] = work[_PASSABLE, word] & ~stencil[BODY, word]
@@ -160,7 +151,7 @@ def _tunnel(work: Bits, stencil: Bits, digging: Digging, longest: int) -> bool:
     for steps in range(1, min(longest + 1, len(work) - WAVES)):
         last = work[WAVES + steps - 1]
         wave = work[WAVES + steps]
-        clear(wave)
+        wave.fill(0)
         fresh = NOTHING
         for word in range(stride, len(wave) - stride):
             along_x = sideways(
@@ -185,8 +176,8 @@ def _dig_back(work: Bits, stencil: Bits, digging: Digging, end: int, steps: int)
     stride, girth, wanders, key = digging
     path = work[_PATH]
     sides = work[_SIDES]
-    clear(path)
-    clear(sides)
+    path.fill(0)
+    sides.fill(0)
     cell = end
     heading = 0
     for step in range(steps - 1, -1, -1):
@@ -197,11 +188,11 @@ def _dig_back(work: Bits, stencil: Bits, digging: Digging, end: int, steps: int)
             heading = (heading + 1) % 4
         cell += _move(heading, stride)
         if not has_cell(work[_PASSABLE], cell):
-            add_cell(path, cell)
+            put(path, cell)
             _add_blob(sides, cell, girth, random >> 2 if wanders else 0, stride)
     if has_cell(stencil[ENTRANCES], cell):
         _match_door(sides, path, stencil[ENTRANCES], cell, _move(heading + 1, stride))
-    crossed_walls = NOTHING
+    crossed_walls = NOTHING  # These cells of the path go through a room's wall.
     for word in range(len(path)):
         crossed_walls |= path[word] & ~(work[_ACROSS, word] & work[_DOWN, word])
     for word in range(len(path)):
@@ -218,7 +209,7 @@ def _dig_back(work: Bits, stencil: Bits, digging: Digging, end: int, steps: int)
 
 @inlined
 def _move(heading: int, stride: int) -> int:
-    """Even headings lie along x, and odd ones along y."""
+    """What a step adds to a cell. Headings 0 to 3 are right, down, left and up."""
     length = 64 * stride if heading & 1 else 1
     return -length if heading & 2 else length
 
@@ -245,7 +236,7 @@ def _add_blob(board: Bits, cell: int, girth: int, random: int, stride: int) -> N
 
 @helper
 def _match_door(board: Bits, path: Bits, entrances: Bits, cell: int, along: int) -> None:
-    """Add a copy of the path for each other cell of the door that it starts from."""
+    """Make a tunnel as wide as the entrance at `cell`, by adding shifted copies of its path. `along` is one shift."""
     first = last = 0
     while has_cell(entrances, cell + (first - 1) * along):
         first -= 1
@@ -261,4 +252,4 @@ def _match_door(board: Bits, path: Bits, entrances: Bits, cell: int, along: int)
 @inlined
 def _add_if_held(board: Bits, cell: int) -> None:
     if 0 <= cell < 64 * len(board):
-        add_cell(board, cell)
+        put(board, cell)

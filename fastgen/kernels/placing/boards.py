@@ -1,17 +1,41 @@
-"""Sets of cells as boards, which `stencils` describes. A row has `stride` words, and a cell is a bit's index."""
+"""Sets of cells, as the bits of a plane or of a board.
+
+A *board* holds a small rectangle of a map, its *frame*, in one flat array with `stride` words to a row. A cell is the
+index of its bit. There is a spare row above and below, and a spare bit after each row, so every cell has neighbours.
+"""
 
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import NOTHING, first_one, sideways
+from fastgen.kernels.bit_logic import ONE, Word, select
+from fastgen.kernels.bitwise import NOTHING, dig, first_one, sideways, span
 from fastgen.kernels.jit import helper, inlined
+from fastgen.kernels.paths.strips import put
 from fastgen.kernels.regions.flooding import UNTIL_FULL, flood_board
 
 
 @inlined
-def add_cell(board: Bits, cell: int) -> None:
-    board[np.uint64(cell >> 6)] |= ONE << np.uint64(cell & 63)
+def fill_cell(plane: Bits, x: int, y: int) -> None:
+    plane[np.uint64(y), np.uint64(x >> 6)] |= ONE << np.uint64(x & 63)
+
+
+@inlined
+def fill(plane: Bits, x: int, y: int, width: int, height: int) -> None:
+    """Set the cells of a rectangle, as far as it lies in the plane."""
+    for word in range(max(x >> 6, 0), min((x + width + 63) >> 6, plane.shape[1])):
+        cells = span(word, x, x + width)
+        for row in range(max(y, 0), min(y + height, len(plane))):
+            plane[np.uint64(row), np.uint64(word)] |= cells
+
+
+@helper
+def clip(plane: Bits, x: int, y: int, width: int, height: int) -> None:
+    """Clear the cells outside a rectangle, spare bits too."""
+    across, down = 64 * plane.shape[1], len(plane)
+    dig(plane, 0, 0, across, y)
+    dig(plane, 0, y + height, across, down - y - height)
+    dig(plane, 0, 0, x, down)
+    dig(plane, x + width, 0, across - x - width, down)
 
 
 @inlined
@@ -23,8 +47,18 @@ def cells_from(plane: Bits, x: int, y: int) -> Word:
     return low >> shift | high << ONE << (np.uint64(63) - shift)
 
 
+@helper
+def paint(plane: Bits, cells: Bits, x: int, y: int, value: Word) -> None:
+    """Lay `cells` on the plane with their corner at `(x, y)`, and copy `value`'s bits to those that they cover."""
+    for word in range(max(x >> 6, 0), min((x + 63 >> 6) + cells.shape[1], plane.shape[1])):
+        for row in range(max(y, 0), min(y + len(cells), len(plane))):
+            at = np.uint64(row), np.uint64(word)
+            plane[at] = select(cells_from(cells, 64 * word - x, row - y), value, plane[at])
+
+
 @inlined
 def beside(board: Bits, word: int) -> Word:
+    """The cells of a word that lie left or right of a set one."""
     return sideways(board[np.uint64(word - 1)], board[np.uint64(word)], board[np.uint64(word + 1)])
 
 
@@ -48,12 +82,6 @@ def _column(board: Bits, word: int, stride: int) -> Word:
 
 
 @helper
-def clear(board: Bits) -> None:
-    for word in range(len(board)):
-        board[word] = NOTHING
-
-
-@helper
 def first_shared(board: Bits, other: Bits) -> int:
     """The first cell that both have, or -1."""
     for word in range(len(board)):
@@ -71,6 +99,6 @@ def overlaps(board: Bits, other: Bits) -> bool:
 @helper
 def flood_from(board: Bits, cell: int, passable: Bits, stride: int) -> None:
     """Make `board` the region of `passable` that holds `cell`."""
-    clear(board)
-    add_cell(board, cell)
+    board.fill(0)
+    put(board, cell)
     flood_board(board, passable, stride, UNTIL_FULL)

@@ -12,17 +12,18 @@ import numpy as np
 from fastgen.core.geometry import CARDINAL, Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, Table, copy_row, with_room
-from fastgen.kernels.bitwise import count_floor, dig, dig_cell, is_set, span
+from fastgen.kernels.bitwise import count_floor, is_set
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.placing.boards import fill, fill_cell
 from fastgen.kernels.regions.union_find import counting, join, root
 
 _ROOM = 4  # An opening's row has its rectangle, and then the index of its room in this column.
 
 
 class _Wave(NamedTuple):
-    outside: Bits  # A bit is set for each floor cell that lies in no room.
-    unseen: Bits  # These are the cells outside that the wave has not reached yet.
-    owners: Ints  # A cell that the wave has reached holds its opening, and a painted cell of a room holds `~room`.
+    closed: Bits  # The wave cannot enter these cells, which are wall or lie in a room.
+    seen: Bits  # These are the closed cells, and those that the wave has reached.
+    owners: Ints  # A reached cell holds its opening. After `_paint_rooms`, a cell of a room holds `~room`.
     queue: Ints  # Each row is the x and y of a cell that the wave has reached.
 
 
@@ -98,13 +99,16 @@ def _list_side(openings: Table, count: int, walls: Bits, side: tuple[int, int, i
 @allocating
 def _meetings(walls: Bits, owners: Ints, rooms: Table, openings: Table) -> Ints:
     """Rows of an opening and what it meets: another opening, or `~room` where two rooms touch."""
-    outside = np.empty(walls.shape, np.uint64)
-    floor = _find_outside(outside, walls, owners.shape[1], rooms)
+    closed = walls.copy()
+    for room in range(len(rooms)):
+        left, top, right, bottom = _part_in_map(rooms, room, owners.shape[1], len(walls))
+        fill(closed, left, top, right - left, bottom - top)
+    floor = count_floor(closed, owners.shape[1])
     opening_cells = 0
     for opening in range(len(openings)):
         opening_cells += openings[opening, 2] * openings[opening, 3]
     # The queue and the meetings are as long as they could ever need to be. Memory is taken only as they fill.
-    wave = _Wave(outside, outside.copy(), owners, np.empty((floor, 2), np.int32))
+    wave = _Wave(closed, closed.copy(), owners, np.empty((floor, 2), np.int32))
     meetings = np.empty((2 * floor + opening_cells, 2), np.int32)
     queued, met = _start(wave, meetings, rooms, openings)
     return meetings[: met + _spread(wave, meetings[met:], queued)]
@@ -118,10 +122,11 @@ def _start(wave: _Wave, meetings: Ints, rooms: Table, openings: Table) -> tuple[
     for opening in range(len(openings)):
         for y in range(openings[opening, 1], openings[opening, 1] + openings[opening, 3]):
             for x in range(openings[opening, 0], openings[opening, 0] + openings[opening, 2]):
-                if is_set(wave.unseen, x, y):
+                if not is_set(wave.seen, x, y):
                     queued = _reach(wave, queued, x, y, np.int32(opening))
                     continue
-                if not (are_rooms_painted or is_set(wave.outside, x, y)):
+                # Another opening has this cell already, or it lies in a room that touches this one.
+                if is_set(wave.closed, x, y) and not are_rooms_painted:
                     _paint_rooms(wave.owners, rooms)  # Rooms seldom touch, so most maps are spared this.
                     are_rooms_painted = True
                 meetings[met, 0], meetings[met, 1] = opening, wave.owners[y, x]
@@ -139,9 +144,9 @@ def _spread(wave: _Wave, meetings: Ints, queued: int) -> int:
         own = wave.owners[np.uint64(from_y), np.uint64(from_x)]
         for dx, dy in CARDINAL:
             x, y = from_x + dx, from_y + dy
-            if not (0 <= x < width and 0 <= y < height and is_set(wave.outside, x, y)):
+            if not (0 <= x < width and 0 <= y < height) or is_set(wave.closed, x, y):
                 continue
-            if is_set(wave.unseen, x, y):
+            if not is_set(wave.seen, x, y):
                 queued = _reach(wave, queued, x, y, own)
             elif wave.owners[np.uint64(y), np.uint64(x)] > own:  # The other cell sees this meeting too.
                 meetings[met, 0], meetings[met, 1] = own, wave.owners[y, x]
@@ -150,21 +155,9 @@ def _spread(wave: _Wave, meetings: Ints, queued: int) -> int:
     return met
 
 
-@helper
-def _find_outside(outside: Bits, walls: Bits, width: int, rooms: Table) -> int:
-    """Set a bit for each floor cell that lies in no room, and count them."""
-    for y in range(len(walls)):
-        for word in range(walls.shape[1]):
-            outside[y, word] = ~walls[y, word]
-        outside[y, -1] &= span(walls.shape[1] - 1, 0, width)
-    for room in range(len(rooms)):
-        dig(outside, rooms[room, 0], rooms[room, 1], rooms[room, 2], rooms[room, 3])
-    return width * len(walls) - count_floor(outside, width)  # That counts the clear bits.
-
-
 @inlined
 def _reach(wave: _Wave, queued: int, x: int, y: int, opening: np.int32) -> int:
-    dig_cell(wave.unseen, x, y)
+    fill_cell(wave.seen, x, y)
     wave.owners[np.uint64(y), np.uint64(x)] = opening
     wave.queue[np.uint64(queued), 0], wave.queue[np.uint64(queued), 1] = x, y
     return queued + 1

@@ -32,8 +32,8 @@ class Row(NamedTuple):
 def find_sites(walls: Bits, width: int, way: Table) -> Table:
     """The steps of a shortest `way` that enter a site. `row_at` gives the site's cells."""
     runs = find_runs(walls, width, WALL)
-    labels = np.empty(runs.regions, np.int64)
-    _label_walls(labels, runs, width)
+    labels = np.arange(runs.regions)
+    mark_on_edge(labels, _OUTSIDE, runs, width)
     sites = np.empty(len(way), np.int64)
     count = 0
     for step in range(1, len(way) - 1):
@@ -78,14 +78,6 @@ def _is_crossed(row: Row, way: Table, step: int) -> bool:
         if way[later, axis] != way[step, axis]:
             return bool(way[later, axis] != way[step - 1, axis])
     return False
-
-
-@inlined
-def _label_walls(labels: Table, runs: Runs, width: int) -> None:
-    """Give each region of wall its own number, or `_OUTSIDE`."""
-    for region in range(len(labels)):
-        labels[region] = region
-    mark_on_edge(labels, _OUTSIDE, runs, width)
 
 
 @helper

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Table, copy_row
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one, has_cell, is_set
+from fastgen.kernels.bitwise import first_one, is_set
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths.queues import NO_LIMIT, cardinal
-from fastgen.kernels.paths.search import trace
 from fastgen.kernels.paths.space import NO_GOAL, Space, add_source, prepare
-from fastgen.kernels.paths.strips import cell_at, lay_out, place_of, take
+from fastgen.kernels.paths.strips import cell_at, place_of
+from fastgen.kernels.placing.boards import fill_cell
 from fastgen.kernels.placing.gate_sites import Row, cell_of, find_sites, is_floor, row_at
 from fastgen.kernels.regions.runs import FLOOR, find_runs, region_sizes, run_from
 
@@ -35,45 +35,24 @@ class _Level(NamedTuple):
 
 
 @kernel
-def place_gates(
-    lengths: Table,
-    cells: Table,
-    maps: Bits,
-    width: int,
-    ends: Table,
-    taken: Bits,
-    rooms: Bits,
-    gates: Bits,
-    keys: Table,
-    first_keys: Table,
-    plain: Any,
-) -> None:
-    """Find each map's gate's length, and in `cells` its key and then its gate. `ends` are its start and exit."""
+def place_gates(lengths: Table, cells: Table, levels: Any, ways: Table, first_steps: Table, plain: Any) -> None:
+    """Find each map's gate's length, and in `cells` its key and then its gate.
+
+    `levels` has the fields of `_Level` for the whole batch, and then the index of each map's first key. `ways` has a
+    shortest way from each map's start to its exit, and `first_steps` says where each begins.
+    """
+    maps, width, taken, rooms, gates, keys, first_keys = levels
     space = Space(*plain)
     for index in range(len(maps)):
         own_keys = keys[first_keys[index] : first_keys[index + 1]]
         level = _Level(maps[index], width, taken[index], rooms[index], gates[index], own_keys)
-        way = _shortest_way(space, level, ends[index])
+        way = ways[first_steps[index] : first_steps[index + 1]]
         lengths[index] = _place_gate(cells[index], space, level, way) if len(way) else NO_WAY
 
 
 @allocating
-def _shortest_way(space: Space, level: _Level, ends: Table) -> Table:
-    """Its cells from the start to the exit, or none."""
-    start, goal = cell_at(ends[0], ends[1], space.height), cell_at(ends[2], ends[3], space.height)
-    prepare(space, level.walls, level.width)
-    if has_cell(space.floor, start):
-        cardinal(space, space.lengths, add_source(space, 0, start), goal, np.int64(NO_LIMIT))  # type: ignore[arg-type]
-    is_reached = has_cell(space.floor, goal) and not has_cell(space.unseen, goal)
-    backwards = trace(space, goal, start, 0.0) if is_reached else space.queue[:0]
-    way = np.empty((len(backwards), 2), np.int64)
-    for step in range(len(way)):
-        way[step, 0], way[step, 1] = place_of(backwards[len(way) - 1 - step], space.height)
-    return way
-
-
-@allocating
 def _place_gate(out: Table, space: Space, level: _Level, way: Table) -> int:
+    """Write the key's cell and then the gate's to `out`. Returns the gate's length, or `NO_SITE` or `NO_KEY`."""
     sites = find_sites(level.walls, level.width, way)
     floor_before = _floor_before(level, way, sites)
     best = last = best_section = best_merit = 0
@@ -84,19 +63,21 @@ def _place_gate(out: Table, space: Space, level: _Level, way: Table) -> int:
         row = row_at(level.walls, level.width, way, step)
         if _is_free(level, row):
             before, after = floor_before[step] - floor_before[section], floor_before[section_end] - floor_before[step]
-            # This peaks with 60% of the section before the site. One that has too much beats one that has too little.
+            # Merit peaks when 60% of the section's floor is before the site, and falls faster for less than for more.
             merit = min(3 * before, before + 3 * after) * _appeal(level, row)
             if merit > best_merit:
                 best, best_section, best_merit = step, section, merit
             last = step
     if not best:
         return NO_SITE
-    least = min(1 + len(way) // 10, _WELL_OFF)
+    least_seclusion = min(1 + len(way) // 10, _WELL_OFF)
     # If the best site's section has no good cell for a key, the last site has the most floor to choose from.
     for step, first in ((best, best_section), (last, 0)):
         row = row_at(level.walls, level.width, way, step)
-        _shut(space, level, row, first > 0)
-        if _hide_key(out[0], space, level, way[first:step]) >= least:
+        shut = level.walls | level.gates if first else level.walls.copy()  # This keeps a key in its section.
+        _shut(shut, row)
+        prepare(space, shut, level.width)
+        if _hide_key(out[0], space, level, way[first:step]) >= least_seclusion:
             for index in range(row.length):
                 out[1 + index, 0], out[1 + index, 1] = cell_of(row, index)
             return row.length
@@ -108,10 +89,7 @@ def _floor_before(level: _Level, way: Table, sites: Table) -> Table:
     """About how much floor lies before each step of the way: that of the regions met so far, with all sites shut."""
     shut = level.walls.copy()
     for step in sites:
-        row = row_at(level.walls, level.width, way, step)
-        for index in range(row.length):
-            x, y = cell_of(row, index)
-            shut[y, x >> 6] |= ONE << np.uint64(x & 63)
+        _shut(shut, row_at(level.walls, level.width, way, step))
     runs = find_runs(shut, level.width, FLOOR)
     uncounted = region_sizes(runs)
     floor_before = np.empty(len(way), np.int64)
@@ -169,17 +147,9 @@ def _appeal(level: _Level, row: Row) -> int:
 
 
 @helper
-def _shut(space: Space, level: _Level, row: Row, keeps_to_section: bool) -> None:
-    """Prepare a search that cannot enter the row, nor the earlier gates if it keeps to its section."""
-    lay_out(space.floor, level.walls, level.width)
+def _shut(walls: Bits, row: Row) -> None:
     for index in range(row.length):
-        x, y = cell_of(row, index)
-        take(space.floor, cell_at(x, y, space.height))
-    if keeps_to_section:
-        for y in range(space.height):
-            for word in range(level.gates.shape[1]):
-                space.floor[cell_at(64 * word, y, space.height) >> 6] &= ~level.gates[y, word]
-    copy_row(space.unseen, space.floor)
+        fill_cell(walls, *cell_of(row, index))
 
 
 @helper
@@ -193,7 +163,7 @@ def _hide_key(out: Table, space: Space, level: _Level, way: Table) -> int:
     farthest, distance = cardinal(space, space.lengths, count, np.int64(NO_GOAL), np.int64(NO_LIMIT))  # type: ignore[arg-type]
     out[0], out[1] = place_of(farthest, space.height)
     best = _seclusion(level, out[0], out[1], distance)
-    if best == distance:
+    if best == distance:  # The farthest cell is free and no key is nearer to it, so no other can beat it.
         return best
     for y in range(space.height):
         for word in range(level.walls.shape[1]):

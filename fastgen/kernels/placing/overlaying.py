@@ -1,6 +1,7 @@
 """Putting one map on part of another, and filling in the rooms and corridors that the seam between them has broken.
 
-A cell is *loose* if it may be filled: it is not locked, and lies in no room that is kept.
+A cell is *loose* if it may be filled: it is not locked, and lies in no room that is kept. *Lost floor* is floor of
+one of the two maps that is wall in the result. A row of `ends` is a dead end, as `_list_dead_end` writes it.
 """
 
 from typing import Any, NamedTuple
@@ -10,10 +11,12 @@ from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Table
+from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE, ONES, Word, select
 from fastgen.kernels.bitwise import NOTHING, dig, first_one, is_set, sideways, span
 from fastgen.kernels.jit import helper, inlined, kernel
+from fastgen.kernels.placing.boards import clip, fill_cell
+from fastgen.kernels.stopping import stoppable_kernel
 
 # What becomes of a room: it lies wholly in the other map's part, partly in its own, or wholly in its own.
 HIDDEN, CUT, KEPT = range(3)
@@ -30,61 +33,37 @@ class Side(NamedTuple):
 
 
 @kernel
-def coverable(out: Bits, mask: Bits, walls: Bits, world: Rectangle) -> None:
-    """Fill `out` with the cells of `mask`, less the walls on the edge of the `world`, which may lie beyond them."""
-    left, top, width, height = world
-    _, rows, words = out.shape
-    for i in range(out.size):
-        out.flat[i] = mask.flat[i]
+def coverable(out: Bits, mask: Bits, walls: Bits, inside: Rectangle) -> None:
+    """Fill `out` with the cells of `mask`, less the walls on the map's ring, which lies round `inside`."""
     for index in range(len(out)):
-        for y in (top, top + height - 1):
-            for word in range(words if 0 <= y < rows else 0):
-                out[index, y, word] &= ~walls[index, y, word]
-        for x in (left, left + width - 1):
-            edge, cell = np.uint64(x >> 6), ONE << np.uint64(x & 63)
-            for y in range(rows if 0 <= x < 64 * words else 0):
-                out[index, y, edge] &= ~(walls[index, y, edge] & cell)
+        cells, own, below = out[index], mask[index], walls[index]
+        copy_row(cells.reshape(-1), own.reshape(-1))
+        clip(cells, *inside)
+        for i in range(cells.size):
+            cells.flat[i] |= own.flat[i] & ~below.flat[i]
 
 
-@kernel
+@stoppable_kernel
 def overlay(
-    out: Bits,
-    covered: Bits,
-    locked: Bits,
-    held: Rectangle,
-    below: tuple[Any, ...],
-    above: tuple[Any, ...],
-    longest_stub: int,
-) -> None:
-    """Fill `out` with the upper maps where `covered` is set, and with the lower ones elsewhere.
-
-    Rooms that the seam cuts become wall, and so do up to `longest_stub` cells of each corridor that is left leading
-    nowhere. Cells that are `locked` stay. That may have no rows.
-    """
-    lower, upper = Side(*below), Side(*above)
-    loose = np.empty(out.shape[1:], np.uint64)
-    ends = np.empty((len(loose) + loose.size // 16, 4), np.int64)
-    index = 0
-    while index < len(out):
-        index = _overlay_from(index, out, covered, locked, held, lower, upper, longest_stub, loose, ends)
-        if index < len(out):
-            ends = np.empty((8 * len(ends), 4), np.int64)
-
-
-@helper
-def _overlay_from(
     first: int,
     out: Bits,
     covered: Bits,
     locked: Bits,
     held: Rectangle,
-    lower: Side,
-    upper: Side,
+    sides: Any,
     longest_stub: int,
     loose: Bits,
     ends: Table,
 ) -> int:
-    """Make the maps from `first` on, and return the index of the first one for which `ends` is too short."""
+    """Fill `out` with the upper maps where `covered` is set, and with the lower ones elsewhere.
+
+    Rooms that the seam cuts become wall, and so do up to `longest_stub` cells of each corridor that is left leading
+    nowhere. Cells that are `locked` stay. That may have no rows.
+
+    `loose` and `ends` are working memory. It makes the maps from `first` on, until one has more dead ends than `ends`
+    can hold, and returns how many of all the maps are then done.
+    """
+    lower, upper = Side(*sides[0]), Side(*sides[1])
     girth = max(lower.corridor, upper.corridor)
     for index in range(first, len(out)):
         walls, cover, locks = out[index], covered[index], locked[index]
@@ -109,7 +88,10 @@ def _overlay_from(
 def _fill_cut_rooms(
     walls: Bits, loose: Bits, cover: Bits, side: Side, index: int, held: Rectangle, is_upper: bool
 ) -> None:
-    """Fill what shows of one side's cut rooms. Its whole ones first leave `loose`, since rooms may overlap."""
+    """Settle the fate of each room of one side, and fill what shows of the cut ones.
+
+    Rooms may overlap, so a first pass takes all the kept ones out of `loose`, and only a second one fills.
+    """
     left, top, width, height = held
     rooms = side.rooms
     flip = NOTHING if is_upper else ONES  # This turns `cover` into the side's own part.
@@ -120,6 +102,7 @@ def _fill_cut_rooms(
             x, y, across, down = rooms[room, 0] - left, rooms[room, 1] - top, rooms[room, 2], rooms[room, 3]
             right, bottom = min(x + across, width), min(y + down, height)
             shown = NOTHING
+            # An upper room that sticks out of the planes counts as cut, since the map's edge may be what cuts it.
             hidden = ONES if is_upper and (min(x, y) < 0 or right < x + across or bottom < y + down) else NOTHING
             for word in range(max(x, 0) >> 6, (right + 63) >> 6):
                 cells = span(word, x, right)
@@ -137,15 +120,11 @@ def _fill_cut_rooms(
 
 @helper
 def _keep_corridors(loose: Bits, cover: Bits, width: int, in_lower: bool, in_upper: bool) -> None:
-    """Leave only the cells of a side that has corridors. Those at the edge go too, so that each has four neighbours."""
+    """Leave loose only the cells of a side that has corridors, and that have all four neighbours in the plane."""
     lower, upper = ONES if in_lower else NOTHING, ONES if in_upper else NOTHING
     for i in range(loose.size):
         loose.flat[i] &= select(cover.flat[i], upper, lower)
-    height = len(loose)
-    dig(loose, 0, 0, width, 1)
-    dig(loose, 0, height - 1, width, 1)
-    dig(loose, 0, 0, 1, height)
-    dig(loose, width - 1, 0, 64, height)
+    clip(loose, 1, 1, width - 2, len(loose) - 2)
 
 
 @helper
@@ -167,7 +146,7 @@ def _list_cut_ends(walls: Bits, loose: Bits, cover: Bits, below: Bits, above: Bi
 
 @inlined
 def _beside_lost_floor(walls: Bits, own: Bits, y: int, word: int) -> Word:
-    """The cells of a word that lie beside lost floor. A word at the edge stands in for the one that it lacks."""
+    """The cells of a word that lie beside the lost floor of the map `own`. At the plane's edge it may name too many."""
     before = _lost_floor(walls, own, y, max(word - 1, 0))
     after = _lost_floor(walls, own, y, min(word + 1, walls.shape[1] - 1))
     upright = _lost_floor(walls, own, y - 1, word) | _lost_floor(walls, own, y + 1, word)
@@ -192,8 +171,7 @@ def _fill_stubs(walls: Bits, loose: Bits, ends: Table, count: int, girth: int, r
         for end in range(count):
             x, y, length, upright = ends[end, 0], ends[end, 1], ends[end, 2], ends[end, 3]
             for i in range(length):
-                column = x + i * (1 - upright)
-                walls[np.uint64(y + i * upright), np.uint64(column >> 6)] |= ONE << np.uint64(column & 63)
+                fill_cell(walls, x + i * (1 - upright), y + i * upright)
         filled, count = count, 0
         for end in range(filled):
             count += _list_next_end(walls, loose, girth, ends, end, count)

@@ -5,8 +5,8 @@ Blocks take turns, by whether their column and row are odd. They are at least `s
 cannot affect each other. A first round of turns tries cells at random, like darts. That gives most of the places, and
 keeps the blocks' edges from showing. A second round fills every gap that is left.
 
-Those rounds pay no heed to cells that are taken, so they need no earlier places. Places on such cells are dropped
-afterwards, and the holes that they leave are refilled by a rule that looks only a few spacings away.
+Those rounds ignore the cells that earlier stages have taken, so they need no earlier places. Places on such cells are
+dropped afterwards, and the holes that they leave are refilled by a rule that looks only a few spacings away.
 """
 
 import numpy as np
@@ -16,15 +16,19 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import count_ones, dig, first_one, span
+from fastgen.kernels.bitwise import first_one, span
 from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.hashing import SCATTER, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
+from fastgen.kernels.placing.boards import clip, fill_cell
 
-# Each turn says whether it takes the odd columns of blocks, and whether the odd rows. A place affects the neighbouring
-# blocks in later turns, and through them others. The columns switch four times in this order and the rows twice, so its
-# effect travels at most four blocks sideways and two up or down. `Scatter.needs` relies on those numbers.
+# Each turn says whether it takes the odd columns of blocks, and whether the odd rows.
 _TURNS = ((0, 0), (1, 0), (1, 1), (0, 1), (0, 1), (1, 1), (1, 0), (0, 0))
+
+# The effect of a place travels one block each time that the columns or the rows switch in a later turn. So each turn
+# must take this many more blocks on both sides of the wanted ones. `Scatter` asks for the cells of the first turn's.
+_MORE_COLUMNS = (4, 3, 3, 2, 2, 1, 1, 0)
+_MORE_ROWS = (2, 2, 1, 1, 1, 1, 0, 0)
 
 
 @kernel
@@ -33,7 +37,8 @@ def scatter(
     maps: Bits,
     allowed: Bits,
     taken: Bits,
-    area: Rectangle,
+    held: Rectangle,
+    wanted: Rectangle,
     keys: Keys,
     spacing: int,
     clearance: int,
@@ -41,24 +46,24 @@ def scatter(
     name: int,
     refills: bool,
 ) -> None:
-    """Set a bit of `places`, which starts empty, for each place. Only `allowed` floor within `area` gets one.
+    """Set a bit of `places`, which starts empty, for each place. It is complete only in the area `wanted`.
 
-    `taken` cells get none, and it may have no rows if there are none. `side` is that of a block, and a multiple of 64.
-    `name` is a hash of what the places are called.
+    The planes hold the area `held`. Only `allowed` floor gets a place, and no cell of `taken`, which may have no rows.
+    `side` is that of a block, and a multiple of 64. `name` is a hash of what the places are called.
     """
-    left, top, width, height = area
+    left, top, width, _ = held
     free = np.empty(maps.shape[1:], np.uint64)
     words = np.empty((min(side * side // 64, free.size), 2), np.int64)
     # `disc[dy]` is how far the disc reaches to each side, `dy` rows from its middle.
-    disc = np.empty(min(spacing, height), np.int64)
+    disc = np.empty(min(spacing, len(free)), np.int64)
     for dy in range(len(disc)):
         disc[dy] = np.sqrt(spacing * spacing - dy * dy - 1)
     for index in range(len(maps)):
         _find_free(free, maps[index], allowed[index], width, clearance)
         key = hash_at(stage_key(keys[index], SCATTER), name)
         for turn, (odd_column, odd_row) in enumerate(_TURNS):
-            for row in range(top // side + (top // side + odd_row) % 2, (top + height - 1) // side + 1, 2):
-                for column in range(left // side + (left // side + odd_column) % 2, (left + width - 1) // side + 1, 2):
+            for row in _blocks(held, wanted, 1, side, _MORE_ROWS[turn], odd_row):
+                for column in _blocks(held, wanted, 0, side, _MORE_COLUMNS[turn], odd_column):
                     count = _list_words(words, free, column * side - left, row * side - top, side)
                     block_key = hash_at(hash_at(hash_at(key, turn), row), column)
                     if turn < len(_TURNS) // 2:
@@ -67,32 +72,18 @@ def scatter(
                         _fill_gaps(places[index], free, words[:count], disc, block_key)
         if _drop(places[index], taken[index]) and refills:
             _find_free(free, maps[index], allowed[index], width, clearance)
+            clip(free, wanted[0] - left, wanted[1] - top, wanted[2], wanted[3])
             _drop(free, taken[index])
             _clear_discs(places[index], free, disc)
             _refill(places[index], free, disc, left, top, spacing)
 
 
-@kernel
-def count_places(counts: Table, places: Bits) -> None:
-    for index in range(len(places)):
-        count = 0
-        for word in places[index].reshape(-1):
-            count += count_ones(word)
-        counts[index] = count
-
-
-@kernel
-def list_places(cells: Table, places: Bits, left: int, top: int) -> None:
-    """Fill `cells` with the `(x, y)` of each place, one map after another, in reading order."""
-    count = 0
-    for index in range(len(places)):
-        for y in range(places.shape[1]):
-            for word in range(places.shape[2]):
-                rest = places[index, y, word]
-                while rest:
-                    cells[count, 0], cells[count, 1] = left + 64 * word + first_one(rest), top + y
-                    rest &= rest - ONE
-                    count += 1
+@inlined
+def _blocks(held: Rectangle, wanted: Rectangle, axis: int, side: int, more: int, is_odd: int) -> range:
+    """Along one axis, the odd or the even blocks that are held, and are no `more` than so many from a wanted one."""
+    first = max(wanted[axis] - more * side, held[axis]) // side
+    stop = min(wanted[axis] + wanted[axis + 2] + more * side, held[axis] + held[axis + 2])
+    return range(first + (first + is_odd) % 2, (stop - 1) // side + 1, 2)
 
 
 @helper
@@ -103,12 +94,7 @@ def _find_free(free: Bits, walls: Bits, allowed: Bits, width: int, clearance: in
     for y in range(len(free)):
         for word in range(free.shape[1]):
             free[y, word] = ~free[y, word] & allowed[y, word]
-    # Beyond the map's edge there is no floor.
-    height = len(free)
-    dig(free, 0, 0, width, clearance)
-    dig(free, 0, height - clearance, width, clearance)
-    dig(free, 0, 0, clearance, height)
-    dig(free, width - clearance, 0, clearance + 64, height)
+    clip(free, clearance, clearance, width - 2 * clearance, len(free) - 2 * clearance)
 
 
 @helper
@@ -214,7 +200,7 @@ def _any_cell(cells: Word, random: Word) -> int:
 @inlined
 def _place(places: Bits, free: Bits, disc: Table, x: int, y: int) -> None:
     """Record a place, and clear the disc of free cells round it."""
-    places[np.uint64(y), np.uint64(x >> 6)] |= ONE << np.uint64(x & 63)
+    fill_cell(places, x, y)
     for word in range(max((x - disc[0]) >> 6, 0), min(((x + disc[0]) >> 6) + 1, free.shape[1])):
         for dy in range(len(disc)):
             kept = ~span(word, x - disc[dy], x + disc[dy] + 1)

@@ -7,7 +7,8 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import low_bits
 from fastgen.kernels.bitwise import NOTHING, has_cell
 from fastgen.kernels.jit import helper, inlined
-from fastgen.kernels.placing.boards import above_or_below, add_cell, beside, cells_from
+from fastgen.kernels.paths.strips import put
+from fastgen.kernels.placing.boards import above_or_below, beside, cells_from
 from fastgen.kernels.regions.tunnels import Cell
 
 
@@ -31,8 +32,9 @@ def walk_length(walls: Bits, width: int, start: Cell, goal: Cell, limit: int, bo
     for row in range(highest - 1, lowest + 2):
         _load_row(boards, walls, frame, stride, row)
     floor, reached, wave = boards[0], boards[1], boards[2]
-    add_cell(reached, 64 * stride * start_row + start[0] - left)
+    put(reached, 64 * stride * start_row + start[0] - left)
     for steps in range(1, limit + 1):
+        # Rows from which the steps that are left cannot reach the goal are skipped.
         first = max(highest, goal_row - (limit - steps), 1)
         last = min(lowest, goal_row + (limit - steps), down)
         fresh = NOTHING

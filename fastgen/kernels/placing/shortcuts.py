@@ -1,7 +1,10 @@
 """Finding the gaps that take long to walk round, and digging through them.
 
 A gap is a straight stretch of wall with floor at both ends. Where tunnels wander, it may also slant: it is then two
-lines wide, with floor before one line and after the other.
+lines wide, with floor before one line and after the other. A *line* is a row for a gap along x, and else a column.
+
+    straight  .###.     slanted  .####
+                                 ####.
 
 A gap belongs to the fixed block that holds its first cell, and a block tries its gaps shortest first. Blocks take four
 turns, by whether their column and their row are odd. Those of one turn are too far apart to affect each other, and see
@@ -59,10 +62,11 @@ class _Gap(NamedTuple):
 
 @stoppable_kernel
 def dig_shortcuts(maps: Bits, rooms: Bits, locked: Bits, keys: Keys, fields: Any) -> None:
-    """Dig in place, and use up `rooms` and `locked`. The `Work` comes as a plain tuple, for speed."""
+    """Dig in place, and overwrite `rooms` and `locked`. The `Work` comes as a plain tuple, for speed."""
     work = Work(*fields)
     left, top, across, down = work.blocks
     side = work.block_side
+    # A block's time grows with the area of a search, so this looks for Ctrl-C at about even times.
     blocks_between_checks = 2**25 // (work.detour**2 * side) + 1
     done = 0
     for index in range(len(maps)):
@@ -79,9 +83,12 @@ def dig_shortcuts(maps: Bits, rooms: Bits, locked: Bits, keys: Keys, fields: Any
 
 @helper
 def _survey(work: Work, walls: Bits, rooms: Bits, locked: Bits) -> None:
-    """A tunnel keeps a cell clear of locks. It may go straight through a room's wall, but never along it."""
+    """Fill in `work.ends` and `work.diggable`.
+
+    A tunnel keeps a cell clear of locks. It may go straight through a room's wall, but never along it.
+    """
     held, inside = work.held, work.inside
-    level, upright = work.diggable[_ALONG_X], work.diggable[_ALONG_Y]  # For now, they hold those walls of the rooms.
+    level, upright = work.diggable[_ALONG_X], work.diggable[_ALONG_Y]  # First they hold the rooms' walls.
     copy_row(level.reshape(-1), rooms.reshape(-1))
     copy_row(upright.reshape(-1), rooms.reshape(-1))
     for plane, along_x, along_y in ((level, 0, 1), (upright, 1, 0), (rooms, 1, 1), (locked, 1, 1)):
@@ -96,6 +103,7 @@ def _survey(work: Work, walls: Bits, rooms: Bits, locked: Bits) -> None:
             level[y, word] = free & ~level[y, word]
             upright[y, word] = free & ~upright[y, word]
             work.ends[_ALONG_X, y, word] = work.ends[_ALONG_Y, y, word] = cells & ~walls[y, word]
+    # A slanted gap covers its own line and the next. It may end at floor on either, and both must be diggable.
     floor = work.ends[_ALONG_X]
     for y in range(len(walls)):
         below = min(y + 1, len(walls) - 1)
@@ -133,6 +141,7 @@ def _run_block(work: Work, walls: Bits, key: Word, corner: Cell) -> None:
 
 @inlined
 def _find_gaps(work: Work, kind: int, corner: Cell, rows: int, words: int) -> None:
+    """List a block's gaps of one kind in `work.gaps`, by following 64 cells at a time into the wall."""
     ends, diggable = work.ends[kind], work.diggable[kind]
     dx, dy = _turned(kind & 1, 1, 0)
     for word in range(words):
@@ -161,7 +170,7 @@ def _try_straight(work: Work, walls: Bits, key: Word, gap: _Gap, corner: Cell) -
     middle = _middle_of_wall(work, walls, gap)
     if middle.line != gap.line and _suits_look(work, middle):
         _dig_if_far(work, walls, key, middle)
-        _dig_if_far(work, walls, key, gap)
+        _dig_if_far(work, walls, key, gap)  # The middle one may be too far off to shorten this walk enough.
     else:
         _dig(work, walls, key, gap)
 
@@ -191,7 +200,7 @@ def _suits_look(work: Work, gap: _Gap) -> bool:
 
 @helper
 def _middle_of_wall(work: Work, walls: Bits, gap: _Gap) -> _Gap:
-    """The middle one of the like gaps that follow this one. Digging the first would put doors in rooms' corners."""
+    """The middle one of the equal gaps that lie side by side from this one on. The first may be at a room's corner."""
     lines = 1
     while lines <= 2 * work.shift and _has_ends(work, gap, gap.line + lines):
         x, y, width, height = bed = _bed(gap, -lines, 1)
@@ -238,7 +247,11 @@ def _free_lines(work: Work, gap: _Gap, side: int) -> int:
 
 @inlined
 def _drop_gaps_beside(work: Work, gap: _Gap, side: int, spare_steps: int, corner: Cell) -> None:
-    """Follow both faces of the wall to one side. The gaps within `spare_steps` of this one need no search."""
+    """Drop the gaps to one side of this one, whose walk round is `spare_steps` shorter than the detour.
+
+    A neighbour's ends can be joined by following both faces of the wall to this gap, and then taking its walk. As long
+    as the spare steps pay for that, the neighbour is no shortcut either, and needs no search.
+    """
     axis, line, before, after, _ = gap
     while True:
         next_before = _next_face(work, axis, before, line, side, 1)
@@ -265,7 +278,10 @@ def _drop(work: Work, kind: int, line: int, before: int, after: int, corner: Cel
 
 @inlined
 def _next_face(work: Work, axis: int, at: int, line: int, side: int, inward: int) -> int:
-    """Walk from the floor `at` one face of a wall to that face on the next line. With no way, it gives a far place."""
+    """From the floor `at` one face of a wall, find where the floor meets that face on the next line.
+
+    `inward` is the step into the wall. If no short way leads there, the result is too far off for any spare steps.
+    """
     if _is_floor(work, axis, at, line + side):
         for _ in range(work.reach):
             if not _is_floor(work, axis, at + inward, line + side):

@@ -1,7 +1,6 @@
 """A vault's pictures as bits, in every turn, and the blocks that space vaults out. This needs only numpy.
 
-A frame is a picture's box and a margin round it. A board has a bit for each cell of a frame, row after row in one flat
-array. Each row ends in at least one spare bit, and there is a spare row above and below, so every cell has neighbours.
+A picture's frame is its box and a margin round it, and `boards` says how a frame's cells are held.
 """
 
 from collections.abc import Sequence
@@ -55,9 +54,8 @@ def stencils_of(pictures: Sequence[tuple[Cells, Cells]], turns: int, margin: int
     start = 0
     for drawn, floor in pictures:
         for parts in turns_of(_parts(drawn, floor), turns):
-            _, height, width = parts.shape
-            frame = np.zeros((BOARDS, height + 2 * margin + 2, width + 2 * margin + 1), np.bool_)
-            frame[:, margin + 1 : margin + 1 + height, margin : margin + width] = parts
+            height, width = (side - 2 for side in parts.shape[1:])
+            frame = np.pad(parts, [(0, 0), (margin, margin), (margin - 1, margin)])
             boards.append(pack(frame).ravel())
             shapes.append((width, height, start, len(boards[-1]) // BOARDS, parts[ENTRANCES].any()))
             start += len(boards[-1])
@@ -65,7 +63,7 @@ def stencils_of(pictures: Sequence[tuple[Cells, Cells]], turns: int, margin: int
 
 
 def _parts(drawn: Cells, floor: Cells) -> Cells:
-    """The boards of one picture, each as an array of bools."""
+    """The boards of one picture, each as an array of bools that is one cell larger all round."""
     outside = outside_of(drawn)
     drawn = np.pad(drawn, 1)
     floor = np.pad(floor, 1)
@@ -73,7 +71,7 @@ def _parts(drawn: Cells, floor: Cells) -> Cells:
     entrances = floor & grown(outside, CARDINAL)
     within_reach = reached(entrances, ~outside & (floor | ~drawn))
     owned = drawn | ~(outside | within_reach)
-    return np.stack([drawn, floor, ~outside, rim, entrances, within_reach, owned])[:, 1:-1, 1:-1]
+    return np.stack([drawn, floor, ~outside, rim, entrances, within_reach, owned])
 
 
 def outside_of(drawn: Cells) -> Cells:

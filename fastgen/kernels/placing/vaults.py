@@ -1,4 +1,9 @@
-"""Finding sites for vaults, and drawing them there."""
+"""Finding sites for vaults, and drawing them there.
+
+A site is a turn of a picture and the *box* that it would cover. Most are refused by quick tests of the planes. The rest
+get a *trial*, in which `approaches` tries to dig the tunnels that the vault would need. Boxes count from the corner of
+the planes, and so does `Siting.inside`.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -9,27 +14,29 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bit_logic import ONE, ONES, Word, low_bits, select
-from fastgen.kernels.bitwise import NOTHING, has_floor, span
+from fastgen.kernels.bit_logic import ONE, ONES, Word
+from fastgen.kernels.bitwise import NOTHING, dig_cell, has_floor, span
 from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.hashing import VAULTS, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.placing import stencils
 from fastgen.kernels.placing.approaches import DIGGABLE, DUG, KEPT, OLD_FLOOR, ROOMS, Digging, dig_approaches
-from fastgen.kernels.placing.boards import cells_from, clear
+from fastgen.kernels.placing.boards import clip, fill, paint
 from fastgen.kernels.placing.stencils import DRAWN, FLOOR, HEIGHT, OWNED, WIDTH, VaultBlocks
 from fastgen.kernels.stopping import stop_if_failed, stoppable_kernel
 
 # A search first takes only a site that cuts no way and whose entrances are near the floor, or in a maze one on the
-# lattice. After this many refusals it starts again, and takes any site that can be dug.
+# lattice. After this many failed trials it starts again, and takes any site that can be dug.
 _CHOOSY_TRIALS = 24
 _SHORT_APPROACH = 5
 _TRIALS_IN_A_BLOCK = 24
 _TRIALS_IN_A_MAP = 2**16
 
-_SITES_IN_A_BULK_TEST = 512  # Testing this many sites at once, by `_fits_anywhere`, costs about as much as one alone.
+# `_fits_anywhere` tests about this many sites in the time that a search takes for one.
+_SITES_IN_A_BULK_TEST = 512
 
-# A search looks for Ctrl-C once in this many sites, and once in this many trials. As primes, they favour no turn.
+# A search looks for Ctrl-C once in this many sites, and once in this many trials. They are primes, so that a check is
+# as likely at each turn of a picture.
 _SITES_BETWEEN_CHECKS = 65_521
 _TRIALS_BETWEEN_CHECKS = 509
 _MAPS_BETWEEN_CHECKS = 32  # Maps that fail are slow, and another thread may have found the recipe hopeless by now.
@@ -39,7 +46,7 @@ class Ground(NamedTuple):
     """The planes of one map, or of a batch."""
 
     walls: Bits
-    allowed: Bits
+    allowed: Bits  # A vault's box may lie on these cells.
     rooms: Bits
     kept: Bits  # These are the locked cells and the places.
     drawn: Bits  # These are the cells of the new vaults.
@@ -110,7 +117,10 @@ def _place_some(sites: Table, ground: Ground, siting: Siting, key: Word) -> int:
 def _place_in_blocks(
     sites: Table, ground: Ground, siting: Siting, key: Word, blocks: VaultBlocks, wanted: Rectangle
 ) -> int:
-    """The frames of two blocks never meet, so each block is decided alone. Rows are staggered, to hide the grid."""
+    """Draw a vault in each block that has a site and can reach `wanted`, and count them.
+
+    The frames of two blocks never meet, so each is decided alone. Each row of blocks is shifted, to hide the grid.
+    """
     pitch, side = blocks.block_side, blocks.searched_side
     left = wanted[0] - blocks.reach - side
     top = wanted[1] - blocks.reach - side
@@ -127,7 +137,7 @@ def _place_in_blocks(
             y = first_y + row * pitch + _below(hash_at(block_key, -2), blocks.site_side - side + 1)
             if left < x < right and top < y < bottom:
                 picture = _below(block_key, len(siting.shapes) // siting.turns)
-                middles = x, y, side, side
+                middles = x - siting.held[0], y - siting.held[1], side, side
                 found += _search(sites[found], ground, siting, block_key, picture, middles, _TRIALS_IN_A_BLOCK)
     return found
 
@@ -138,7 +148,7 @@ def _search(
 ) -> bool:
     """Draw a picture at the first site that will do. Each turn and middle comes up once, in a scattered order."""
     left, top, across, down = middles
-    turns, lattice = siting.turns, siting.lattice
+    turns, lattice, held = siting.turns, siting.lattice, siting.held
     total = across * down * turns
     # Leaps by the golden ratio spread out well, and with no common factor they visit every index.
     leap = int(0.6180339887 * total)
@@ -149,6 +159,7 @@ def _search(
         trials = _CHOOSY_TRIALS if is_choosy else most_trials
         index = _below(hash_at(key, attempt), total)
         for visited in range(total):
+            # Once fruitless sites have taken as long as the bulk test would, that test says whether to go on.
             is_in_doubt = is_choosy and trials == _CHOOSY_TRIALS and visited == 32 + total // _SITES_IN_A_BULK_TEST
             if is_in_doubt and not _fits_anywhere(ground, siting, picture, middles):
                 return False
@@ -159,7 +170,7 @@ def _search(
             stencil = picture * turns + turn
             width, height = siting.shapes[stencil, WIDTH], siting.shapes[stencil, HEIGHT]
             box = left + cell % across - width // 2, top + cell // across - height // 2, width, height
-            is_off_lattice = lattice and (box[0] % lattice or box[1] % lattice)
+            is_off_lattice = lattice and ((held[0] + box[0]) % lattice or (held[1] + box[1]) % lattice)
             if (is_choosy and is_off_lattice) or not _is_clear(ground, siting, box):
                 continue
             if _is_far_from_floor(ground, siting, stencil, box):
@@ -167,7 +178,7 @@ def _search(
             if hash_at(key, index) % np.uint64(_TRIALS_BETWEEN_CHECKS) == 0:
                 stop_if_failed()
             if _try_site(ground, siting, key, stencil, box, is_choosy):
-                site[1], site[2], site[3] = stencil, box[0], box[1]
+                site[1], site[2], site[3] = stencil, held[0] + box[0], held[1] + box[1]
                 return True
             trials -= 1
             if not trials:
@@ -180,21 +191,13 @@ def _search(
 @helper
 def _try_site(ground: Ground, siting: Siting, key: Word, index: int, box: Rectangle, is_choosy: bool) -> bool:
     """Draw stencil `index` in `box` if its tunnels can be dug, and return whether they can."""
-    held, lattice = siting.held, siting.lattice
+    lattice = siting.lattice
     start, words = siting.shapes[index, stencils.START], siting.shapes[index, stencils.WORDS]
     stencil = siting.boards[start : start + stencils.BOARDS * words].reshape(-1, words)
     work = siting.work.reshape(-1)[: len(siting.work) * words].reshape(-1, words)
-    frame = _frame(siting, box)
-    stride = words // (frame[3] + 2)
-    _cover(work[DUG], frame, stride, (0, 0, held[2], held[3]))  # For now, this has the cells that exist.
-    _load(work[OLD_FLOOR], ground.walls, frame, stride)
-    _load(work[ROOMS], ground.rooms, frame, stride)
-    _load(work[KEPT], ground.kept, frame, stride)
-    for word in range(words):
-        work[OLD_FLOOR, word] = ~work[OLD_FLOOR, word] & work[DUG, word]
-    _mark_diggable(work[DIGGABLE], frame, stride, held, siting.inside)
-    if lattice and is_choosy:
-        _spare_posts(work[DIGGABLE], frame, stride, held, lattice)
+    frame = x, y, _, height = _frame(siting, box)
+    stride = words // (height + 2)
+    _load(work.reshape(-1, height + 2, stride), ground, siting, frame, lattice if is_choosy else 0)
 
     any_length = len(work)
     longest_detour = 0 if is_choosy and not lattice else any_length  # In a maze, every site cuts some way.
@@ -202,20 +205,40 @@ def _try_site(ground: Ground, siting: Siting, key: Word, index: int, box: Rectan
     digging = Digging(stride, siting.girth, siting.wanders, key)
     if not dig_approaches(work, stencil, digging, longest_detour, longest_approach):
         return False
-    _store(ground.walls, work[DUG], frame, stride, NOTHING)
-    _store(ground.walls, stencil[DRAWN], frame, stride, ONES)
-    _store(ground.walls, stencil[FLOOR], frame, stride, NOTHING)
-    _store(ground.kept, stencil[OWNED], frame, stride, ONES)
-    _store(ground.drawn, stencil[OWNED], frame, stride, ONES)
+    paint(ground.walls, work[DUG].reshape(-1, stride), x, y - 1, NOTHING)
+    picture = stencil.reshape(-1, height + 2, stride)
+    top, bottom = 1 + siting.margin, 1 + siting.margin + box[3]  # The picture lies in these rows of its boards.
+    paint(ground.walls, picture[DRAWN, top:bottom], x, box[1], ONES)
+    paint(ground.walls, picture[FLOOR, top:bottom], x, box[1], NOTHING)
+    paint(ground.kept, picture[OWNED, top:bottom], x, box[1], ONES)
+    paint(ground.drawn, picture[OWNED, top:bottom], x, box[1], ONES)
     return True
+
+
+@helper
+def _load(work: Bits, ground: Ground, siting: Siting, frame: Rectangle, lattice: int) -> None:
+    """Fill in the boards that `dig_approaches` reads. Here each is cut into its rows, the spare ones too."""
+    x, y, width, height = frame
+    work[:DUG].fill(0)
+    floor, diggable = work[OLD_FLOOR, 1:-1], work[DIGGABLE, 1:-1]
+    fill(floor, -x, -y, min(siting.held[2], x + width), siting.held[3])  # There is no floor beyond the planes.
+    paint(floor, ground.walls, -x, -y, NOTHING)
+    paint(work[ROOMS, 1:-1], ground.rooms, -x, -y, ONES)
+    paint(work[KEPT, 1:-1], ground.kept, -x, -y, ONES)
+    # The frame's own edge is never dug, which keeps two frames apart. Nor is the map's ring, or a post of the lattice.
+    fill(diggable, 1, 1, width - 2, height - 2)
+    left, top, across, down = siting.inside
+    clip(diggable, left - x, top - y, across, down)
+    if lattice:
+        for post_y in range(-(siting.held[1] + y) % lattice, height, lattice):
+            for post_x in range(-(siting.held[0] + x) % lattice, width, lattice):
+                dig_cell(diggable, post_x, post_y)
 
 
 @inlined
 def _frame(siting: Siting, box: Rectangle) -> Rectangle:
-    """A box of the world with its margin, counted from the corner of the planes."""
     x, y, width, height = box
-    margin = siting.margin
-    return x - margin - siting.held[0], y - margin - siting.held[1], width + 2 * margin, height + 2 * margin
+    return x - siting.margin, y - siting.margin, width + 2 * siting.margin, height + 2 * siting.margin
 
 
 @inlined
@@ -225,8 +248,6 @@ def _is_clear(ground: Ground, siting: Siting, box: Rectangle) -> bool:
     x, y, width, height = box
     if x < left or y < top or x + width > left + across or y + height > top + down:
         return False
-    x -= siting.held[0]
-    y -= siting.held[1]
     for word in range((x - 1) >> 6, ((x + width) >> 6) + 1):
         cells = span(word, x - 1, x + width + 1)
         for row in range(y - 1, y + height + 1):
@@ -238,14 +259,14 @@ def _is_clear(ground: Ground, siting: Siting, box: Rectangle) -> bool:
 @helper
 def _fits_anywhere(ground: Ground, siting: Siting, picture: int, middles: Rectangle) -> bool:
     """Whether `_is_clear` holds for any of the `middles`, upright or on its side. It tests a word of sites at once."""
-    held, inside = siting.held, siting.inside
+    inside = siting.inside
     for stencil in range(picture * siting.turns, picture * siting.turns + min(siting.turns, 2)):
         width, height = siting.shapes[stencil, WIDTH], siting.shapes[stencil, HEIGHT]
         # These bound the top left corners of the boxes.
-        left = max(middles[0] - width // 2, inside[0]) - held[0]
-        top = max(middles[1] - height // 2, inside[1]) - held[1]
-        right = min(middles[0] + middles[2] - width // 2, inside[0] + inside[2] - width + 1) - held[0]
-        bottom = min(middles[1] + middles[3] - height // 2, inside[1] + inside[3] - height + 1) - held[1]
+        left = max(middles[0] - width // 2, inside[0])
+        top = max(middles[1] - height // 2, inside[1])
+        right = min(middles[0] + middles[2] - width // 2, inside[0] + inside[2] - width + 1)
+        bottom = min(middles[1] + middles[3] - height // 2, inside[1] + inside[3] - height + 1)
         if left >= right or top >= bottom:
             continue
         first = (left - 1) >> 6
@@ -270,63 +291,6 @@ def _is_far_from_floor(ground: Ground, siting: Siting, index: int, box: Rectangl
     left, top, width, height = _frame(siting, box)
     width = min(width, siting.held[2] - left)  # The spare bits would pass for floor.
     return siting.shapes[index, stencils.HAS_ENTRANCE] and not has_floor(ground.walls, left, top, width, height)
-
-
-@helper
-def _mark_diggable(board: Bits, frame: Rectangle, stride: int, held: Rectangle, inside: Rectangle) -> None:
-    """Make `board` the whole frame but for the map's ring and the frame's own edge, which keeps two frames apart."""
-    left = max(inside[0] - held[0], frame[0] + 1)
-    top = max(inside[1] - held[1], frame[1] + 1)
-    right = min(inside[0] + inside[2] - held[0], frame[0] + frame[2] - 1)
-    bottom = min(inside[1] + inside[3] - held[1], frame[1] + frame[3] - 1)
-    _cover(board, frame, stride, (left, top, right - left, bottom - top))
-
-
-@helper
-def _spare_posts(board: Bits, frame: Rectangle, stride: int, held: Rectangle, lattice: int) -> None:
-    """Clear the cells where a maze's walls cross."""
-    for y in range(-(frame[1] + held[1]) % lattice, frame[3], lattice):
-        for x in range(-(frame[0] + held[0]) % lattice, frame[2], lattice):
-            board[(y + 1) * stride + (x >> 6)] &= ~(ONE << np.uint64(x & 63))
-
-
-@helper
-def _cover(board: Bits, frame: Rectangle, stride: int, area: Rectangle) -> None:
-    """Make `board` the cells of the frame that lie in `area`."""
-    left, top, width, height = frame
-    clear(board)
-    for word in range(stride):
-        cells = span(word, area[0] - left, min(area[0] + area[2] - left, width))
-        for row in range(max(area[1] - top, 0), min(area[1] + area[3] - top, height)):
-            board[(row + 1) * stride + word] = cells
-
-
-@helper
-def _load(board: Bits, plane: Bits, frame: Rectangle, stride: int) -> None:
-    """Make `board` the frame's part of a plane."""
-    left, top, width, height = frame
-    clear(board)
-    for word in range(stride):
-        cells = low_bits(width - 64 * word)
-        for y in range(max(top, 0), min(top + height, len(plane))):
-            board[(y - top + 1) * stride + word] = cells_from(plane, left + 64 * word, y) & cells
-
-
-@helper
-def _store(plane: Bits, board: Bits, frame: Rectangle, stride: int, value: Word) -> None:
-    """Give the board's cells this `value` in the plane, which holds them all."""
-    left, top, _, height = frame
-    shift = np.uint64(left & 63)
-    for word in range(stride):
-        first = (left >> 6) + word
-        for row in range(height):
-            cells = board[(row + 1) * stride + word]
-            low = cells << shift
-            if low:
-                plane[top + row, first] = select(low, value, plane[top + row, first])
-            high = cells >> ONE >> (np.uint64(63) - shift)
-            if high:
-                plane[top + row, first + 1] = select(high, value, plane[top + row, first + 1])
 
 
 @inlined
