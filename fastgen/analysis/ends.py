@@ -8,14 +8,12 @@ from numpy.typing import NDArray
 from fastgen import kernels
 from fastgen.analysis.arguments import Maps
 from fastgen.analysis.paths import check_searchable, space_for
-from fastgen.core.packing import Bits, read_only, walls_at
+from fastgen.core.packing import Bits, read_only
 from fastgen.core.ragged import Ragged
 from fastgen.maps.marks import EXIT, START, Rows, no_rows, on_floor
 from fastgen.maps.patch import Patch
 
 NOWHERE = -1  # Both coordinates of an end that a map lacks are this.
-
-Choice = NDArray[np.bool_]  # It says of each map whether it is meant.
 
 
 class Ends(NamedTuple):
@@ -24,29 +22,18 @@ class Ends(NamedTuple):
 
 
 class Measures(NamedTuple):
-    """Figures for each map, which go by its walls alone."""
+    """Each map's ends and figures."""
 
+    ends: Ends
+    steps_between: NDArray[np.int64]  # They are -1 if both ends are among the places.
     floor_cells: NDArray[np.int64]
     regions: NDArray[np.int64]
     largest_region: NDArray[np.int64]
-    far_ends: Ends  # These lie in the largest region.
-    steps_between: NDArray[np.int64]
     dead_ends: NDArray[np.int64]
-    digest: NDArray[np.uint64]
+    digest: NDArray[np.int64]
 
 
-def measures_of(maps: Maps, threads: int | None) -> Measures:
-    check_searchable(maps, 6, "measuring")
-    table = np.zeros((len(maps.bits), 10), np.int64)
-    table[:, 3:7] = NOWHERE
-    measure = kernels.paths.measures.measure
-    maps.in_slices(lambda some: measure(table[some], maps.bits[some], maps.width, space_for(maps)), threads)
-    floor, regions, largest, *_, steps, dead_ends, digest = table.T.copy()
-    far_ends = Ends(table[:, 3:5].copy(), table[:, 5:7].copy())
-    return Measures(floor, regions, largest, far_ends, steps, dead_ends, digest.view(np.uint64))
-
-
-def find_ends(patch: Patch, avoided: Bits | None, threads: int | None = None, far_ends: Ends | None = None) -> Ends:
+def find_ends(patch: Patch, avoided: Bits | None, threads: int | None = None, starts: Rows | None = None) -> Ends:
     """The start and exit of each map, or `NOWHERE` if it has no floor.
 
     An end that is not among the places keeps off them and off `avoided`, if any other cell can be reached.
@@ -55,33 +42,32 @@ def find_ends(patch: Patch, avoided: Bits | None, threads: int | None = None, fa
         patch: Whole maps with their places, and with their corner at (0, 0).
         avoided: A plane of cells, such as the locks.
         threads: None is all cores.
-        far_ends: Those of `measures_of`, if the caller has them already.
+        starts: These replace the maps' own. The exits are then chosen anew, and the old ones have no claim on a cell.
     """
-    maps = _walls_of(patch)
-    if avoided is None and not patch.marks.places:
-        return far_ends or measures_of(maps, threads).far_ends
+    if starts is not None:
+        patch = patch._replace(marks=patch.marks.without(EXIT))
+    return measures_of(patch, avoided, threads, starts, is_counting=False).ends
+
+
+def measures_of(
+    patch: Patch, avoided: Bits | None, threads: int | None, starts: Rows | None = None, is_counting: bool = True
+) -> Measures:
+    """`find_ends`, with the figures too if `is_counting`."""
+    maps = Maps(read_only(patch.bits), patch.area.width, is_batch=True)
+    ends = np.stack([_first_places(patch, START) if starts is None else starts, _first_places(patch, EXIT)], axis=1)
+    figures = np.zeros((len(ends), 6), np.int64)
+    plane = read_only(np.empty((len(ends), 0, 0), np.uint64) if avoided is None else np.ascontiguousarray(avoided))
     places = _all_places(patch)
-    starts, exits = _first_places(patch, START), _first_places(patch, EXIT)
-    has_start, has_exit = starts[:, 0] != NOWHERE, exits[:, 0] != NOWHERE
-    has_neither = ~has_start & ~has_exit
-    if far_ends:
-        starts[has_neither], exits[has_neither] = (each[has_neither] for each in far_ends)
-    elif has_neither.any():
-        starts[has_neither], exits[has_neither] = measures_of(_some(maps, has_neither), threads).far_ends
-    has_floor = (starts[:, 0] != NOWHERE) | has_exit
-    needs_start = has_floor & ~has_start & (has_exit | _is_taken(starts, places, avoided))
-    needs_exit = has_floor & ~has_exit & (has_start | needs_start | _is_taken(exits, places, avoided))
-    for ends, origins, is_needed in ((starts, exits, needs_start), (exits, starts, needs_exit)):
-        if len(some := np.flatnonzero(is_needed)):
-            own = None if avoided is None else avoided[some]
-            ends[some] = _farthest_free(_some(maps, is_needed), origins[some], places[some], own, threads)
-    return Ends(starts, exits)
+    cells = read_only(np.ascontiguousarray(places.values))
 
+    def measure(some: slice) -> None:
+        level = maps.bits[some], maps.width, cells, places.starts[some.start :], plane[some]
+        kernels.paths.measures.measure(figures[some], ends[some], *level, is_counting, space_for(maps))
 
-def exits_from(starts: Rows, patch: Patch, avoided: Bits | None, threads: int | None) -> Rows:
-    """The exit that each map would get with this start. The map's own exit has no claim on its cell."""
-    places = _all_places(patch._replace(marks=patch.marks.without(EXIT)))
-    return _farthest_free(_walls_of(patch), starts, places, avoided, threads)
+    if is_counting or NOWHERE in ends:
+        check_searchable(maps, 6, "measuring")
+        maps.in_slices(measure, threads)
+    return Measures(Ends(ends[:, 0].copy(), ends[:, 1].copy()), *figures.T.copy())
 
 
 def with_ends(patch: Patch, ends: Ends) -> Patch:
@@ -92,10 +78,6 @@ def with_ends(patch: Patch, ends: Ends) -> Patch:
         if is_new.any() or name not in marks.kinds:
             marks = marks.with_rows(name, Ragged.counted(cells[is_new], is_new.astype(np.int64)))
     return patch._replace(marks=marks)
-
-
-def _walls_of(patch: Patch) -> Maps:
-    return Maps(read_only(patch.bits), patch.area.width, is_batch=True)
 
 
 def _all_places(patch: Patch) -> Ragged:
@@ -112,32 +94,3 @@ def _first_places(patch: Patch, name: str) -> Rows:
         has_one = np.diff(places.starts) > 0
         firsts[has_one] = places.values[places.starts[:-1][has_one]]
     return firsts
-
-
-def _some(maps: Maps, is_meant: Choice) -> Maps:
-    return maps if is_meant.all() else maps._replace(bits=read_only(maps.bits[is_meant]))
-
-
-def _is_taken(cells: Rows, places: Ragged, avoided: Bits | None) -> Choice:
-    """Whether each map's cell is a place or is avoided."""
-    is_taken = np.zeros(len(cells), np.bool_)
-    owners = places.owners()
-    is_taken[owners[(places.values == cells[owners]).all(axis=1)]] = True
-    if avoided is not None:
-        is_taken |= walls_at(avoided, np.arange(len(cells)), *np.maximum(cells, 0).T)
-    return is_taken
-
-
-def _farthest_free(maps: Maps, origins: Rows, places: Ragged, avoided: Bits | None, threads: int | None) -> Rows:
-    check_searchable(maps, 6, "measuring")
-    found = np.empty_like(origins)
-    plane = read_only(np.empty((len(found), 0, 0), np.uint64) if avoided is None else avoided)
-    cells, firsts = read_only(np.ascontiguousarray(places.values)), read_only(places.starts)
-    far_ends = kernels.paths.measures.far_ends
-
-    def search(some: slice) -> None:
-        claims = cells, firsts[some.start :], plane[some]
-        far_ends(found[some], maps.bits[some], maps.width, origins[some], *claims, space_for(maps))
-
-    maps.in_slices(search, threads)
-    return found

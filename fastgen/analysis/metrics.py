@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastgen.analysis.arguments import Maps
-from fastgen.analysis.ends import NOWHERE, exits_from, find_ends, measures_of
+from fastgen.analysis.ends import NOWHERE, find_ends, measures_of
 from fastgen.analysis.paths import shortest_path
 from fastgen.analysis.set_pieces import set_pieces
 from fastgen.core.geometry import Point
@@ -30,14 +30,10 @@ def endpoints(grid: Grid | Batch, *, start: Any = None, threads: int | None = No
     grid = as_maps(grid)
     maps = Maps.of(grid)
     patch = patch_of(grid)
-    avoided = set_pieces(patch, provenance_of(grid))
-    if start is not None:
-        starts = maps.floor_cells("start", start).reshape(-1, 2)
-        exits = exits_from(starts, patch, avoided, threads)
-    else:
-        starts, exits = find_ends(patch, avoided, threads)
-        if NOWHERE in starts:
-            raise ValueError(f"{maps.named(int(starts[:, 0].argmin()))} has no floor, so it has no start or exit")
+    given = None if start is None else maps.floor_cells("start", start).reshape(-1, 2)
+    starts, exits = find_ends(patch, set_pieces(patch, provenance_of(grid)), threads, given)
+    if NOWHERE in starts:
+        raise ValueError(f"{maps.named(int(starts[:, 0].argmin()))} has no floor, so it has no start or exit")
     return (starts, exits) if maps.is_batch else (Point(*starts[0].tolist()), Point(*exits[0].tolist()))
 
 
@@ -54,20 +50,19 @@ def metrics(grid: Grid | Batch, *, threads: int | None = None) -> dict[str, Any]
     grid = as_maps(grid)
     maps = Maps.of(grid)
     patch = patch_of(grid)
-    found = measures_of(maps, threads)
-    ends = find_ends(patch, set_pieces(patch, provenance_of(grid)), threads, found.far_ends)
+    found = measures_of(patch, set_pieces(patch, provenance_of(grid)), threads)
     length = found.steps_between
-    if ends is not found.far_ends and (differs := np.not_equal(ends, found.far_ends).any(axis=(0, 2))).any():
-        starts, exits = (each[differs] for each in ends)
-        paths = shortest_path(wrap(maps.bits[differs], maps.width), starts, exits, threads=threads)
-        length[differs] = np.diff(paths.starts) - 1
+    if (is_unknown := length < 0).any():
+        starts, exits = (each[is_unknown] for each in found.ends)
+        paths = shortest_path(wrap(maps.bits[is_unknown], maps.width), starts, exits, threads=threads)
+        length[is_unknown] = np.diff(paths.starts) - 1
     figures = {
         "floor_share": found.floor_cells / (maps.width * maps.height),
         "regions": found.regions,
         "largest_share": found.largest_region / np.maximum(found.floor_cells, 1),
         "path_length": length,
         "dead_ends": found.dead_ends,
-        "digest": found.digest,
+        "digest": found.digest.view(np.uint64),
     }
     return figures if maps.is_batch else {name: each.item() for name, each in figures.items()}
 

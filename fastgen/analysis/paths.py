@@ -14,7 +14,6 @@ from fastgen.core.checks import bad_type, bad_value, check_whole_map, fits_in_me
 from fastgen.core.packing import Bits, pack, read_only, unpack
 from fastgen.core.ragged import Ragged
 from fastgen.core.seeds import Seed, as_seed, key_of
-from fastgen.core.threads import stop_if_failed
 from fastgen.maps import Batch, Grid, as_maps
 
 # In each metric, a diagonal step costs this many times a straight one. It is 0 where there are no such steps.
@@ -136,22 +135,17 @@ def sample_pairs(
     least = whole("min_length", min_length, 0, 2**31)
     count = whole("count", count, 0)
     check_searchable(maps, 18, "drawing pairs")
-    room = min(count, maps.width * maps.height)
+    cells = maps.width * maps.height
+    room = min(count, cells)
     fits_in_memory(64 * len(maps.bits) * room, "these pairs")
     pairs = np.empty((len(maps.bits), room, 4), np.int64)
     found = np.full(len(maps.bits), count)
 
     def draw(some: slice) -> None:
-        bits = maps.bits[some]
-        space = space_for(maps)
-        lists = kernels.paths.pairs.lists_for(maps.width, maps.height)
-        progress = kernels.paths.pairs.Progress()
-        while progress.map_index < len(bits):
-            stop_if_failed()
-            so_far = kernels.paths.pairs.draw_pairs(
-                pairs[some], found[some], bits, maps.width, key, least, space, lists, (*progress,)
-            )
-            progress = kernels.paths.pairs.Progress(*so_far)
+        # No map has more regions than a checkerboard. Most of that room is never touched.
+        lists = np.empty(cells, np.uint32), np.empty((cells // 2 + 2, 3), np.int64)
+        draw_pairs = kernels.paths.pairs.draw_pairs
+        draw_pairs(pairs[some], found[some], maps.bits[some], maps.width, key, least, space_for(maps), *lists)
 
     maps.in_slices(draw, threads)
     if len(short := np.flatnonzero(found < count)):

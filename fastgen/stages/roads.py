@@ -17,6 +17,7 @@ from fastgen.fields.cells import Marked, Wall
 from fastgen.fields.distance import PLAIN_STEPS, check_cost
 from fastgen.fields.lattice import tiles
 from fastgen.maps.given import layer_name
+from fastgen.maps.marks import Rows
 from fastgen.maps.patch import Patch
 from fastgen.pipeline import parameters
 from fastgen.pipeline.chain import Chain
@@ -128,6 +129,7 @@ class Roads(Stage):
         starts = read_only(np.ascontiguousarray(starts))
         ways = np.zeros(walls.shape, np.uint64)
         check_searchable(Maps(walls, area.width, is_batch=True), _WORKING_BYTES, "Roads")
+        tables = _row_for_each(starts), _row_for_each(ends), _row_for_each(starts)
         for some, own, _ in tiles(context, area, 1, is_whole=True):
             maps = Maps(walls[some], area.width, is_batch=True)
             costs = for_kernels(NO_COSTS if self.cost == PLAIN_STEPS else self.cost._values(own, area), diagonal)
@@ -136,11 +138,16 @@ class Roads(Stage):
             notes = np.empty((4, len(space.lengths)), np.uint32)
             limits = self.reach or 0, (*block.relative_to(area),)
             refused = kernels.paths.roads.lay(
-                ways[some], maps.bits, area.width, costs, starts[some], ends[some], *limits, spaces, notes
+                ways[some], maps.bits, area.width, costs, starts[some], ends[some], *limits, spaces, notes, tables
             )
             if refused >= 0:
                 raise ValueError(own.naming(refused) + fault_in(costs, maps, refused, (area.x, area.y)))
         return ways
+
+
+def _row_for_each(masks: Bits) -> Rows:
+    """A table of four columns, with as many rows as the fullest of these masks has cells."""
+    return np.empty((np.bitwise_count(masks).sum(axis=(1, 2)).max(initial=0), 4), np.int64)
 
 
 def _mouths(targets: Bits, walls: Bits) -> Bits:

@@ -82,6 +82,18 @@ def test_a_batch_takes_costs_for_all_maps_or_for_each(kind, threads):
             )
 
 
+@pytest.mark.parametrize("kind", KINDS_OF_COST)
+@pytest.mark.parametrize("shape", [(64, 64), (40, 200), (530, 520)])
+def test_cheap_lanes_between_dear_cells_overtake_ways_that_were_found_earlier(kind, shape):
+    rng = np.random.default_rng(7)
+    walls, costs = rng.random(shape) < 0.15, kind(rng, shape)
+    costs[3::7, 1:] = costs[:, 5::11] = costs.min()
+    sources = rng.choice(np.argwhere(~walls)[:, ::-1], 2)
+    expected = by_scipy(walls, costs, sources)
+    costs[walls] = 0
+    assert np.array_equal(fastgen.distances(walls, sources, cost=costs), expected)
+
+
 def test_the_highest_layer_counts_and_other_cells_cost_one():
     rows = {"mud": [0, 1, 1, 0, 0, 0], "road": [0, 0, 1, 1, 0, 0], "deep": [0, 0, 0, 0, 0, 1]}
     level = fastgen.Map([[0] * 6], layers={name: np.array([row], bool) for name, row in rows.items()})

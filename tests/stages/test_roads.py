@@ -1,6 +1,8 @@
 """Roads are checked against scipy's Dijkstra, on a graph that is built here."""
 
+import gc
 import math
+import weakref
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from scipy.sparse import csgraph
 from fastgen import Cave, EndlessTerrain, Sketch, Terrain
 from fastgen.fields import Clouds, Floor, Marked, Wall, X, Y
 from fastgen.formats.pictures import layer_colours
-from fastgen.stages import Paint, Pick, Roads, Scatter
+from fastgen.stages import Paint, Pick, Roads, Scatter, roads
 
 COSTS = [1, 1 + 6 * Clouds(9), 0.01 + 90 * (Clouds(4) < 0.5), 1 + math.inf * (Clouds(6, salt=1) < 0.2)]
 LAND = Terrain(139, 50, walls=Clouds(14) < 0.35)
@@ -184,3 +186,23 @@ def test_a_river_stays_blue_beside_other_water_and_a_bridge_is_brown():
     colours = layer_colours(["sea", "water", "river", "road", "bridge"])
     assert sorted(colours["river"]) == list(colours["river"])
     assert sorted(colours["bridge"], reverse=True) == list(colours["bridge"])
+
+
+@pytest.mark.parametrize("spacing", [40, 500])
+def test_a_long_search_can_be_stopped_and_keeps_no_memory(monkeypatch, spacing):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def space_for(*arguments, usual=roads.space_for):
+        space = usual(*arguments)
+        seen.extend(weakref.ref(part) for part in space[1:])
+        return space
+
+    seen = []
+    monkeypatch.setattr(roads, "space_for", space_for)
+    monkeypatch.setattr("fastgen.core.threads.stop_if_failed", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        Sketch(np.zeros((1100, 1100), bool)).then(Scatter("town", spacing=spacing), Roads("town")).generate(7)
+    gc.collect()
+    assert seen
+    assert all(part() is None for part in seen)

@@ -1,7 +1,10 @@
 """Dijkstra's search, for steps that differ in cost. A step costs what the cell that it enters costs.
 
-Cells wait in buckets by their length. A bucket is no wider than the cheapest step, so its cells cannot improve each
-other and need no order. No step reaches far ahead, so the buckets are used again in a ring.
+Cells wait in buckets by their length. No step reaches far ahead, so the buckets are used again in a ring. As a rule a
+bucket is no wider than the cheapest step, so its cells cannot improve each other and need no order.
+
+In a small map with dear cells, such a bucket seldom holds two cells, and the processor mispredicts every short loop
+over one. The buckets are then wider, and the few cells that are settled too early are offered again.
 """
 
 import math
@@ -12,11 +15,13 @@ from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one, has_cell
+from fastgen.kernels.bitwise import count_ones, first_one, has_cell
+from fastgen.kernels.byte_cells import spread_word
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.paths.queues import queue_neighbours
 from fastgen.kernels.paths.space import NO_GOAL, Space
 from fastgen.kernels.paths.strips import DOWN, beside, put, take
+from fastgen.kernels.stopping import stop_if_failed
 
 # Nine bits hold the 3x3 cells round a cell:   0 1 2
 #                                              3 4 5    The odd bits are the cardinal neighbours.
@@ -36,6 +41,10 @@ _MOVES = np.array(
     ],
     np.uint64,
 )
+
+_SMALL_SIDE = 512  # A larger map always has narrow buckets.
+_WIDEST_BUCKET = 64  # A bucket spans at most so many of the cheapest steps. That bounds the work that is done again.
+_CELLS_BETWEEN_CHECKS = 2**20
 
 
 class Prices(NamedTuple):
@@ -58,54 +67,97 @@ class Trails(NamedTuple):
     improves: bool  # Every open cell has a length already, and is entered only by a way that is at least as good.
 
 
-@helper
-def cheapest(space: Space, count: int, prices: Prices, limit: float) -> int:
-    """Search from the queue's `count` sources, as far as `limit`. Returns the cheapest goal, or `NO_GOAL`."""
-    return cheapest_with(space, count, prices, limit, None)
+class _Ring(NamedTuple):
+    """The buckets of one search, and how it steps."""
+
+    scale: float  # There are so many buckets to a length of 1.
+    last: int  # The index of the last bucket, which is one less than a power of two.
+    diagonal: float
+    is_wide: bool  # A cell is then offered whenever a step improves it, and not only when it is first met.
 
 
 @helper
-def cheapest_with(space: Space, count: int, prices: Prices, limit: float, trails: Trails | None) -> int:
-    """`cheapest`, which also fills in the `trails`. numba drops the code for them if they are None."""
-    # There are so many buckets to a length of 1. With a power of two, no rounding puts a cell in the wrong one.
-    scale = 1.0 if _is_whole(space) else math.ldexp(1.0, 1 - math.frexp(prices.least)[1])
+def cheapest(space: Space, count: int, prices: Prices, limit: float, trails: Trails | None = None) -> int:
+    """Search from the queue's `count` sources, as far as `limit`. Returns the cheapest goal, or `NO_GOAL`.
+
+    It also fills in any `trails`, and then heeds Ctrl-C, so only a `stoppable_kernel` may give them.
+    """
+    narrow = 1.0 if _is_whole(space) else prices.least  # A narrow bucket spans this length.
+    width = narrow if prices.diagonal or limit < math.inf else _bucket_width(space, narrow)
+    scale = math.ldexp(1.0, 1 - math.frexp(width)[1])  # With a power of two, no rounding puts a cell in a wrong bucket.
     last = _empty_buckets(space, prices.most * max(prices.diagonal, 1.0) * scale) - 1
-    bucket = 0
-    if trails is not None and count:
-        bucket = int(_least_length(space, count) * scale)
-    for i in range(count):
-        source = space.queue[i]
+    for source in space.queue[:count]:
         take(space.unmet, source)
         if trails is None:
             space.lengths[source] = 0
-            _put_in_bucket(space, source, 0)
-        else:
-            _put_in_bucket(space, source, _next_bucket(space, source, bucket - 1, prices.diagonal, scale) & last)
+    # Each call is compiled for its own constants, so the loop does not test them at every cell.
+    if trails is None and width > narrow:
+        _clear_lengths(space)
+        return _drain(space, count, _Ring(scale, last, 0.0, True), limit, trails)
+    return _drain(space, count, _Ring(scale, last, 0.0 if _is_whole(space) else prices.diagonal, False), limit, trails)
+
+
+@inlined
+def _drain(space: Space, count: int, ring: _Ring, limit: float, trails: Trails | None) -> int:
+    """Put the sources in their buckets, and empty one bucket after another."""
+    nearest = math.inf
+    for source in space.queue[:count]:
+        nearest = min(nearest, space.lengths[source])
+    bucket = int(nearest * ring.scale) if count else 0
+    for source in space.queue[:count]:
+        _put_in_bucket(space, source, 0 if trails is None else _next_slot(space, source, bucket - 1, ring))
     waiting = count
+    unchecked = 0
     goal = NO_GOAL
     while waiting and goal == NO_GOAL:
-        bucket = _next_filled(space.filled, bucket, last)
-        if bucket > limit * scale:
+        bucket = _next_filled(space.filled, bucket, ring.last)
+        if bucket > limit * ring.scale:
             break
-        taken, offered, goal = _step_from(space, bucket, last, prices.diagonal, scale, trails)
+        taken, offered, goal = _step_from(space, bucket, ring, trails)
+        waiting -= taken
         for i in range(offered):
             cell = _signed(space.offers[i])
-            _put_in_bucket(space, cell, _next_bucket(space, cell, bucket, prices.diagonal, scale) & last)
-        waiting += offered - taken
+            is_new = not ring.is_wide or take(space.unmet, cell)
+            slot = _next_slot(space, cell, bucket, ring)
+            # If it waits already, cell 0 takes its turn, in a bucket beyond the ring. That spares a branch.
+            _put_in_bucket(space, cell * is_new, slot if is_new else ring.last + 1)
+            waiting += is_new
+        unchecked += taken
+        if trails is not None and unchecked > _CELLS_BETWEEN_CHECKS:
+            stop_if_failed()
+            unchecked = 0
     return goal if goal != NO_GOAL and space.lengths[goal] <= limit else NO_GOAL
 
 
 @inlined
-def _least_length(space: Space, count: int) -> float:
-    least = math.inf
-    for i in range(count):
-        least = min(least, space.lengths[space.queue[i]])
-    return least
+def _bucket_width(space: Space, narrow: float) -> float:
+    """Wide buckets give the same lengths in another order, so they suit only a search that runs to its end."""
+    side = math.sqrt(len(space.queue))
+    if side > _SMALL_SIDE or space.goals.any():
+        return narrow
+    # About `side` cells wait at a time, and their lengths are spread over a usual cost. Narrow buckets are so quick
+    # for whole costs that it pays to keep them until they are emptier.
+    _, usual_cost = survey(space)
+    is_sparse = side * narrow / usual_cost < (10 if _is_whole(space) else 32)
+    return min(2 * usual_cost, _WIDEST_BUCKET * narrow) if is_sparse else narrow
+
+
+@helper
+def survey(space: Space) -> tuple[int, float]:
+    """The number of open cells, and the harmonic mean of some of their costs, which a few dear cells do not sway."""
+    cells = samples = 0
+    inverses = 0.0
+    for word in range(len(space.floor)):
+        if space.floor[word]:
+            cells += count_ones(space.floor[word])
+            samples += 1
+            inverses += 1 / cost_of(space, 64 * word + first_one(space.floor[word]))
+    return cells, samples / inverses if samples else 1.0
 
 
 @inlined
 def _is_whole(space: Space) -> bool:
-    """Whether costs are whole and steps are cardinal. A bucket's cells then have one length, which is its number."""
+    """Whether costs are whole and steps are cardinal. numba knows this when it compiles."""
     return isinstance(space.lengths[0], np.uint32)
 
 
@@ -123,65 +175,61 @@ def _put_in_bucket(space: Space, cell: int, slot: int) -> None:
 
 
 @inlined
-def _step_from(
-    space: Space, bucket: int, last: int, diagonal: float, scale: float, trails: Trails | None
-) -> tuple[int, int, int]:
-    """Empty a bucket, and list in `offers` the cells that need one now.
+def _step_from(space: Space, bucket: int, ring: _Ring, trails: Trails | None) -> tuple[int, int, int]:
+    """Empty a bucket, and list in `offers` the cells that may need one now.
 
     Returns how many cells it held, how many are listed, and its cheapest goal.
     """
-    cell = _signed(space.firsts[np.uint64(bucket & last)])
-    space.firsts[np.uint64(bucket & last)] = 0
-    take(space.filled, bucket & last)
+    cell = _signed(space.firsts[np.uint64(bucket & ring.last)])
+    space.firsts[np.uint64(bucket & ring.last)] = 0
+    take(space.filled, bucket & ring.last)
     taken = offered = settled = 0
     goal = NO_GOAL
     while cell:
         following = _signed(space.nexts[np.uint64(cell)])
         taken += 1
-        if _is_whole(space):
-            offered = queue_neighbours(space.offers, offered, cell, space.unseen, space.height)
-            goal = _better_goal(space, goal, cell)
-        elif diagonal and len(space.costs) and space.lengths[np.uint64(cell)] * scale >= bucket + 1:
+        if ring.diagonal and len(space.costs) and space.lengths[np.uint64(cell)] * ring.scale >= bucket + 1:
             space.offers[np.uint64(offered)] = cell  # The better way that it waited for has not come.
             offered += 1
         else:
-            take(space.unseen, cell)
-            goal = _better_goal(space, goal, cell)
-            if diagonal:
-                space.queue[np.uint64(settled)] = cell
-                settled += 1
+            if ring.is_wide:
+                offered = _offer_cardinal(space, offered, cell)
+            elif _is_whole(space):
+                offered = queue_neighbours(space.offers, offered, cell, space.unseen, space.height)
             else:
-                offered = queue_neighbours(space.offers, offered, cell, space.unmet, space.height)
+                take(space.unseen, cell)
+                if ring.diagonal:
+                    space.queue[np.uint64(settled)] = cell
+                    settled += 1
+                else:
+                    offered = queue_neighbours(space.offers, offered, cell, space.unmet, space.height)
+            if has_cell(space.goals, cell) and (goal == NO_GOAL or space.lengths[cell] < space.lengths[goal]):
+                goal = cell
         cell = following
     if not _is_whole(space):
         for i in range(settled):
-            offered = _offer_all_round(space, offered, space.queue[i], diagonal, trails)
+            offered = _offer_all_round(space, offered, space.queue[i], ring.diagonal, trails)
     return taken, offered, goal
 
 
 @inlined
-def _better_goal(space: Space, goal: int, cell: int) -> int:
-    if has_cell(space.goals, cell) and (goal == NO_GOAL or space.lengths[cell] < space.lengths[goal]):
-        return cell
-    return goal
+def _next_slot(space: Space, cell: int, bucket: int, ring: _Ring) -> int:
+    """Where in the ring a cell that `bucket` has listed must wait.
 
-
-@inlined
-def _next_bucket(space: Space, cell: int, bucket: int, diagonal: float, scale: float) -> int:
-    """Where a cell that `bucket` has listed must wait.
-
-    In four directions, the first bucket to meet a cell holds its nearest neighbour, so its length is set here for good.
+    In four directions, the first narrow bucket to meet a cell holds its nearest neighbour, so its length is set here.
     In eight, a straight step may yet beat a diagonal one, so it waits no longer than such a step could take.
     """
-    if _is_whole(space):
+    if ring.is_wide:  # Its own bucket may have passed.
+        return max(int(space.lengths[np.uint64(cell)] * ring.scale), bucket) & ring.last
+    if _is_whole(space):  # A bucket's cells all have one length, which is its number.
         length = space.lengths[np.uint64(cell)] = bucket + _signed(space.costs[np.uint64(cell)])
-        return length
-    if diagonal and not len(space.costs):  # Where all cells cost 1, no later step brings it into a lower bucket.
-        return int(space.lengths[np.uint64(cell)])
-    if diagonal:
-        return min(int(space.lengths[np.uint64(cell)] * scale), bucket + 1 + int(cost_of(space, cell) * scale))
-    space.lengths[np.uint64(cell)] = _nearest_beside(space, cell) + space.costs[np.uint64(cell)]
-    return int(space.lengths[np.uint64(cell)] * scale)
+        return length & ring.last
+    if not ring.diagonal:
+        space.lengths[np.uint64(cell)] = _nearest_beside(space, cell) + space.costs[np.uint64(cell)]
+    own = int(space.lengths[np.uint64(cell)] * ring.scale)
+    if ring.diagonal and len(space.costs):  # Where all cells cost 1, no later step brings it into a lower bucket.
+        own = min(own, bucket + 1 + int(cost_of(space, cell) * ring.scale))
+    return own & ring.last
 
 
 @inlined
@@ -194,6 +242,36 @@ def _nearest_beside(space: Space, cell: int) -> float:
         is_settled = (space.floor[word] ^ space.unseen[word]) >> np.uint64(near & 63) & ONE != 0
         nearest = length if is_settled & (length < nearest) else nearest
     return nearest
+
+
+@inlined
+def _clear_lengths(space: Space) -> None:
+    """Put the unmet floor out of reach, and the walls among it at 0, so that no step improves them."""
+    far = space.lengths.dtype.type(2**32 - 1 if _is_whole(space) else math.inf)
+    for word in range(len(space.floor)):
+        if space.floor[word]:
+            spread_word(space.row, 0, space.unmet[word], 0)
+            lengths = space.lengths[64 * word :]
+            for x in range(64):
+                lengths[x] = far if space.row[x] else space.lengths.dtype.type(0)
+
+
+@inlined
+def _offer_cardinal(space: Space, offered: int, cell: int) -> int:
+    """Settle a cell. Add to `offers` those of its four neighbours that it improves, and return how many that holds."""
+    take(space.unseen, cell)
+    put(space.unmet, cell)  # If a wide bucket has settled it too early, it may wait again.
+    here = space.lengths[np.uint64(cell)]
+    left, right = cell - 1, cell + 1
+    if not 0 < cell & 63 < 63:
+        left, right = beside(cell, -1, space.height), beside(cell, 1, space.height)
+    for near in (cell - DOWN, left, right, cell + DOWN):
+        there = space.lengths.dtype.type(here + space.costs[np.uint64(near)])
+        known = space.lengths[np.uint64(near)]
+        space.lengths[np.uint64(near)] = there if there < known else known
+        space.offers[np.uint64(offered)] = near
+        offered += there < known
+    return offered
 
 
 @inlined

@@ -1,6 +1,6 @@
-"""Counts that describe a map."""
+"""Choosing a map's start and exit, and counting the figures that describe it."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,107 +9,139 @@ from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import add
 from fastgen.kernels.bitwise import count_ones, has_cell, is_set
 from fastgen.kernels.hashing import hash_at
-from fastgen.kernels.jit import helper, kernel
-from fastgen.kernels.paths.queues import NO_LIMIT, cardinal
-from fastgen.kernels.paths.search import farthest
-from fastgen.kernels.paths.space import NO_GOAL, Space, add_source, prepare
-from fastgen.kernels.paths.strips import cell_at, put
-from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, largest, region_sizes
+from fastgen.kernels.jit import allocating, helper, kernel
+from fastgen.kernels.paths.queues import farthest
+from fastgen.kernels.paths.space import Space
+from fastgen.kernels.paths.strips import cell_at, lay_out, place_of, put
+from fastgen.kernels.regions.runs import FLOOR, find_runs, largest, region_sizes
 
+# A map's figures are a row with these columns, which are in the order of `analysis.ends.Measures`.
+_STEPS_BETWEEN, _FLOOR_CELLS, _REGIONS, _LARGEST_REGION, _DEAD_ENDS, _DIGEST = range(6)
+
+# These say how well a cell suits a start or an exit, from worst to best.
 _PLACE, _AVOIDED, _FREE = range(3)
 
 
-@kernel
-def measure(out: Table, maps: Bits, width: int, plain: Any) -> None:
-    """Fill a row of `out` for each map.
-
-    It holds the floor cells, the regions, the size of the largest, the start (x, y), the exit (x, y), the distance
-    between those, the dead ends and the digest.
-    """
-    space = Space(*plain)
-    for index in range(len(maps)):
-        bits = maps[index]
-        row = out[index]
-        runs = find_runs(bits, width, FLOOR)
-        if runs.regions:
-            sizes = region_sizes(runs)
-            main = largest(sizes)
-            row[0] = sizes.sum()
-            row[1] = runs.regions
-            row[2] = sizes[main]
-            x, y = _first_cell(runs, main)
-            row[3], row[4], _ = farthest(space, bits, width, x, y)
-            row[5], row[6], row[7] = farthest(space, bits, width, row[3], row[4])
-            row[8] = _dead_ends(space.floor, len(bits) + 2)
-        row[9] = digest_of(bits, width)
+class _Level(NamedTuple):
+    bits: Bits
+    width: int
+    avoided: Bits  # It has no rows if no cell is avoided.
 
 
 @kernel
-def far_ends(
-    out: Table, maps: Bits, width: int, origins: Table, places: Table, firsts: Table, avoided: Bits, plain: Any
+def measure(
+    figures: Table,
+    ends: Table,
+    maps: Bits,
+    width: int,
+    places: Table,
+    firsts: Table,
+    avoided: Bits,
+    is_counting: bool,
+    plain: Any,
 ) -> None:
-    """Find the farthest cell from each map's origin that is neither a place nor avoided.
+    """Choose the ends that each map lacks, and note the steps between them. If `is_counting`, count the other figures.
 
-    Map i's `places` begin at `firsts[i]`. `avoided` has no rows if no cell is.
+    `ends[map]` is a start and an exit, each `(x, y)` or else negative. Map i's `places` begin at `firsts[i]`.
     """
     space = Space(*plain)
-    height = maps.shape[1]
-    taken = np.empty(len(space.floor), np.uint64)
     for index in range(len(maps)):
-        taken[:] = 0
-        for place in places[firsts[index] : firsts[index + 1]]:
-            put(taken, cell_at(place[0], place[1], height))
-        x, y, _ = farthest(space, maps[index], width, origins[index, 0], origins[index, 1])
-        if _freedom(taken, avoided[index], x, y, height) != _FREE:
-            prepare(space, maps[index], width)
-            count = add_source(space, 0, cell_at(origins[index, 0], origins[index, 1], height))
-            cardinal(space, space.lengths, count, np.int64(NO_GOAL), np.int64(NO_LIMIT))  # type: ignore[arg-type]
-            x, y = _freest_and_farthest(space, width, taken, avoided[index], x, y)
-        out[index, 0], out[index, 1] = x, y
+        level = _Level(maps[index], width, avoided[index])
+        has_none = ends[index, 0, 0] < 0 and ends[index, 1, 0] < 0
+        first_cell = _count(figures[index], space.floor, level.bits, width) if is_counting or has_none else 0
+        if first_cell or not has_none:
+            own_places = places[firsts[index] : firsts[index + 1]]
+            figures[index, _STEPS_BETWEEN] = _choose_ends(ends[index], space, level, own_places, first_cell)
 
 
 @helper
-def _freedom(taken: Bits, avoided: Bits, x: int, y: int, height: int) -> int:
-    """How well a cell suits an end. Where none is free, one that is only avoided is better than a place."""
-    if has_cell(taken, cell_at(x, y, height)):
-        return _PLACE
-    return _AVOIDED if len(avoided) and is_set(avoided, x, y) else _FREE
+def _choose_ends(ends: Table, space: Space, level: _Level, places: Table, first_cell: int) -> int:
+    """Fill in the ends that a map lacks. Returns the steps between them, or -1 if it had both."""
+    space.goals[:] = 0  # These searches have no goals, so that plane is free to hold the places.
+    for place in places:
+        put(space.goals, cell_at(place[0], place[1], space.height))
+    start, end = ends[0], ends[1]
+    has_start, has_exit = start[0] >= 0, end[0] >= 0
+    steps = -1
+    if not has_start and not has_exit:
+        # The farthest cell from anywhere is at one end of the region, and the farthest from there is at the other.
+        cell = first_cell
+        for each in (start, end):
+            cell, steps = farthest(space, space.lengths[:0], level.bits, level.width, cell)
+            each[0], each[1] = place_of(cell, space.height)
+        has_start = _freedom(space, level, start[0], start[1]) == _FREE
+        has_exit = has_start and _freedom(space, level, end[0], end[1]) == _FREE
+    if not has_start:
+        steps = _move_far_from(start, end, space, level)
+    if not has_exit:
+        steps = _move_far_from(end, start, space, level)
+    return steps
 
 
-@helper
-def _freest_and_farthest(space: Space, width: int, taken: Bits, avoided: Bits, x: int, y: int) -> tuple[int, int]:
-    """The best cell that the last search reached, other than its source. It is `(x, y)` unless another is better."""
-    height = space.height
-    best = _freedom(taken, avoided, x, y, height), space.lengths[cell_at(x, y, height)]
-    for row in range(height):
-        for column in range(width):
-            cell = cell_at(column, row, height)
-            if has_cell(space.floor, cell) and not has_cell(space.unseen, cell) and space.lengths[cell]:
-                merit = _freedom(taken, avoided, column, row, height), space.lengths[cell]
-                if merit > best:
-                    best, x, y = merit, column, row
-    return x, y
-
-
-@helper
-def _first_cell(runs: Runs, region: int) -> tuple[Any, int]:
+@allocating
+def _count(row: Table, floor: Bits, bits: Bits, width: int) -> int:
+    """Fill in the figures that need no search. Returns the first cell of the largest region, or 0 if there is none."""
+    row[_DIGEST] = digest_of(bits, width)
+    runs = find_runs(bits, width, FLOOR)
+    if not runs.regions:
+        return 0
+    sizes = region_sizes(runs)
+    main = largest(sizes)
+    row[_FLOOR_CELLS], row[_REGIONS], row[_LARGEST_REGION] = sizes.sum(), runs.regions, sizes[main]
+    lay_out(floor, bits, width)
+    row[_DEAD_ENDS] = _dead_ends(floor, len(bits) + 2)
     run = y = 0
-    while runs.labels[run] != region:
+    while runs.labels[run] != main:
         run += 1
     while runs.firsts[y + 1] <= run:
         y += 1
-    return np.int64(runs.ends[2 * run]), y
+    return cell_at(np.int64(runs.ends[2 * run]), y, len(bits))  # type: ignore[arg-type]
 
 
 @helper
-def _dead_ends(floor: Bits, rows: int) -> int:
-    """Count the floor cells with exactly one floor neighbour. `floor` is laid out as `strips` describes."""
+def _move_far_from(end: Table, origin: Table, space: Space, level: _Level) -> int:
+    """Put `end` on the farthest of the freest cells that `origin` reaches, and return how many steps away that is."""
+    bits, width, _ = level
+    source = cell_at(origin[0], origin[1], space.height)
+    cell, steps = farthest(space, space.lengths[:0], bits, width, source)
+    end[0], end[1] = place_of(cell, space.height)
+    best: tuple[int, Any] = _freedom(space, level, end[0], end[1]), steps
+    if best[0] != _FREE:
+        farthest(space, space.lengths, bits, width, source)  # Only now is each cell's length worth writing.
+        for y in range(space.height):
+            for x in range(width):
+                cell = cell_at(x, y, space.height)
+                if has_cell(space.floor, cell) and not has_cell(space.unseen, cell) and cell != source:
+                    merit = _freedom(space, level, x, y), np.int64(space.lengths[cell])
+                    if merit > best:
+                        best, end[0], end[1] = merit, x, y
+    return best[1]
+
+
+@helper
+def _freedom(space: Space, level: _Level, x: int, y: int) -> int:
+    if has_cell(space.goals, cell_at(x, y, space.height)):
+        return _PLACE
+    return _AVOIDED if len(level.avoided) and is_set(level.avoided, x, y) else _FREE
+
+
+@helper
+def _dead_ends(floor: Bits, strip: int) -> int:
+    """Count the floor cells with exactly one floor neighbour, a word at a time. A strip has so many words.
+
+    Three of the neighbours are added as binary digits. One of all four is floor in just these two cases:
+
+        above + below + left     twos  ones     right
+                 0                 0     0        1
+                 1                 0     1        0
+    """
     count = 0
-    for i in range(rows, len(floor) - rows):
-        cells = floor[i]
-        # Add up three neighbours. A cell counts if fewer than two of those are floor, and the sum of all four is odd.
-        odd, two = add(floor[i - 1], floor[i + 1], cells << 1 | floor[i - rows] >> 63)
-        count += count_ones(cells & ~two & (odd ^ (cells >> 1 | floor[i + rows] << 63)))
+    for word in range(strip, len(floor) - strip):
+        cells = floor[word]
+        left = cells << 1 | floor[word - strip] >> 63
+        right = cells >> 1 | floor[word + strip] << 63
+        ones, twos = add(floor[word - 1], floor[word + 1], left)
+        count += count_ones(cells & ~twos & (ones ^ right))
     return count
 
 

@@ -1,4 +1,7 @@
-"""Which places to join: the links that could be made, and the cheapest tree of them. Places are known by index."""
+"""Which places to join: the links that could be made, and the cheapest tree of them. Places are known by index.
+
+The tree goes into a table of the caller's, which has a row for each place, since a `stoppable_kernel` holds no array.
+"""
 
 import numpy as np
 
@@ -13,18 +16,18 @@ from fastgen.kernels.paths.strips import DOWN
 from fastgen.kernels.regions.union_find import counting, join, root
 
 # A link is a row with these columns. Its way from the first place to the second steps from `LEFT` to `ENTERED`.
-FIRST, SECOND, WEIGHT, LEFT, ENTERED = range(5)
+FIRST, SECOND, LEFT, ENTERED, WEIGHT = range(5)
 
 
 @allocating
-def links_across_borders(outward: Space, inward: Space, leaving: Trails, arriving: Trails, places: int) -> Table:
-    """The cheapest ways between places whose surroundings touch, after one search from them all and one to them all.
+def tree_across_borders(tree: Table, outward: Space, inward: Space, leaving: Trails, arriving: Trails) -> int:
+    """Choose among the cheapest ways between places whose surroundings touch. Returns the number of links.
 
-    However the places are split in two, the cheapest way across is among these. So each link of the cheapest tree is
-    a cheapest way between its ends. One search is not enough, since a diagonal's cost depends on its direction.
+    It follows one search from all the places and one to them all, since a diagonal's cost depends on its direction.
+    However the places are split in two, the cheapest way across is among those. So each link is a cheapest way.
     """
-    links = np.empty((8 * places, 5), np.int64)
-    latest = np.zeros(32 * places, np.int64)  # A hash table of links. A collision only lists a pair twice.
+    links = np.empty((8 * len(tree), 5), np.int64)
+    latest = np.zeros(32 * len(tree), np.int64)  # A hash table of links. A collision only lists a pair twice.
     count = 0
     for word in range(len(inward.floor)):
         cells = inward.floor[word] ^ inward.unseen[word]
@@ -37,7 +40,7 @@ def links_across_borders(outward: Space, inward: Space, leaving: Trails, arrivin
                 if count + 8 > len(links):
                     links = with_room(links, count + 8)
                 count = _add_steps(links, count, latest, outward, inward, arriving, cell, first, moves)
-    return links[:count]
+    return _cheapest_tree(tree, links[:count])
 
 
 @inlined
@@ -80,13 +83,13 @@ def _add_steps(
             count += 1
         elif links[row, WEIGHT] <= weight:
             continue
-        copy_row(links[row], (first, second, weight, cell, near))
+        copy_row(links[row], (first, second, cell, near, weight))
     return count
 
 
 @allocating
-def links_within(places: Table, reach: int) -> Table:
-    """Links by straight distance, between places of one region that are at most `reach` apart.
+def tree_within(tree: Table, places: Table, reach: int) -> int:
+    """Choose links by straight distance, between places of one region that are at most `reach` apart, and count them.
 
     The places are in reading order. Each is linked to the nearest later one in each eighth of the circle, since the
     cheapest tree needs no other: two places in one eighth are nearer to each other than the further is to the centre.
@@ -111,15 +114,14 @@ def links_within(places: Table, reach: int) -> Table:
                 # Ties go by reading order, so that blocks which overlap agree on them.
                 links[count, WEIGHT] = squares[eighth] * len(places) + nearest[eighth]
                 count += 1
-    return links[:count]
+    return _cheapest_tree(tree, links[:count])
 
 
 @allocating
-def cheapest_tree(links: Table, places: int) -> Table:
-    """The indices of the links that join all they can at the least weight. Each round, each group takes its best."""
-    groups = counting(places)
-    best = np.empty(places, np.int64)
-    tree = np.empty(places, np.int64)
+def _cheapest_tree(tree: Table, links: Table) -> int:
+    """Copy the links that join all they can at the least weight, and count them. Each round, a group takes its best."""
+    groups = counting(len(tree))
+    best = np.empty(len(tree), np.int64)
     count, earlier_count = 0, -1
     while count > earlier_count:
         earlier_count = count
@@ -131,6 +133,6 @@ def cheapest_tree(links: Table, places: int) -> Table:
                     best[group] = row
         for chosen in best:
             if chosen >= 0 and join(groups, links[chosen, FIRST], links[chosen, SECOND]):
-                tree[count] = chosen
+                copy_row(tree[count], links[chosen])
                 count += 1
-    return tree[:count]
+    return count

@@ -5,7 +5,7 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.jit import helper, inlined
-from fastgen.kernels.paths.space import Numbers, Space
+from fastgen.kernels.paths.space import NO_GOAL, Numbers, Space, add_source, prepare
 from fastgen.kernels.paths.strips import DOWN, beside, take
 
 NO_LIMIT = 2**31 - 1  # No way has more steps than this.
@@ -23,12 +23,12 @@ def cardinal(space: Space, lengths: Numbers, count: int, goal: int, limit: int) 
     """
     queue = space.queue
     head = 0
-    farthest = queue[0]
+    best = queue[0]
     while head < count:
         entry = queue[np.uint64(head)]
         cell = entry & _STEP - 1
         head += 1
-        farthest = entry if entry >> _CELL_BITS > farthest >> _CELL_BITS else farthest
+        best = entry if entry >> _CELL_BITS > best >> _CELL_BITS else best
         if len(lengths):
             lengths[np.uint64(cell)] = entry >> _CELL_BITS
         if cell == goal:
@@ -45,7 +45,14 @@ def cardinal(space: Space, lengths: Numbers, count: int, goal: int, limit: int) 
                 queue[i] = queue[np.uint64(head + i)]
             count -= head
             head = 0
-    return farthest & _STEP - 1, farthest >> _CELL_BITS
+    return best & _STEP - 1, best >> _CELL_BITS
+
+
+@helper
+def farthest(space: Space, lengths: Numbers, bits: Bits, width: int, source: int) -> tuple[int, int]:
+    """Load a map, and search all that `source` can reach. `lengths` and the result are as for `cardinal`."""
+    prepare(space, bits, width)
+    return cardinal(space, lengths, add_source(space, 0, source), np.int64(NO_GOAL), np.int64(NO_LIMIT))  # type: ignore[arg-type]
 
 
 @inlined

@@ -10,20 +10,21 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import has_cell
-from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.paths import networks
-from fastgen.kernels.paths.cheapest import Prices, Trails, cheapest_with, cost_of
-from fastgen.kernels.paths.nearest import CELL, DIAGONAL, REGION, X, Y, add_place, open_cells, search_from
+from fastgen.kernels.paths.cheapest import Prices, Trails, cheapest, cost_of
+from fastgen.kernels.paths.nearest import CELL, DIAGONAL, REGION, X, Y, add_place, list_places, search_from
 from fastgen.kernels.paths.networks import ENTERED, FIRST, LEFT, SECOND
 from fastgen.kernels.paths.queues import queue_neighbours
 from fastgen.kernels.paths.search import load_costs
 from fastgen.kernels.paths.space import Numbers, Space, add_goal, add_source, forget, prepare
 from fastgen.kernels.paths.strips import DOWN, beside, place_of, take
+from fastgen.kernels.stopping import stoppable_kernel
 
 Box = tuple[int, int, int, int]
 
 
-@kernel
+@stoppable_kernel
 def lay(
     out: Bits,
     maps: Bits,
@@ -35,6 +36,7 @@ def lay(
     block: Box,
     plain_spaces: Any,
     notes: NDArray[np.uint32],
+    tables: tuple[Table, Table, Table],
 ) -> int:
     """Paint each map's ways on `out`. Returns the first map whose costs will not do, or -1.
 
@@ -45,7 +47,9 @@ def lay(
         block: With a reach, only the ways whose midpoint is in this `(x, y, width, height)` are painted.
         plain_spaces: Two spaces that share all but their lengths.
         notes: Four arrays as long as those lengths.
+        tables: Room for any map's places, for its ends, and for a link to each place.
     """
+    all_places, all_ends, links = tables
     outward, inward = Space(*plain_spaces[0]), Space(*plain_spaces[1])
     leaving, arriving = Trails(notes[0], notes[1], False, False), Trails(notes[2], notes[3], True, False)
     for index in range(len(maps)):
@@ -53,19 +57,22 @@ def lay(
         prices = load_costs(outward, costs, index, DIAGONAL)
         if not prices.least:
             return index
-        places = open_cells(outward, starts[index])
+        places = all_places[: list_places(all_places, outward, starts[index])]
+        tree = links[: len(places)]
         if len(ends):
-            _lead(out[index], inward, arriving, prices, places, open_cells(inward, ends[index]), reach, block)
+            own_ends = all_ends[: list_places(all_ends, inward, ends[index])]
+            _lead(out[index], inward, arriving, prices, places, own_ends, reach, block)
         elif reach:
-            _join_near(out[index], outward, leaving, prices, places, reach, block)
+            _note_regions(outward, leaving.origins, places)
+            tree = tree[: networks.tree_within(tree, places, reach)]
+            _join_near(out[index], outward, leaving, prices, places, tree, block)
         elif len(places) > 1:
             search_from(outward, leaving, prices, places)
             search_from(inward, arriving, prices, places)
-            links = networks.links_across_borders(outward, inward, leaving, arriving, len(places))
-            for row in networks.cheapest_tree(links, len(places)):
-                _paint_trail(out[index], outward, leaving, links[row, LEFT])
-                _paint_trail(out[index], outward, arriving, links[row, ENTERED])
-                _paint_corner(out[index], outward, links[row, LEFT], links[row, ENTERED])
+            for link in tree[: networks.tree_across_borders(tree, outward, inward, leaving, arriving)]:
+                _paint_trail(out[index], outward, leaving, link[LEFT])
+                _paint_trail(out[index], outward, arriving, link[ENTERED])
+                _paint_corner(out[index], outward, link[LEFT], link[ENTERED])
     return -1
 
 
@@ -86,20 +93,18 @@ def _lead(
             _paint_trail(out, space, trails, place[CELL])
 
 
-@allocating
-def _join_near(out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, reach: int, block: Box) -> None:
+@helper
+def _join_near(out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, tree: Table, block: Box) -> None:
     """Paint the block's part of the shortest tree of straight links.
 
     A link of the whole world's tree is in the tree of any area that holds it, so the blocks together leave no gap.
     """
-    _note_regions(space, trails.origins, places)
-    links = networks.links_within(places, reach)
-    for row in networks.cheapest_tree(links, len(places)):
-        first, second = places[links[row, FIRST]], places[links[row, SECOND]]
+    for link in tree:
+        first, second = places[link[FIRST]], places[link[SECOND]]
         if _holds(block, first[X] + second[X] >> 1, first[Y] + second[Y] >> 1):
             add_goal(space, second[CELL])
-            count = add_place(space, trails, np.int64(0), places, links[row, FIRST])  # type: ignore[arg-type]
-            cheapest_with(space, count, prices, math.inf, trails)
+            count = add_place(space, trails, np.int64(0), places, link[FIRST])  # type: ignore[arg-type]
+            cheapest(space, count, prices, math.inf, trails)
             _paint_trail(out, space, trails, second[CELL])
             take(space.goals, second[CELL])
             forget(space, first[CELL])

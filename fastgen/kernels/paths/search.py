@@ -13,7 +13,7 @@ from fastgen.kernels.arrays import Table, with_room
 from fastgen.kernels.bit_logic import ONE
 from fastgen.kernels.bitwise import first_one, has_cell
 from fastgen.kernels.byte_cells import spread_word
-from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.jit import allocating, helper, kernel
 from fastgen.kernels.paths import wave
 from fastgen.kernels.paths.cheapest import Prices, cheapest, cost_of
 from fastgen.kernels.paths.queues import NO_LIMIT, cardinal
@@ -26,6 +26,7 @@ from fastgen.kernels.paths.space import (
     Space,
     add_goal,
     add_source,
+    add_sources,
     prepare,
 )
 from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of, take
@@ -54,7 +55,7 @@ def fields(
         for point in points[index]:
             count = add_source(space, count, cell_at(point[0], point[1], height))
         if len(masks):
-            count = _add_sources(space, count, masks[index])
+            count = add_sources(space, count, masks[index])
         prices = load_costs(space, costs, index, diagonal)
         if not prices.least:
             return index
@@ -70,7 +71,7 @@ def within(masks: Bits, maps: Bits, width: int, limit: int, plain: Any) -> None:
     space = Space(*plain)
     for index in range(len(maps)):
         prepare(space, maps[index], width)
-        _flood(space, _add_sources(space, 0, masks[index]), limit)
+        cardinal(space, space.lengths[:0], add_sources(space, 0, masks[index]), np.int64(NO_GOAL), limit)  # type: ignore[arg-type]
         _write_reached(masks[index], space)
 
 
@@ -96,7 +97,9 @@ def ways(
         if not prices.least:
             starts[index] = -1
             break
+        add_goal(space, goal)
         steps = _search(space, count, goal, prices)
+        take(space.goals, goal)
         if has_cell(space.floor, goal) and not has_cell(space.unseen, goal):
             count = _walk_back(space, goal, start, diagonal, steps)
             total += count
@@ -147,30 +150,11 @@ def load_costs(space: Space, costs: Numbers, index: int, diagonal: float) -> Pri
     return Prices(diagonal, least if are_in_range and most <= MAX_SPREAD * least else 0.0, most)
 
 
-@inlined
-def _add_sources(space: Space, count: int, mask: Bits) -> int:
-    for y in range(len(mask)):
-        for word in range(mask.shape[1]):
-            cells = mask[y, word]
-            while cells:
-                count = add_source(space, count, cell_at(64 * word + first_one(cells), y, len(mask)))
-                cells &= cells - ONE
-    return count
-
-
-@inlined
-def _flood(space: Space, count: int, limit: int) -> tuple[int, int]:
-    """A search that keeps no lengths. Returns a farthest cell, and how far it is."""
-    return cardinal(space, space.lengths[:0], count, np.int64(NO_GOAL), limit)  # type: ignore[arg-type]
-
-
 @helper
 def _search(space: Space, count: int, goal: int, prices: Prices) -> int:
     """Search from the queue's `count` sources. Returns the steps that `wave` took, or `_BY_QUEUE`."""
     if prices.diagonal or len(space.costs):
-        add_goal(space, goal)
         cheapest(space, count, prices, math.inf)
-        take(space.goals, goal)
         return _BY_QUEUE
     rows = space.height + 2  # The frame's strip comes first, so a map one word wide is in the next `rows` words.
     if count == 1 and space.planes.shape[1] and wave.suits(space.floor[rows : 2 * rows]):
@@ -259,13 +243,3 @@ def _walk_back(space: Space, goal: int, start: int, diagonal: float, steps: int)
         cell = space.queue[np.uint64(count)] = near
         count += 1
     return count
-
-
-@helper
-def farthest(space: Space, bits: Bits, width: int, x: int, y: int) -> tuple[int, int, int]:
-    """A cell that is as far from `(x, y)` as any, and how far."""
-    prepare(space, bits, width)
-    count = add_source(space, 0, cell_at(x, y, len(bits)))
-    cell, distance = _flood(space, count, np.int64(NO_LIMIT))  # type: ignore[arg-type]
-    x, y = place_of(cell, len(bits))
-    return x, y, distance

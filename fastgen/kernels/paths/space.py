@@ -7,16 +7,18 @@ from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Bytes, Table, copy_row
+from fastgen.kernels.bit_logic import ONE
+from fastgen.kernels.bitwise import first_one
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths import wave
-from fastgen.kernels.paths.strips import lay_out, put, take
+from fastgen.kernels.paths.strips import cell_at, lay_out, put, take
 
 Numbers = NDArray[Any]
 
 NO_GOAL = 0  # This cell is in the frame of wall, so no search reaches it.
 LEAST_COST, MOST_COST = 2.0**-500, 2.0**500  # Between these, no length overflows.
 MAX_SPREAD = 100_000  # A map's highest finite cost may be this many times its lowest.
-_MAX_BUCKETS = 2**19  # `cheapest` needs this many at that spread.
+_MAX_BUCKETS = 2**19 + 64  # `cheapest` needs a ring of 2**19 at that spread, and a spare bucket.
 
 
 class Space(NamedTuple):
@@ -28,7 +30,7 @@ class Space(NamedTuple):
     height: int
     floor: Bits  # The cells that may be entered.
     unseen: Bits  # The floor whose length is not yet final.
-    unmet: Bits  # The floor that `cheapest` has not yet met. With whole costs, it goes by `unseen` alone.
+    unmet: Bits  # The floor that `cheapest` may put in a bucket. Narrow buckets of whole costs use only `unseen`.
     goals: Bits  # `cheapest` stops at the first of these.
     lengths: Numbers
     costs: Numbers  # It is empty if every cell costs 1.
@@ -55,7 +57,7 @@ def new_space(width: int, height: int, length_type: Any, cost_type: Any, has_cos
         lengths=np.empty(64 * words, length_type),
         costs=np.empty(64 * words * has_costs, cost_type),
         queue=np.empty(width * height + 4, np.int64),
-        offers=np.empty((3 * width * height + 4) * has_buckets, np.uint32),  # `forget` may need so many.
+        offers=np.empty((4 * width * height + 4) * has_buckets, np.uint32),  # Each neighbour may offer a cell.
         firsts=np.empty(_MAX_BUCKETS * has_buckets, np.uint32),
         filled=np.empty(_MAX_BUCKETS // 64 * has_buckets, np.uint64),
         nexts=np.empty(64 * words * has_buckets, np.uint32),
@@ -100,17 +102,30 @@ def add_source(space: Space, count: int, cell: int) -> int:
     return count + take(space.unseen, cell)
 
 
+@inlined
+def add_sources(space: Space, count: int, mask: Bits) -> int:
+    """`add_source` for each open cell of a mask, in reading order."""
+    for y in range(len(mask)):
+        for word in range(mask.shape[1]):
+            cells = mask[y, word]
+            while cells:
+                count = add_source(space, count, cell_at(64 * word + first_one(cells), y, len(mask)))
+                cells &= cells - ONE
+    return count
+
+
 @helper
 def forget(space: Space, source: int) -> None:
-    """Undo what `cheapest` did from this source, ready for another search. It floods only the words that were met."""
+    """Undo a search in eight directions that began in this cell's word, but for its lengths."""
     strip = space.height + 2
     space.offers[0] = source >> 6
-    count = 1
+    count = int(space.unmet[source >> 6] != space.floor[source >> 6])
     while count:
         count -= 1
         word = np.int64(space.offers[count])
-        if space.unmet[word] != space.floor[word]:
-            space.unseen[word] = space.unmet[word] = space.floor[word]
-            for near in (word - 1, word + 1, word - strip, word + strip):
-                space.offers[count] = near
-                count += 1
+        for middle in (word - strip, word, word + strip):
+            for near in (middle - 1, middle, middle + 1):
+                if space.unmet[near] != space.floor[near]:
+                    space.unseen[near] = space.unmet[near] = space.floor[near]
+                    space.offers[count] = near
+                    count += 1

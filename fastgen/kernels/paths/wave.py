@@ -1,8 +1,19 @@
 """A cardinal search of a map one word wide, a whole step at a time.
 
-Each step reaches one colour of a checkerboard, so a word holds that colour's cells of two rows. A colour's distances
-go up in twos. Their halves are kept in bit planes as a Gray code, in which a step flips one digit of all the cells
-that are not yet reached.
+Colour the cells like a checkerboard, with the start in colour 0. Each step reaches cells of only one colour, so the
+colours are kept apart, and a word holds one colour's cells from a pair of rows:
+
+    upper row   a B c D        colour 0   a f c h
+    lower row   E f G h        colour 1   E B G D
+
+Cell c then has three neighbours in the other colour's word: B, G and D, at its own bit and on either side. The fourth
+is at its own bit in the pair of rows above. For a cell of the lower row, it is in the pair below.
+
+Distances are kept as planes of bits, one for each digit. The colour is a distance's last binary digit, and the rest
+is counted up in all the cells that are not yet reached. That count is in Gray code, so a step flips just one plane:
+
+    distance // 2    0    1    2    3    4
+    Gray code       000  001  011  010  110
 """
 
 import numpy as np
@@ -10,24 +21,28 @@ from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE, ONES, Word, select
-from fastgen.kernels.bitwise import count_ones, first_one
+from fastgen.kernels.bitwise import NOTHING, count_ones, first_one
 from fastgen.kernels.byte_cells import spread_word
 from fastgen.kernels.jit import helper, inlined
 
-DIGITS = 8
-PLANES = 3 * DIGITS + 4
+DIGITS = 8  # A distance has so many binary digits.
 TOO_FAR = -1
 
-# After the planes of the result come those of each colour, and then each colour's unseen cells and its front.
-_GRAY = DIGITS
-_UNSEEN = 3 * DIGITS
-_FRONT = 3 * DIGITS + 2
+# The first `DIGITS` planes get the result, with a word for each row. The others have a word for each pair of rows.
+_GRAY = DIGITS  # Colour 0's Gray digits begin here, and colour 1's follow them.
+_UNSEEN = 3 * DIGITS  # This has colour 0's floor that is not yet reached, and the next plane has colour 1's.
+_FRONT = 3 * DIGITS + 2  # Likewise, these have the cells that each colour's last step reached.
+PLANES = _FRONT + 2
+
 _EVEN = np.uint64(0x5555555555555555)
 
 
 @helper
 def suits(floor: Bits) -> bool:
-    """Whether a strip is open enough. Narrow ways take many steps for few cells, and there a queue is faster."""
+    """Whether most of a strip's floor, in every third row, has floor on all four sides.
+
+    Narrow ways take many steps for few cells, and there a queue is faster.
+    """
     cells = inner = 0
     for y in range(1, len(floor) - 1, 3):
         cells += count_ones(floor[y])
@@ -39,9 +54,7 @@ def suits(floor: Bits) -> bool:
 def spread(planes: Bits, unseen: Bits, start: tuple[int, int], goal: tuple[int, int]) -> int:
     """Search until the goal or all the floor is reached. Returns the number of steps, or `TOO_FAR`.
 
-    The first `DIGITS` planes are left holding the binary digits of each cell's distance, a word for each row.
-
-    `unseen` is a strip with its frame, and places are a row of it and a column. The start's colour is colour 0.
+    `unseen` is a strip with its frame. `start` and `goal` are a row of it and a column, and row 0 means no goal.
     """
     pairs = (len(unseen) - 1) // 2
     # These are the columns in which the upper row of a pair has colour 0.
@@ -68,15 +81,17 @@ def spread(planes: Bits, unseen: Bits, start: tuple[int, int], goal: tuple[int, 
 
 @inlined
 def _step(planes: Bits, pairs: int, step: int, upper: Word) -> Word:
-    """Move the front on by one step. Returns 0 if that reached no cell."""
+    """Move the front on by one step, and return 0 if that reached no cell.
+
+    `upper` has the columns in which this step's colour lies in the upper row of a pair.
+    """
     colour = step & 1
     half = step >> 1
     front = planes[_FRONT + 1 - colour]
+    above, level, below = front, front[1:], front[2:]
     ahead = planes[_FRONT + colour, 1:]
     unseen = planes[_UNSEEN + colour, 1:]
-    level = front[1:]
-    below = front[2:]
-    # Counting up to `half`, a Gray code flips the digit at the lowest set bit of `half`.
+    # On reaching `half`, a Gray code flips the digit at the lowest set bit of `half`. At 0 it flips a spare plane.
     digit = planes[_GRAY + DIGITS * colour + first_one(np.uint64(half | 1 << DIGITS - 1)), 1:]
     # At a power of two the digit flips for the first time, so clear what an earlier search left there.
     if not half & half - 1:
@@ -86,7 +101,7 @@ def _step(planes: Bits, pairs: int, step: int, upper: Word) -> Word:
     for pair in range(pairs):
         own = level[pair]
         waiting = unseen[pair]
-        new = (own | own << ONE | own >> ONE | select(upper, front[pair], below[pair])) & waiting
+        new = (own | own << ONE | own >> ONE | select(upper, above[pair], below[pair])) & waiting
         digit[pair] ^= waiting
         ahead[pair] = new
         unseen[pair] = waiting ^ new
@@ -96,17 +111,22 @@ def _step(planes: Bits, pairs: int, step: int, upper: Word) -> Word:
 
 @inlined
 def _to_binary(planes: Bits, pairs: int, steps: int, upper: Word) -> None:
-    """Turn the Gray codes into binary distances. A binary digit is the parity of the Gray digits from it up."""
+    """Turn the Gray codes into binary distances, and part each pair of rows again.
+
+    A binary digit is the exclusive or of the Gray digits from the top down to it. The fronts' planes gather those.
+    """
     for pair in range(1, pairs + 1):
         planes[0, 2 * pair - 1] = ~upper
         planes[0, 2 * pair] = upper
         planes[_FRONT, pair] = planes[_FRONT + 1, pair] = 0
     for digit in range(DIGITS - 1, 0, -1):
-        if digit == 1 or steps >> digit:
-            is_used = ONES if steps >> digit else np.uint64(0), ONES if steps > 1 << digit else np.uint64(0)
+        if digit == 1 or steps >> digit:  # Walking back along a way always reads digit 1.
+            # A plane that this search never flipped holds an earlier search's bits. Colour 1 flips a step later.
+            even_used = ONES if steps >= 1 << digit else NOTHING
+            odd_used = ONES if steps > 1 << digit else NOTHING
             for pair in range(1, pairs + 1):
-                planes[_FRONT, pair] ^= planes[_GRAY + digit - 1, pair] & is_used[0]
-                planes[_FRONT + 1, pair] ^= planes[_GRAY + DIGITS + digit - 1, pair] & is_used[1]
+                planes[_FRONT, pair] ^= planes[_GRAY + digit - 1, pair] & even_used
+                planes[_FRONT + 1, pair] ^= planes[_GRAY + DIGITS + digit - 1, pair] & odd_used
                 even, odd = planes[_FRONT, pair], planes[_FRONT + 1, pair]
                 planes[digit, 2 * pair - 1] = select(upper, even, odd)
                 planes[digit, 2 * pair] = select(upper, odd, even)

@@ -4,11 +4,9 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Bytes
+from fastgen.kernels.bit_logic import ONES
+from fastgen.kernels.byte_cells import spread_word
 from fastgen.kernels.jit import helper, kernel
-
-# This table turns eight packed cells into a word with a byte for each.
-_SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
-_BEFORE = 7  # An unpacked row's cells start at byte 8, so this byte is the wall to their west.
 
 
 @kernel
@@ -21,18 +19,15 @@ def neighbour_masks(out: Bytes, maps: Bits, width: int, count: int, table: Bytes
 
     If `table` is not empty, it gives a value to write for each mask: first 256 for floor cells, then 256 for walls.
     """
-    rows = np.empty((3, 8 * maps.shape[2] + 2), np.uint64)
-    cells = rows.view(np.uint8)
+    rows = np.empty((3, 64 * maps.shape[2] + 2), np.uint8)
     for index in range(len(out)):
-        _unpack(rows, 0, maps[index], -1, width)
-        _unpack(rows, 1, maps[index], 0, width)
+        _unpack(rows[0], maps[index], -1, width)
+        _unpack(rows[1], maps[index], 0, width)
         above, here, below = 0, 1, 2
         for y in range(out.shape[1]):
-            _unpack(rows, below, maps[index], y + 1, width)
+            _unpack(rows[below], maps[index], y + 1, width)
             row = out[index, y]
-            north = cells[above, _BEFORE:]
-            level = cells[here, _BEFORE:]
-            south = cells[below, _BEFORE:]
+            north, level, south = rows[above], rows[here], rows[below]
             if count == 8:
                 for x in range(len(row)):
                     row[x] = (
@@ -52,14 +47,8 @@ def neighbour_masks(out: Bytes, maps: Bits, width: int, count: int, table: Bytes
 
 
 @helper
-def _unpack(rows: Bits, which: int, bits: Bits, y: int, width: int) -> None:
-    """Unpack row `y` into `rows[which]`, a byte a cell, with wall on both sides. A row beyond the map is all wall."""
-    row = rows[which]
-    if 0 <= y < len(bits):
-        packed = bits[y].view(np.uint8)
-        for i in range(len(packed)):
-            row[i + 1] = _SPREAD[packed[i]]
-        row[0] = _SPREAD[255]
-        row.view(np.uint8)[8 + width] = 1
-    else:
-        row[:] = _SPREAD[255]
+def _unpack(row: Bytes, bits: Bits, y: int, width: int) -> None:
+    """Unpack row `y`, a byte a cell, with a wall before and after it. A row beyond the map is all wall."""
+    for word in range(bits.shape[1]):
+        spread_word(row, 1 + 64 * word, bits[y, word] if 0 <= y < len(bits) else ONES, 0)
+    row[0] = row[1 + width] = 1
