@@ -123,7 +123,7 @@ class _Overlaying(Step):
             # A wall that cannot be covered serves as well as the set piece's own.
             upper, left_out = _without_cut_pieces(upper, shown=covered | (mask & lower.bits & upper.bits))
             covered &= ~left_out
-        planes = _joined_planes(lower, upper, covered)
+        planes = joined_planes(lower, upper, covered)
 
         walls = context.blank() if seen == wanted else allocate(len(covered), seen)
         below, above = map(self._side, (lower, upper), self._corridors)
@@ -183,7 +183,7 @@ def _without_cut_pieces(upper: Patch, shown: Bits) -> tuple[Patch, Bits]:
     return upper._replace(marks=upper.marks.updated(Marks.in_any_order({SET_PIECES: whole}))), left_out
 
 
-def _joined_planes(lower: Patch, upper: Patch, covered: Bits) -> Planes:
+def joined_planes(lower: Patch, upper: Patch, covered: Bits) -> Planes:
     empty = np.uint64(0)
     names = {**lower.planes, **upper.planes}
     return {name: select(covered, upper.planes.get(name, empty), lower.planes.get(name, empty)) for name in names}

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from fastgen.core.geometry import Area, ceil_div
-from fastgen.core.packing import Bits, pack
+from fastgen.core.packing import pack
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import thread_count
 from fastgen.fields import Field, Near, Room
 from fastgen.fields.lattice import Lattice, Numbers
-from fastgen.maps.patch import Patch, Planes
+from fastgen.maps.patch import Patch
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.chain import Slot
 from fastgen.pipeline.context import Context
@@ -28,6 +28,7 @@ from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
 from fastgen.recipes.terrain import EndlessTerrain, Terrain
 from fastgen.stages import Overlay, Paint
+from fastgen.stages.overlay import joined_planes
 from fastgen.viewer.limits import MOST_WORK, check_work, is_huge
 from fastgen.viewer.sampling import Likeness, sample
 
@@ -165,17 +166,10 @@ def _drawn_from_afar(below: Likeness, slot: Slot, seed: Seed, lattice: Lattice, 
     if isinstance(stage, Paint):
         return below._replace(patch=run_step(unchecked(Paint, name=stage.name, where=mask), context, grid))
     above = _likeness(stage.recipe.plan, context.inner_seeds()[0], lattice, most_work)
-    patch = _overlaid(below.patch, above.patch, mask.bits(context, grid))
+    covered = mask.bits(context, grid)
+    walls = (above.patch.bits & covered) | (below.patch.bits & ~covered)
+    patch = Patch(walls, grid, planes=joined_planes(below.patch, above.patch, covered))
     return Likeness(patch, below.is_blurred or above.is_blurred, below.left_out + above.left_out)
-
-
-def _overlaid(lower: Patch, upper: Patch, covered: Bits) -> Patch:
-    empty = np.zeros_like(covered)
-    layers: Planes = {
-        name: (upper.layers.get(name, empty) & covered) | (lower.layers.get(name, empty) & ~covered)
-        for name in {**lower.layers, **upper.layers}
-    }
-    return Patch((upper.bits & covered) | (lower.bits & ~covered), lower.area, planes=layers)
 
 
 def _from_afar(value: Any, grid: Lattice, world: Area) -> Any:
