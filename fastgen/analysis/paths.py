@@ -143,7 +143,7 @@ def sample_pairs(
 
     def draw(some: slice) -> None:
         # No map has more regions than a checkerboard. Most of that room is never touched.
-        lists = np.empty(cells, np.uint32), np.empty((cells // 2 + 2, 3), np.int64)
+        lists = np.empty(cells, np.int64), np.empty((cells // 2 + 2, 3), np.int64)
         draw_pairs = kernels.paths.pairs.draw_pairs
         draw_pairs(pairs[some], found[some], maps.bits[some], maps.width, key, least, space_for(maps), *lists)
 

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Table, copy_row
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.hashing import PAIRS, hash_at, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths.measures import digest_of
 from fastgen.kernels.paths.queues import farthest
-from fastgen.kernels.paths.space import Numbers, Space
-from fastgen.kernels.paths.strips import cell_at, place_of
+from fastgen.kernels.paths.space import Space
+from fastgen.kernels.paths.strips import cell_at
 from fastgen.kernels.regions.runs import FLOOR, extent, find_runs, region_sizes
 from fastgen.kernels.stopping import stop_if_failed, stoppable_kernel
 
 _WORDS_BETWEEN_CHECKS = 2**17  # It heeds Ctrl-C each time that it has searched about so many words of cells.
+_X_BITS = 2**32 - 1
 
 # A region is a row with these columns: where its cells start, how many are still in the running, and its weight.
 # A region weighs as much as it has pairs. The weights are a Fenwick tree, with their total in row 0.
@@ -28,7 +29,7 @@ _FIRST, _COUNT, _WEIGHT = range(3)
 
 @stoppable_kernel
 def draw_pairs(
-    out: Table, found: Table, maps: Bits, width: int, key: int, least: int, plain: Any, cells: Numbers, room: Table
+    out: Table, found: Table, maps: Bits, width: int, key: int, least: int, plain: Any, cells: Table, room: Table
 ) -> None:
     """Fill each `out[map, pair]` with a start and a goal, and count them in `found`, until a map has too few.
 
@@ -49,30 +50,29 @@ def draw_pairs(
             region, first, second = _numbered_pair(regions, np.int64(number))  # type: ignore[arg-type]
             size = regions[region, _COUNT]
             running = cells[regions[region, _FIRST] : regions[region, _FIRST] + size]
-            start: Any = np.int64(running[first])
-            goal: Any = np.int64(running[second])
-            x, y = place_of(start, space.height)
-            to_x, to_y = place_of(goal, space.height)
+            x, y = running[first] & _X_BITS, running[first] >> 32
+            to_x, to_y = running[second] & _X_BITS, running[second] >> 32
             is_plainly_far = abs(x - to_x) + abs(y - to_y) >= least
             if not is_plainly_far:
-                farthest(space, space.lengths, maps[index], width, start)
+                farthest(space, space.lengths, maps[index], width, cell_at(x, y, space.height))
                 searches += 1
                 if searches % searches_between_checks == 0:
                     stop_if_failed()
-            if is_plainly_far or space.lengths[goal] >= least:
-                copy_row(out[index, found[index]], (x, y, to_x, to_y))
+            if is_plainly_far or _length(space, running[second]) >= least:
+                pair = out[index, found[index]]
+                pair[0], pair[1], pair[2], pair[3] = x, y, to_x, to_y
                 found[index] += 1
                 running[max(first, second)] = running[size - 1]
                 running[min(first, second)] = running[size - 2]
                 regions[region, _COUNT] = size - 2
             else:
-                regions[region, _COUNT] = _rule_out(running, least, space.lengths)
+                regions[region, _COUNT] = _rule_out(running, least, space)
             _reweigh(regions, region, size)
 
 
 @allocating
-def _list_cells(cells: Numbers, room: Table, bits: Bits, width: int) -> int:
-    """List the floor region by region, and make the table of regions in `room`. Returns how many rows that has."""
+def _list_cells(cells: Table, room: Table, bits: Bits, width: int) -> int:
+    """List the floor region by region, each cell as `y << 32 | x`. Returns how many rows of `room` the regions take."""
     runs = find_runs(bits, width, FLOOR)
     sizes = region_sizes(runs)
     regions = room[: runs.regions + 1]
@@ -85,7 +85,7 @@ def _list_cells(cells: Numbers, room: Table, bits: Bits, width: int) -> int:
             start, stop = extent(runs.ends, run)
             listed = cells[regions[region, _FIRST] + regions[region, _COUNT] :]
             for x in range(stop - start):
-                listed[x] = cell_at(start + x, y, len(bits))
+                listed[x] = (y << 32) + start + x
             regions[region, _COUNT] += stop - start
     for region in range(runs.regions):
         _reweigh(regions, region, 0)
@@ -119,14 +119,19 @@ def _numbered_pair(regions: Table, number: int) -> tuple[int, int, int]:
     return region, start, goal + (goal >= start)
 
 
+@inlined
+def _length(space: Space, cell: int) -> int:
+    return space.lengths[cell_at(cell & _X_BITS, cell >> 32, space.height)]
+
+
 @helper
-def _rule_out(running: Numbers, least: int, lengths: Numbers) -> int:
+def _rule_out(running: Table, least: int, space: Space) -> int:
     """Drop the cells that the last search shows to be hopeless. Returns how many are left."""
     longest = left = 0
-    for cell in running:
-        longest = max(longest, lengths[cell])
+    for i in range(len(running)):
+        longest = max(longest, _length(space, running[i]))
     # No two cells are further apart than the way between them that passes the start.
-    for cell in running:
-        running[left] = cell
-        left += lengths[cell] + longest >= least
+    for i in range(len(running)):
+        running[left] = running[i]
+        left += _length(space, running[i]) + longest >= least
     return left
