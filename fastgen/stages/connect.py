@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY
 from functools import lru_cache, partial
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
 from fastgen import kernels
@@ -118,13 +119,11 @@ class _InBlocks(_Connecting):
 
 
 class _AtOnce(_Connecting):
+    halo = MOST_SEEN_WHOLE  # No map that has windows and is seen whole has a longer side.
+
     def __init__(self, passage: int, least_floor: int, needs_whole: bool | str) -> None:
         super().__init__(passage, least_floor)
         self._needs_whole = needs_whole
-
-    @property
-    def halo(self) -> int:
-        return MOST_SEEN_WHOLE  # No map that has windows and is seen whole has a longer side.
 
     @property
     def needs_whole(self) -> bool | str:
@@ -146,8 +145,9 @@ class _AtOnce(_Connecting):
         return Patch(bits, patch.area)
 
     def _go_round(self, bits: Bits, locked: Bits, context: Context) -> None:
-        sealed = kernels.regions.detours.connect_round_locks(
-            bits, locked, context.world.width, self.passage, context.keys, frees_corners=True
+        sealed = np.empty((len(bits), 2), np.int64)
+        kernels.regions.detours.connect_round_locks(
+            sealed, bits, locked, context.world.width, self.passage, context.keys, frees_corners=True
         )
 
         def explain(index: int) -> str:

@@ -3,6 +3,7 @@
 import itertools
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from fastgen import kernels
@@ -118,11 +119,12 @@ class _Widening(Step):
         bits = patch.bits
         held = self._anchor_area(patch.area)
         forbidden = self._anchors(bits & locked, held)
+        sealed = np.empty((len(bits), 2), np.int64)
         while True:
             anchors = self._anchors(bits, held)
             joined = anchors.copy()
-            sealed = kernels.regions.detours.connect_round_locks(
-                joined, forbidden, held.width, 1, context.keys, frees_corners=False
+            kernels.regions.detours.connect_round_locks(
+                sealed, joined, forbidden, held.width, 1, context.keys, frees_corners=False
             )
             if not kernels.regions.anchors.open_squares(bits, anchors, joined, self.width):
                 break

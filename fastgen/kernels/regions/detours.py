@@ -59,23 +59,32 @@ class _Ground(NamedTuple):
 
 
 @kernel
-def connect_round_locks(maps: Bits, locked: Bits, width: int, passage: int, keys: Keys, frees_corners: bool) -> Table:
-    """Connect each map that can be. Returns the x and y of a cell that is sealed off in each, or -1 if it has none."""
-    sealed = np.empty((len(maps), 2), np.int64)
+def connect_round_locks(
+    sealed: Table, maps: Bits, locked: Bits, width: int, passage: int, keys: Keys, frees_corners: bool
+) -> None:
+    """Connect each map that can be. `sealed` gets the x and y of a cell that is sealed off in each, or else -1."""
     for index in range(len(maps)):
         bits = maps[index]
         site = whole_site(width, len(bits), passage, keys[index])
         if frees_corners:
             free_corners(bits, locked[index], site)
-        undug = bits.copy()
-        ground = _Ground(bits, site, ~(bits & locked[index]), np.empty_like(bits))
-        groups = find_groups(bits, width)
-        bridges, _ = whole_tree(groups)
-        if not _has_walled_in_corner(bits, width):  # A tunnel to one would seem clear, though it stops short.
-            bridges = bridges[: _dig_clear_tunnels(ground, undug, bridges)]
-        sealed[index, 0], sealed[index, 1] = _go_round(ground, regrouped(groups), bridges) if len(bridges) else _NOWHERE
-        if sealed[index, 0] >= 0:  # A map that fails is left as it was.
-            copy_row(bits.reshape(-1), undug.reshape(-1))
+        sealed[index, 0], sealed[index, 1] = _connect(bits, locked[index], site)
+
+
+@allocating
+def _connect(bits: Bits, locked: Bits, site: Site) -> Cell:
+    """Connect one map, or else leave it as it was and return a cell that is sealed off."""
+    undug = bits.copy()
+    ground = _Ground(bits, site, ~(bits & locked), np.empty_like(bits))
+    groups = find_groups(bits, site.held[2])
+    bridges, _ = whole_tree(groups)
+    if not _has_walled_in_corner(bits, site.held[2]):  # A tunnel to one would seem clear, though it stops short.
+        bridges = bridges[: _dig_clear_tunnels(ground, undug, bridges)]
+    if not len(bridges):
+        return _NOWHERE
+    sealed = _go_round(ground, regrouped(groups), bridges)
+    if sealed != _NOWHERE:
+        copy_row(bits.reshape(-1), undug.reshape(-1))
     return sealed
 
 
@@ -105,19 +114,21 @@ def _dig_if_clear(ground: _Ground, start: Cell, end: Cell) -> bool:
     """Dig the usual tunnel, but undo it if it opens a locked wall. Returns whether it stays."""
     bits, site, allowed, saved = ground
     left, top, width, height = _box_round(site, start, end, meander(start, end) + site.passage)
-    rows, words = range(top, top + height), range(left >> 6, (left + width + 63) >> 6)
-    for word in words:
-        for y in rows:
-            saved[np.uint64(y), np.uint64(word)] = bits[np.uint64(y), np.uint64(word)]
+    if not has_floor(allowed, left, top, width, height):
+        dig_tunnel(bits, site, start, end)
+        return True
+    box = slice(top, top + height), slice(left >> 6, (left + width + 63) >> 6)
+    cells, may_open = bits[box], allowed[box]
+    for word in range(cells.shape[1]):
+        copy_row(saved[:height, word], cells[:, word])
     dig_tunnel(bits, site, start, end)
-    opened = np.uint64(0)
-    for word in words:
-        for y in rows:
-            opened |= ~(allowed[np.uint64(y), np.uint64(word)] | bits[np.uint64(y), np.uint64(word)])
+    opened = NOTHING
+    for word in range(cells.shape[1]):
+        for y in range(height):
+            opened |= ~(may_open[y, word] | cells[y, word])
     if opened:
-        for word in words:
-            for y in rows:
-                bits[y, word] = saved[y, word]
+        for word in range(cells.shape[1]):
+            copy_row(cells[:, word], saved[:height, word])
     return not opened
 
 
@@ -180,7 +191,7 @@ def _passable(ground: _Ground, y: int, word: int) -> Word:
 
 @allocating
 def _search_near(ground: _Ground, groups: Groups, bridges: Bridges, margin: int) -> bool:
-    """For each bridge, join the groups at its ends to their neighbours until they are one. Returns whether all are."""
+    """Join the groups at each bridge's ends to their neighbours until they are one. Returns whether work is over."""
     # A group whose search has failed waits for the next margin. Otherwise a long wall would cost a search a bridge.
     has_failed = np.zeros(len(groups.parents), np.bool_)
     small_space = costed_space(_SMALL_BOX + 64, _SMALL_BOX)
@@ -211,7 +222,8 @@ def _join_nearest(ground: _Ground, groups: Groups, group: int, box: Rectangle, l
     sources = _load_box(space, ground, groups, group, box)
     _price_box(space, ground, box)
     a_source = space.queue[0]  # Among equal steps, `trace` takes the one towards this.
-    goal = cheapest(space, sources, Prices(0.0, float(_SOFTEST), float(_HARDEST + _SQUEEZE)), limit)
+    prices = Prices(0.0, float(_SOFTEST), float(_HARDEST + _SQUEEZE))
+    goal = cheapest(space, sources, prices, limit)
     if goal == NO_GOAL:
         return False
     way = trace(space, goal, a_source, 0.0)

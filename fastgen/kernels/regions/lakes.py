@@ -9,11 +9,10 @@ import numpy as np
 
 from fastgen.core.packing import Bits, Cells
 from fastgen.kernels.arrays import Ints
-from fastgen.kernels.bitwise import has_floor
 from fastgen.kernels.jit import allocating, helper, kernel
 from fastgen.kernels.paths.space import Space
 from fastgen.kernels.regions.crossings import cross, dividing_lakes
-from fastgen.kernels.regions.frames import framed, with_sides
+from fastgen.kernels.regions.frames import framed, touches, with_sides
 from fastgen.kernels.regions.runs import FLOOR, Runs, extent, find_runs, flip_run, overlaps, region_sizes
 
 # A shore of fewer cells is a sliver, which is not worth a crossing. One with a corridor needs fewer.
@@ -31,23 +30,24 @@ def cover(
     lengths.
     """
     space = Space(*parts)
-    dry = np.empty(maps.shape[1:], np.uint64)
-    walls_after = np.empty(maps.shape[1:], np.uint64)
-    corridors = np.empty(maps.shape[1:], np.uint64)
     for index in range(len(maps)):
-        walls = maps[index]
-        floor = framed(walls, width, FLOOR)
-        _pour(dry, corridors, floor, masks[index], spared[index])
-        for y in range(len(walls)):
-            for word in range(walls.shape[1]):
-                walls_after[y, word] = walls[y, word] | ~dry[y, word]
-        shores = find_runs(walls_after, width, FLOOR)
-        is_sliver = _cover_slivers(dry, shores, corridors, spared[index])
-        lakes = dividing_lakes(find_runs(dry, width, FLOOR), shores, is_sliver, maps.shape[2])
-        cross(crossings[index], walls, floor, lakes, shores, space, parents)
-        for y in range(len(walls)):
-            for word in range(walls.shape[1]):
-                covered[index, y, word] = ~(dry[y, word] | crossings[index, y, word])
+        _cover(covered[index], crossings[index], maps[index], masks[index], spared[index], width, space, parents)
+
+
+@allocating
+def _cover(
+    covered: Bits, crossings: Bits, walls: Bits, mask: Bits, spared: Bits, width: int, space: Space, parents: Ints
+) -> None:
+    floor = framed(walls, width, FLOOR)
+    dry, corridors = np.empty_like(walls), np.empty_like(walls)
+    _pour(dry, corridors, floor, mask, spared)
+    shores = find_runs(walls | ~dry, width, FLOOR)
+    is_sliver = _cover_slivers(dry, framed(dry, width, FLOOR), shores, corridors, spared)
+    lakes = dividing_lakes(find_runs(dry, width, FLOOR), shores, is_sliver, len(dry[0]))
+    cross(crossings, walls, floor, lakes, shores, space, parents)
+    for y in range(len(walls)):
+        for word in range(len(walls[y])):
+            covered[y, word] = ~(dry[y, word] | crossings[y, word])
 
 
 @helper
@@ -65,8 +65,11 @@ def _pour(dry: Bits, corridors: Bits, floor: Bits, mask: Bits, spared: Bits) -> 
 
 
 @allocating
-def _cover_slivers(dry: Bits, shores: Runs, corridors: Bits, spared: Bits) -> Cells:
-    """Add to the lakes each small shore that lies beside one and has no `spared` cell. Returns which those are."""
+def _cover_slivers(dry: Bits, wet: Bits, shores: Runs, corridors: Bits, spared: Bits) -> Cells:
+    """Add to the lakes each small shore that lies beside one and has no `spared` cell. Returns which those are.
+
+    `wet` is a framed map of the lakes.
+    """
     sizes = region_sizes(shores)
     is_sliver = np.zeros(shores.regions, np.bool_)
     for y in range(len(dry)):
@@ -78,15 +81,9 @@ def _cover_slivers(dry: Bits, shores: Runs, corridors: Bits, spared: Bits) -> Ce
             if is_corridor or overlaps(spared[y], shores, run):
                 sizes[shore], is_sliver[shore] = _LEAST_SHORE, False
             elif not is_sliver[shore]:
-                is_sliver[shore] = _is_beside_lake(dry, y, *extent(shores.ends, run))
+                is_sliver[shore] = touches(wet, y, *extent(shores.ends, run))
     for y in range(len(dry)):
         for run in range(shores.firsts[y], shores.firsts[y + 1]):
             if is_sliver[np.uint32(shores.labels[np.uint32(run)])]:
                 flip_run(dry[y], shores, run)
     return is_sliver
-
-
-@helper
-def _is_beside_lake(dry: Bits, y: int, start: int, stop: int) -> bool:
-    one: Any = np.int64(1)  # A literal would have `has_floor` compiled again.
-    return has_floor(dry, start - 1, y, stop - start + 2, one) or has_floor(dry, start, y - 1, stop - start, 3 * one)

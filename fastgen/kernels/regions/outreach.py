@@ -45,7 +45,7 @@ def reach_out(found: Bridges, groups: Groups, main: int, needs_all: np.bool_) ->
     If the caller `needs_all`, it gives up at the first group that has no such bridge.
     """
     floor, runs, parents = groups.floor, groups.runs, groups.parents
-    chains = _chained(parents, main, runs)
+    chains = _chained(parents, main, runs.firsts, runs.labels)
     others = floor.copy()  # This is all the floor but that of the group that is looking.
     # A group that has grown goes to the back of the queue, so each run is searched only a few times.
     queue = counting(2 * runs.regions)
@@ -81,14 +81,14 @@ def reach_out(found: Bridges, groups: Groups, main: int, needs_all: np.bool_) ->
 
 
 @allocating
-def _chained(parents: Ints, main: int, runs: Runs) -> _Chains:
-    heads = np.full(runs.regions, -1, np.int64)
-    tails = np.empty(runs.regions, np.int64)
-    nexts = np.empty(len(runs.labels), np.int64)
-    rows = np.empty(len(runs.labels), np.int64)
-    for y in range(len(runs.firsts) - 1):
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            group = parents[np.uint32(runs.labels[np.uint32(run)])]
+def _chained(parents: Ints, main: int, firsts: Ints, labels: Ints) -> _Chains:
+    heads = np.full(len(parents), -1, np.int64)
+    tails = np.empty(len(parents), np.int64)
+    nexts = np.empty(len(labels), np.int64)
+    rows = np.empty(len(labels), np.int64)
+    for y in range(len(firsts) - 1):
+        for run in range(firsts[y], firsts[y + 1]):
+            group = parents[np.uint32(labels[np.uint32(run)])]
             if group != main:
                 if heads[group] < 0:
                     tails[group] = run

@@ -14,7 +14,7 @@ from fastgen.kernels.regions.runs import FLOOR, find_runs, largest, region_sizes
 @contextmanager
 def filled(maps: Bits, locked: Bits, width: int) -> Iterator[Bits]:
     """Make wall of the pockets until the block ends. It gives the locks, with the pockets among them."""
-    pockets = np.zeros_like(maps)
+    pockets = np.zeros(maps.shape, np.uint64)
     if not _find_pockets(pockets, maps & locked, width):
         yield locked
         return

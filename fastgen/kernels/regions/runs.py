@@ -35,11 +35,8 @@ class Runs(NamedTuple):
 @allocating
 def find_runs(bits: Bits, width: int, kind: Word) -> Runs:
     """Find the runs of one `kind` of cell, which is `FLOOR` or `WALL`, and the region of each."""
-    shape = len(bits), width // 64 + 1
-    changes = np.empty(shape, np.uint64)
-    before = np.empty(shape, np.int64)
-    firsts = np.empty(len(bits) + 1, np.int32)
-    count = _find_changes(changes, before, firsts, bits, width, kind)
+    firsts, changes, before = _find_changes(bits, width, kind)
+    count = firsts[-1]
     ends = np.empty(2 * count + _AT_ONCE, np.int32)
     labels = np.empty(count, np.int32)
     _list_ends(ends, changes, before)
@@ -82,17 +79,14 @@ def overlaps(row: Bits, runs: Runs, run: int) -> bool:
     return found != 0
 
 
-@inlined
-def _changes(cells: Word, previous: Word) -> Word:
-    """The cells that differ from their left neighbour."""
-    return cells ^ (cells << 1 | previous >> 63)
-
-
-@helper
-def _find_changes(changes: Bits, before: Table, firsts: Ints, bits: Bits, width: int, kind: Word) -> int:
-    """Fill `changes`, `before` and `firsts`. Returns the number of runs."""
-    ends = 0
+@allocating
+def _find_changes(bits: Bits, width: int, kind: Word) -> tuple[Ints, Bits, Table]:
+    """The `firsts`, `changes` and `before` of `Runs`."""
     last = width // 64
+    firsts = np.empty(len(bits) + 1, np.int32)
+    changes = np.empty((len(bits), last + 1), np.uint64)
+    before = np.empty(changes.shape, np.int64)
+    ends = 0
     for y in range(len(bits)):
         firsts[y] = ends >> 1
         previous = np.uint64(0)
@@ -100,12 +94,12 @@ def _find_changes(changes: Bits, before: Table, firsts: Ints, bits: Bits, width:
             cells = bits[y, min(word, bits.shape[1] - 1)] ^ kind
             if word == last:
                 cells &= low_bits(width & 63)
-            changes[y, word] = changed = _changes(cells, previous)
+            changes[y, word] = changed = cells ^ (cells << 1 | previous >> 63)  # These differ from the cell before.
             before[y, word] = ends
             ends += count_ones(changed)
             previous = cells
     firsts[len(bits)] = ends >> 1
-    return ends >> 1
+    return firsts, changes, before
 
 
 @helper
@@ -176,14 +170,8 @@ def most_runs(maps: Bits, width: int) -> int:
     """A bound on the runs of floor and on those of wall, which differ by at most one a row."""
     count = 0
     for index in range(len(maps)):
-        for y in range(maps.shape[1]):
-            previous = np.uint64(0)
-            ends = 0
-            for word in range(maps.shape[2]):
-                cells = maps[index, y, word] & low_bits(width - 64 * word)
-                ends += count_ones(_changes(cells, previous))
-                previous = cells
-            count += (ends + 1) // 2 + 1
+        firsts, _, _ = _find_changes(maps[index], width, WALL)
+        count += firsts[-1] + maps.shape[1]
     return count
 
 

@@ -45,13 +45,13 @@ def _search_for_tree(groups: Groups, needs_all: np.bool_) -> tuple[Bridges, bool
     if runs.regions < 2:
         return tree, True
     if main == NO_FLOOD:
-        main, share = _main_group(parents, runs)
+        main, share = _main_group(parents, runs.labels)
         if share < _MOST:
             tree = short_bridges(floor, runs, _likely_reach(runs, wall_share(bits, width) * width * len(bits)))
             count = keep_tree(tree, parents)
             if count == runs.regions - 1:
                 return tree[:count], True
-            main, _ = _main_group(parents, runs)
+            main, _ = _main_group(parents, runs.labels)
     tree = with_room_for(tree, runs.regions)
     added, is_whole = reach_out(tree[count:], groups, main, needs_all)
     return tree[: count + added], is_whole
@@ -74,18 +74,18 @@ def _likely_reach(runs: Runs, walls: float) -> int:
 
 
 @allocating
-def _main_group(parents: Ints, runs: Runs) -> tuple[int, float]:
+def _main_group(parents: Ints, labels: Ints) -> tuple[int, float]:
     """The group with most runs, and its share of them. A sample will do, since the tree is the same."""
     counts = np.zeros(len(parents), np.int32)
-    step = len(runs.labels) // 512 + 3
+    step = len(labels) // 512 + 3
     main = most = 0
-    for run in range(0, len(runs.labels), step):
-        group = parents[runs.labels[run]]
+    for run in range(0, len(labels), step):
+        group = parents[labels[run]]
         counts[group] += 1
         if counts[group] > most:
             main = group
             most = counts[group]
-    return main, step * most / len(runs.labels)
+    return main, step * most / len(labels)
 
 
 @allocating

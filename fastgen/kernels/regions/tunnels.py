@@ -10,7 +10,7 @@ from fastgen.core.seeds import Keys
 from fastgen.kernels.bit_logic import Word
 from fastgen.kernels.bitwise import count_ones, dig, dig_cell, has_floor, is_set, span
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
-from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.jit import helper, inlined, kernel
 from fastgen.kernels.regions.bridges import Bridges
 from fastgen.kernels.regions.chambers import open_chambers
 from fastgen.kernels.regions.groups import find_groups
@@ -45,7 +45,8 @@ def connect_whole(maps: Bits, width: int, passage: int, keys: Keys) -> None:
         site = whole_site(width, len(bits), passage, keys[index])
         free_corners(bits, no_locks, site)
         bridges, is_scanned = whole_tree(find_groups(bits, width))
-        _dig_tunnels(bits, site, bridges, is_scanned)
+        # The seeded maps that need a scan are defined by tunnels that each see those before them.
+        _dig_tunnels(bits, bits if is_scanned or passage == 1 else bits.copy(), site, bridges)
 
 
 @kernel
@@ -59,7 +60,7 @@ def connect_in_blocks(
         site = Site(held, free, passage, stage_key(keys[index], TUNNELS))
         free_corners(bits, no_locks, site)
         open_chambers(bits, bits.copy(), held, free, stage_key(keys[index], CHAMBERS))
-        _dig_tunnels(bits, site, bridges_of_blocks(bits, held, blocks), np.bool_(False))
+        _dig_tunnels(bits, bits if passage == 1 else bits.copy(), site, bridges_of_blocks(bits, held, blocks))
 
 
 @helper
@@ -86,15 +87,13 @@ def free_corners(bits: Bits, locked: Bits, site: Site) -> None:
                     dig(bits, to_x, to_y, 1, 1)
 
 
-@allocating
-def _dig_tunnels(bits: Bits, site: Site, bridges: Bridges, in_turn: bool | np.bool_) -> None:
+@helper
+def _dig_tunnels(bits: Bits, seen: Bits, site: Site, bridges: Bridges) -> None:
     """Dig along each bridge. Their ends are counted from the corner of `bits`.
 
-    Mouths are chosen in the undug map, so that the sequence of the bridges does not matter. Only `in_turn` does each
-    tunnel see those before it, which is how the seeded maps with a very long bridge are defined.
+    The mouths of wide tunnels are chosen in `seen`. If that is a copy, the sequence of the bridges does not matter.
     """
     left, top, _, _ = site.held
-    seen = bits if in_turn or site.passage == 1 else bits.copy()
     for bridge in bridges:
         start = mouth(seen, site, left + bridge.x, top + bridge.y)
         dig_tunnel(bits, site, start, mouth(seen, site, left + bridge.to_x, top + bridge.to_y))

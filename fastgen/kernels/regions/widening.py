@@ -168,19 +168,15 @@ def join_strays(anchors: Bits, joined: Bits, maps: Bits, across: int, free: Rect
 
 @helper
 def _join_strays(rejoined: Bits, anchors: Bits, joined: Bits, across: int, site: _Site, scratch: Ints) -> None:
-    """Here `joined` is framed."""
+    """`join_strays` for one map, whose `joined` is framed."""
     for y in range(len(anchors)):
         for word in range(anchors.shape[1]):
             walls = anchors[y, word]
             left, here, right = with_sides(joined, y + 1, word + 1)
             strays = ~(walls | here | left | right | joined[y, word + 1] | joined[y + 2, word + 1])
             if strays:  # One that is beside a joined anchor, or amid other anchors, surely has a step to take.
-                beside = (
-                    sideways(ONES, walls, ONES)
-                    | anchors[max(y - 1, 0), word]
-                    | anchors[min(y + 1, len(anchors) - 1), word]
-                )
-                strays &= beside & span(word, 0, across)
+                above, below = anchors[max(y - 1, 0), word], anchors[min(y + 1, len(anchors) - 1), word]
+                strays &= (above | below | sideways(ONES, walls, ONES)) & span(word, 0, across)
             while strays:
                 stray = 64 * word + first_one(strays), y
                 goal = _goal(anchors, joined, site.unit, stray)
