@@ -103,7 +103,8 @@ def labelling(fill):
     )
 
 
-@race("cave 2048x2048, then `Widen`", WIDENER, side=2048, fill=[0.45, 0.55], width=[2, 3, 5, 8, 13, 16])
+@race("cave 2048x2048, then `Widen`", WIDENER, side=2048, fill=0.45, width=[2, 3, 5, 8, 13, 16])
+@race("dense cave 2048x2048, then `Widen`", WIDENER, side=2048, fill=0.55, width=[2, 5, 8])
 @race("cave 3000x3000, then `Widen` in blocks", WIDENER, side=3000, fill=0.45, width=[2, 5, 10, 16])
 def widened(side, fill, width):
     cave = fastgen.Cave(side, side, fill=fill)
