@@ -65,12 +65,22 @@ class Maps(NamedTuple):
         If `several` are allowed and given, the shape is `(maps, k, 2)`. One `(x, y)` serves every map. `other_form` is
         what else the caller takes, for an error's message.
         """
+        count = len(self.bits)
+        if count == 1 and type(given) in (Point, tuple) and len(point := (*given,)) == 2:
+            x, y = point  # One good point is checked without numpy, whose calls would take longer.
+            if (
+                type(x) is type(y) is int
+                and 0 <= x < self.width
+                and 0 <= y < self.height
+                and not self.bits.item(0, y, x >> 6) >> (x & 63) & 1
+            ):
+                return np.array([point], np.int64)
         cells = self._as_points(name, given, several, other_form)
         points = cells if cells.ndim == 3 else cells[:, None]
         x, y = points[..., 0], points[..., 1]
         if (wrong := (points.view(np.uint64) >= (self.width, self.height)).any(axis=2)).any():
             reason = f"should be an (x, y) within {self.width}x{self.height}"
-        elif (wrong := walls_at(self.bits, np.arange(len(points))[:, None], x, y)).any():
+        elif (wrong := walls_at(self.bits, np.arange(count)[:, None], x, y)).any():
             reason = "is a wall, and should be the (x, y) of a floor cell"
         else:
             return cells
