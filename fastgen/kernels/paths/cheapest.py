@@ -21,7 +21,7 @@ from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.paths.queues import queue_neighbours
 from fastgen.kernels.paths.space import NO_GOAL, Space
 from fastgen.kernels.paths.strips import DOWN, beside, put, take
-from fastgen.kernels.stopping import stop_if_failed
+from fastgen.kernels.stopping import CELLS_BETWEEN_CHECKS, is_stopping, stop_if_failed
 
 # Nine bits hold the 3x3 cells round a cell:   0 1 2
 #                                              3 4 5    The odd bits are the cardinal neighbours.
@@ -44,7 +44,6 @@ _MOVES = np.array(
 
 _SMALL_SIDE = 512  # A larger map always has narrow buckets.
 _WIDEST_BUCKET = 64  # A bucket spans at most so many of the cheapest steps. That bounds the work that is done again.
-_CELLS_BETWEEN_CHECKS = 2**20
 
 
 class Prices(NamedTuple):
@@ -77,10 +76,13 @@ class _Ring(NamedTuple):
 
 
 @helper
-def cheapest(space: Space, count: int, prices: Prices, limit: float, trails: Trails | None = None) -> int:
+def cheapest(
+    space: Space, count: int, prices: Prices, limit: float, trails: Trails | None = None, is_stoppable: bool = False
+) -> int:
     """Search from the queue's `count` sources, as far as `limit`. Returns the cheapest goal, or `NO_GOAL`.
 
-    It also fills in any `trails`, and then heeds Ctrl-C, so only a `stoppable_kernel` may give them.
+    It also fills in any `trails`, and then heeds Ctrl-C, so only a `stoppable_kernel` may give them. If it
+    `is_stoppable`, it gives up once `is_stopping`.
     """
     narrow = 1.0 if _is_whole(space) else prices.least  # A narrow bucket spans this length.
     width = narrow if prices.diagonal or limit < math.inf else _bucket_width(space, narrow)
@@ -93,12 +95,13 @@ def cheapest(space: Space, count: int, prices: Prices, limit: float, trails: Tra
     # Each call is compiled for its own constants, so the loop does not test them at every cell.
     if trails is None and width > narrow:
         _clear_lengths(space)
-        return _drain(space, count, _Ring(scale, last, 0.0, True), limit, trails)
-    return _drain(space, count, _Ring(scale, last, 0.0 if _is_whole(space) else prices.diagonal, False), limit, trails)
+        return _drain(space, count, _Ring(scale, last, 0.0, True), limit, trails, is_stoppable)
+    ring = _Ring(scale, last, 0.0 if _is_whole(space) else prices.diagonal, False)
+    return _drain(space, count, ring, limit, trails, is_stoppable)
 
 
 @inlined
-def _drain(space: Space, count: int, ring: _Ring, limit: float, trails: Trails | None) -> int:
+def _drain(space: Space, count: int, ring: _Ring, limit: float, trails: Trails | None, is_stoppable: bool) -> int:
     """Put the sources in their buckets, and empty one bucket after another."""
     nearest = math.inf
     for source in space.queue[:count]:
@@ -123,8 +126,11 @@ def _drain(space: Space, count: int, ring: _Ring, limit: float, trails: Trails |
             _put_in_bucket(space, cell * is_new, slot if is_new else ring.last + 1)
             waiting += is_new
         unchecked += taken
-        if trails is not None and unchecked > _CELLS_BETWEEN_CHECKS:
-            stop_if_failed()
+        if unchecked > CELLS_BETWEEN_CHECKS:
+            if trails is not None:
+                stop_if_failed()
+            elif is_stoppable and is_stopping():
+                return NO_GOAL
             unchecked = 0
     return goal if goal != NO_GOAL and space.lengths[goal] <= limit else NO_GOAL
 

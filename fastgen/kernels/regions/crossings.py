@@ -20,6 +20,7 @@ from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of
 from fastgen.kernels.regions.frames import with_sides
 from fastgen.kernels.regions.runs import Runs, extent, flip_run, run_from, runs_across
 from fastgen.kernels.regions.union_find import join, root
+from fastgen.kernels.stopping import is_large, is_stopping
 
 # A cell costs this much if the rock is 1, 2, 3 or more cells away. That keeps a crossing in the middle of a cavern.
 _COSTS = np.array([8, 4, 3, 2], np.uint8)
@@ -61,10 +62,12 @@ def cross(crossings: Bits, walls: Bits, floor: Bits, lakes: Bits, shores: Runs, 
     `parents` becomes a union-find of cells, with a set for each shore.
     """
     sources = _open_landings(space, parents, floor, lakes, shores, np.zeros(shores.regions, np.int64))
-    if not sources:
+    if not sources or (is_large(walls) and is_stopping()):
         return
     opened = sources + _open_lakes(space, lakes, _near_rock(walls))
-    cheapest(space, sources, Prices(0.0, float(_COSTS[-1]), float(_COSTS[0])), np.inf)
+    cheapest(space, sources, Prices(0.0, float(_COSTS[-1]), float(_COSTS[0])), np.inf, is_stoppable=is_large(walls))
+    if is_large(walls) and is_stopping():
+        return
     meetings = np.empty((2 * opened, 3), np.int64)
     meetings = meetings[: _list_meetings(meetings, space, parents)]
     for meeting in _cheapest_first(meetings):

@@ -16,7 +16,7 @@ from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE, Word
 from fastgen.kernels.bitwise import NOTHING, dig, first_one, has_floor, span
 from fastgen.kernels.hashing import hash_at
-from fastgen.kernels.jit import allocating, helper, inlined, kernel
+from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths.cheapest import Prices, cheapest
 from fastgen.kernels.paths.search import trace
 from fastgen.kernels.paths.space import NO_GOAL, Space, add_source, costed_space
@@ -37,6 +37,7 @@ from fastgen.kernels.regions.tunnels import (
     whole_site,
 )
 from fastgen.kernels.regions.union_find import join
+from fastgen.kernels.stopping import CELLS_BETWEEN_CHECKS, is_large, is_stopping, stop_if_failed, stoppable_kernel
 
 # A cell costs from `_SOFTEST` to `_HARDEST` to dig, and `_SQUEEZE` more where a wide tunnel would have to narrow.
 _SOFTEST, _HARDEST, _SQUEEZE = 4, 13, 240
@@ -58,7 +59,7 @@ class _Ground(NamedTuple):
     saved: Bits  # This keeps the cells round a tunnel that may have to be undone.
 
 
-@kernel
+@stoppable_kernel
 def connect_round_locks(
     sealed: Table, maps: Bits, locked: Bits, width: int, passage: int, keys: Keys, frees_corners: bool
 ) -> None:
@@ -69,6 +70,8 @@ def connect_round_locks(
         if frees_corners:
             free_corners(bits, locked[index], site)
         sealed[index, 0], sealed[index, 1] = _connect(bits, locked[index], site)
+        if is_large(bits):
+            stop_if_failed()
 
 
 @allocating
@@ -80,7 +83,7 @@ def _connect(bits: Bits, locked: Bits, site: Site) -> Cell:
     bridges, _ = whole_tree(groups)
     if not _has_walled_in_corner(bits, site.held[2]):  # A tunnel to one would seem clear, though it stops short.
         bridges = bridges[: _dig_clear_tunnels(ground, undug, bridges)]
-    if not len(bridges):
+    if not len(bridges) or (is_large(bits) and is_stopping()):
         return _NOWHERE
     sealed = _go_round(ground, regrouped(groups), bridges)
     if sealed != _NOWHERE:
@@ -196,6 +199,7 @@ def _search_near(ground: _Ground, groups: Groups, bridges: Bridges, margin: int)
     has_failed = np.zeros(len(groups.parents), np.bool_)
     small_space = costed_space(_SMALL_BOX + 64, _SMALL_BOX)
     is_done = True
+    unchecked_cells = 0
     for bridge in bridges:
         start, end = ends_of(bridge)
         box = left, _, width, height = _box_round(ground.site, start, end, margin)
@@ -213,6 +217,11 @@ def _search_near(ground: _Ground, groups: Groups, bridges: Bridges, margin: int)
             if not is_joined:
                 has_failed[group] = True
                 is_done = False
+            unchecked_cells += width * height
+            if unchecked_cells > CELLS_BETWEEN_CHECKS:
+                unchecked_cells = 0
+                if is_large(ground.bits) and is_stopping():
+                    return True
     return is_done
 
 
@@ -223,7 +232,7 @@ def _join_nearest(ground: _Ground, groups: Groups, group: int, box: Rectangle, l
     _price_box(space, ground, box)
     a_source = space.queue[0]  # Among equal steps, `trace` takes the one towards this.
     prices = Prices(0.0, float(_SOFTEST), float(_HARDEST + _SQUEEZE))
-    goal = cheapest(space, sources, prices, limit)
+    goal = cheapest(space, sources, prices, limit, is_stoppable=is_large(ground.bits))
     if goal == NO_GOAL:
         return False
     way = trace(space, goal, a_source, 0.0)

@@ -9,18 +9,19 @@ import numpy as np
 
 from fastgen.core.packing import Bits, Cells
 from fastgen.kernels.arrays import Ints
-from fastgen.kernels.jit import allocating, helper, kernel
+from fastgen.kernels.jit import allocating, helper
 from fastgen.kernels.paths.space import Space
 from fastgen.kernels.regions.crossings import cross, dividing_lakes
 from fastgen.kernels.regions.frames import framed, touches, with_sides
 from fastgen.kernels.regions.runs import FLOOR, Runs, extent, find_runs, flip_run, overlaps, region_sizes
+from fastgen.kernels.stopping import is_large, stop_if_failed, stoppable_kernel
 
 # A shore of fewer cells is a sliver, which is not worth a crossing. One with a corridor needs fewer.
 _LEAST_SHORE = 16
 _LEAST_CORRIDOR = 3
 
 
-@kernel
+@stoppable_kernel
 def cover(
     covered: Bits, crossings: Bits, maps: Bits, masks: Bits, spared: Bits, width: int, parts: Any, parents: Ints
 ) -> None:
@@ -32,6 +33,8 @@ def cover(
     space = Space(*parts)
     for index in range(len(maps)):
         _cover(covered[index], crossings[index], maps[index], masks[index], spared[index], width, space, parents)
+        if is_large(maps[index]):
+            stop_if_failed()
 
 
 @allocating
