@@ -80,7 +80,7 @@ def generate_to(
     # The backend is checked before a store is begun or replaced. An executor's workers may have a GPU that this machine
     # lacks.
     request.recipe.plan.check_backend("numba" if executor and backend == "cuda" else backend)
-    foresee(backend, math.prod(request.shape))
+    foresee(backend, math.prod(request.shape[:-1]), request.shape[-1])
     if PLACEHOLDER in str(path):
         request = request._replace(seeds=distinct(request.seeds))  # A repeated seed would give the same file again.
         check_names(path, request.seeds)

@@ -66,7 +66,7 @@ def run_in_slices(plan: Plan, job: Job, given: Patch | None, out: Any = None) ->
     storage = out.view(np.ndarray) if is_storage else None
     plan.budget.check(len(job.seeds), plan.world, storage)
     whole = CheckedAssembly(plan.budget, len(job.seeds), plan.world, storage)
-    foresee(job.backend, 64 * whole.bits.size)
+    foresee(job.backend, len(job.seeds) * plan.world.height, plan.world.width)
     slices = batch_slices(whole.bits, plan.most_cells(job.backend), job.threads)
     threads_each = max(job.threads // max(len(slices), 1), 1)
     if not plan.has_windows and len(job.seeds) > _LONG_BATCH and slices[0].stop > MOST_NAMED:

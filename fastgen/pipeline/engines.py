@@ -29,6 +29,7 @@ _LOADING_NUMBA = 0.25  # Importing numba and loading one cached kernel take abou
 _CELL = 1e-9  # This makes or unpacks a cell, and packs it again.
 _CELL_PASS = 0.5e-9
 _ROW_IN_PLACE = 50e-6
+_ROW_CELLS = 64  # Starting on a row takes as long as this many more cells, which counts in a batch of small maps.
 
 _USUAL_STEPS = 5
 
@@ -42,9 +43,9 @@ def move_to_numba() -> None:
     _seconds_left = 0
 
 
-def foresee(backend: str, cells: int) -> None:
+def foresee(backend: str, rows: int, width: int) -> None:
     """Tell "auto" of a job that will reach it in pieces, so that it does not begin in numpy what numba must finish."""
-    if backend == "auto" and cells * (_CELL + _USUAL_STEPS * _CELL_PASS) > _seconds_left:
+    if backend == "auto" and rows * (width + _ROW_CELLS) * (_CELL + _USUAL_STEPS * _CELL_PASS) > _seconds_left:
         move_to_numba()
 
 
@@ -127,7 +128,7 @@ def _check_time(deadline: float) -> None:
 
 
 def _numpy_seconds(maps: int, area: Area, passes: Passes) -> float:
-    cells = maps * area.width * area.height
+    cells = maps * area.height * (area.width + _ROW_CELLS)
     rows_in_place = {"synchronous": 0, "by-row": area.height, "sequential": area.width}[passes.update]
     return cells * _CELL + passes.steps * (cells * passes.rule.cost * _CELL_PASS + rows_in_place * _ROW_IN_PLACE)
 

@@ -234,7 +234,7 @@ class _Leg:
         is_one_piece = self.needs_whole or cells <= THREAD_CELLS
         each = cells
         if not is_one_piece:
-            foresee(job.backend, cells)
+            foresee(job.backend, wanted.height, wanted.width)
             each = task_cells(cells, self.most_cells(job.backend), job.threads)
         if each >= cells:
             made = self.run_piece(wanted, job, given, out)

@@ -103,7 +103,7 @@ def test_a_loop_of_small_calls_moves_to_numba_for_good(used):
     "job",
     [
         lambda: Cave(10_000, 10_000).generate(7),
-        lambda: Cave(64, 64).batch(range(30_000)),
+        lambda: Cave(64, 64).batch(range(10_000)),
         lambda: smooth(noise(9, 2000), update="by-row"),
     ],
 )
