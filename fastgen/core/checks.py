@@ -50,6 +50,11 @@ def too_small(world: Area, purpose: str) -> ValueError:
     return blame(error, "width" if world.width <= world.height else "height")
 
 
+def check_sides(world: Area, shortest: int, purpose: str) -> None:
+    if min(world.width, world.height) < shortest:
+        raise too_small(world, f"{purpose}: both sides should be at least {shortest}")
+
+
 def whole(name: str, value: object, low: int, high: int = 2**63 - 1) -> int:
     """`value` as an int from `low` to `high`. Bools and floats are refused."""
     if type(value) is not int:

@@ -1,12 +1,14 @@
 """Running a plan on a caller's own grids."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
 
 from fastgen.core.cells import as_cells
 from fastgen.core.checks import bad_value, blame
+from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Seed
 from fastgen.core.threads import thread_count
@@ -17,32 +19,18 @@ from fastgen.maps.provenance import Provenance
 from fastgen.pipeline.batches import run_in_slices
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.plan import Job, Plan
-from fastgen.pipeline.stage import Stage
+from fastgen.pipeline.stage import Stage, Step
 from fastgen.pipeline.user_arrays import packed, unpacked
 
 
-def changed(
-    grid: Grid | Batch,
-    plan_for: Callable[..., Plan],
-    backend: str = "auto",
-    threads: int | None = None,
-    locked: Grid | Batch | None = None,
-) -> Any:
-    """Run a plan on a caller's grid. A Map or a Batch comes back as one, with all else that it holds; others as bools.
-
-    `plan_for` takes the width and the height, and then True if there is a `locked` mask. Its plan changes only cells.
-    """
+def changed(grid: Grid | Batch, step: Step, backend: str, threads: int | None, locked: Grid | Batch | None) -> Any:
+    """Run a step that changes only cells. A Map or a Batch comes back with all else that it holds; others as bools."""
     threads = thread_count(threads)
     is_packed = isinstance(grid, (Map, Batch))  # A union would be built anew on each call.
     bits, width = _bits_of(grid, backend, threads)
     is_batch = bits.ndim == 3
-    height = bits.shape[-2]
-    if locked is None:
-        planes = NO_PLANES
-        plan = plan_for(width, height)
-    else:
-        planes = {LOCKS: _locks(locked, (*bits.shape[:-1], width), backend, threads)}
-        plan = plan_for(width, height, True)
+    planes = NO_PLANES if locked is None else {LOCKS: _locks(locked, (*bits.shape[:-1], width), backend, threads)}
+    plan = _plan(step, width, bits.shape[-2], locked is not None)
     plan.check_backend(backend)
     given = Patch(bits if is_batch else bits[None], plan.world, NO_MARKS, planes)
     if is_batch:
@@ -61,6 +49,11 @@ def staged(maps: Map | Batch, stages: Sequence[Stage], seeds: Sequence[Seed] | N
     given = given._replace(marks=Marks.in_any_order(given.marks.kinds))
     job = Job(seeds or range(len(given.bits)), "auto", thread_count(None))
     return _like(maps, run_in_slices(Plan(Chain(given.area)).then(stages), job, given))
+
+
+@lru_cache
+def _plan(step: Step, width: int, height: int, has_locks: bool) -> Plan:
+    return Plan(Chain(Area(0, 0, width, height), has_locks).extended(step))
 
 
 def _like(maps: Map | Batch, patch: Patch) -> Any:

@@ -5,7 +5,7 @@ that piece in cache. Steps that need the whole map cut the list into *legs*, and
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -72,14 +72,6 @@ class Plan:
         self._checked_backends: set[str] = set()
         if self.is_endless:
             self._insist_on_windows()
-
-    @staticmethod
-    def of(world: Area, steps: Iterable[Step], has_locks: bool = False) -> "Plan":
-        """A plan of these `steps`. The first receives a map of the size `world`, with locked cells if `has_locks`."""
-        chain = Chain(world, has_locks)
-        for step in steps:
-            chain = chain.extended(step)
-        return Plan(chain)
 
     def then(self, stages: Sequence[Step]) -> "Plan":
         """A plan that goes on with a user's `stages`. An error in one of them is blamed on its index."""

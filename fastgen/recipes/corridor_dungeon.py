@@ -8,13 +8,13 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.core.checks import MAX_SIDE, too_small
+from fastgen.core.checks import MAX_SIDE, check_sides, too_small
 from fastgen.core.geometry import Area
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import Share, count
 from fastgen.pipeline.stage import Corridors, Demands
-from fastgen.recipes.limits import check_size, check_steps, walking_cost
+from fastgen.recipes.limits import check_steps, walking_cost
 from fastgen.recipes.recipe import Generator
 
 
@@ -41,7 +41,7 @@ class CorridorDungeon(Generator):
     room_steps: Annotated[int | None, count("Steps walked in each room.", 0, 10**9, usual=1000)] = None
 
     def check(self, world: Area) -> None:
-        check_size(world, 3, "a ring of wall and a floor cell")
+        check_sides(world, 3, "for a ring of wall and a floor cell")
         _, length, room_steps = self._amounts
         if max(self.width, self.height) < length + 3:
             raise too_small(world, f"for a corridor of length={length}: one side should be at least {length + 3}")

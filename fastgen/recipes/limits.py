@@ -1,13 +1,7 @@
-"""Sizes and amounts of work that dungeons refuse, and what their walks cost."""
+"""Amounts of work that dungeons refuse, and what their walks cost."""
 
-from fastgen.core.checks import too_small
 from fastgen.core.geometry import Area
 from fastgen.core.packing import held_cells
-
-
-def check_size(world: Area, shortest: int, purpose: str) -> None:
-    if min(world.width, world.height) < shortest:
-        raise too_small(world, f"for {purpose}: both sides should be at least {shortest}")
 
 
 def walking_cost(world: Area, steps: int) -> int:

@@ -6,13 +6,12 @@ from typing import Annotated
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.core.checks import MAX_SIDE, fits_in_memory
+from fastgen.core.checks import MAX_SIDE, check_sides, fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import Share, count
 from fastgen.pipeline.stage import Corridors
-from fastgen.recipes.limits import check_size
 from fastgen.recipes.recipe import Generator
 
 
@@ -43,7 +42,7 @@ class Maze(Generator):
         return Corridors(self.corridor, pitch=self.corridor + 1)
 
     def check(self, world: Area) -> None:
-        check_size(world, self.corridor + 2, f"corridor={self.corridor}")
+        check_sides(world, self.corridor + 2, f"for corridor={self.corridor}")
 
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()

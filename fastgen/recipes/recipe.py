@@ -1,7 +1,7 @@
 """What every recipe shares: it is a source and a list of stages."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
@@ -13,6 +13,7 @@ from fastgen.core.threads import thread_count
 from fastgen.maps import Batch, Map, from_patch
 from fastgen.maps.provenance import Provenance, Versions
 from fastgen.pipeline.batches import make_batch
+from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.declaration import Declaration, held_by, unchecked
 from fastgen.pipeline.expression import expressions_in, revisions_of
 from fastgen.pipeline.parameters import Height, Width
@@ -70,7 +71,7 @@ class Recipe(Declaration):
     def plan(self) -> Plan:
         """The plan that runs its steps."""
         source = self.source
-        return Plan.of(source.extent, [source, *self.stages])
+        return Plan(reduce(Chain.extended, (source, *self.stages), Chain(source.extent)))
 
     @property
     def versions(self) -> Versions:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.core.checks import MAX_SIDE, bad_value
+from fastgen.core.checks import MAX_SIDE, bad_value, check_sides
 from fastgen.core.geometry import Area
 from fastgen.core.ragged import Ragged
 from fastgen.maps.marks import DOORS, LINKS, ROOMS, Marks
@@ -16,7 +16,6 @@ from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import Share, count
 from fastgen.pipeline.stage import Additions, Corridors, Demands, Source
-from fastgen.recipes.limits import check_size
 from fastgen.recipes.recipe import EndlessGenerator, Generator, Recipe
 
 
@@ -44,9 +43,8 @@ class _AnyRooms(Recipe, Source):
             raise bad_value(
                 "corridor", self.corridor, f"should be at most min_room={self.min_room}, so that a door fits"
             )
-        check_size(
-            world, self.min_room + 2 * max(self.margin, 1), f"min_room={self.min_room} with margin={self.margin}"
-        )
+        shortest = self.min_room + 2 * max(self.margin, 1)
+        check_sides(world, shortest, f"for min_room={self.min_room} with margin={self.margin}")
 
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()

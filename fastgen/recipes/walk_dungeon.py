@@ -7,12 +7,13 @@ from typing import Annotated
 from pydantic import Field
 
 from fastgen import kernels
+from fastgen.core.checks import check_sides
 from fastgen.core.geometry import Area
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.stage import Demands
-from fastgen.recipes.limits import check_size, check_steps, walking_cost
+from fastgen.recipes.limits import check_steps, walking_cost
 from fastgen.recipes.recipe import Generator
 
 
@@ -31,7 +32,7 @@ class WalkDungeon(Generator):
     restart: Annotated[bool, Field(description="Start later walks from a random floor cell, not the centre.")] = True
 
     def check(self, world: Area) -> None:
-        check_size(world, 3, "a ring of wall and a floor cell")
+        check_sides(world, 3, "for a ring of wall and a floor cell")
         walks, length = self._walks
         check_steps(world, walks * length, f"walks={walks} of length={length}")
 

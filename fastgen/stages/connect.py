@@ -1,14 +1,14 @@
 """Joining the floor into one region."""
 
-from dataclasses import KW_ONLY
-from functools import lru_cache, partial
+from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.core.checks import MAX_CELLS, check_whole_map, too_small, whole
+from fastgen.core.checks import MAX_CELLS, check_sides, check_whole_map, too_small, whole
 from fastgen.core.geometry import Area, Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys, keys_of
@@ -27,7 +27,6 @@ from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.plan import Plan
 from fastgen.pipeline.stage import Demands, Stage, Step
 from fastgen.stages.cull import Cull
 
@@ -62,21 +61,22 @@ class Connect(Stage):
             return earlier.then(self, _AtOnce(self.passage, least_floor, AFTER_LOCKS), version=3)
         most = MOST_SEEN_WHOLE if earlier.has_windows else MAX_CELLS
         if self.blocks or world.width * world.height > most:
-            return earlier.then(self, _InBlocks(self.passage, least_floor, world))
+            may_lack_floor = world.width * world.height < area_with_floor(least_floor)
+            whole_halo = max(world.width, world.height) if may_lack_floor else 0
+            return earlier.then(self, _InBlocks(self.passage, least_floor, whole_halo))
         # After a step that takes the whole map, each piece would connect all of it again.
         return earlier.then(self, _AtOnce(self.passage, least_floor, not earlier.has_windows), version=2)
 
 
+@dataclass(frozen=True)
 class _Connecting(Step):
     """What the ways to connect share. A start and an exit need a cell each, so `least_floor` is at least 2."""
 
-    def __init__(self, passage: int, least_floor: int) -> None:
-        self.passage = passage
-        self.least_floor = least_floor
+    passage: int
+    least_floor: int
 
     def check(self, world: Area) -> None:
-        if min(world.width, world.height) < (side := self.passage + 2):
-            raise too_small(world, f"to connect with passage={self.passage}: both sides should be at least {side}")
+        check_sides(world, self.passage + 2, f"to connect with passage={self.passage}")
         if (inside := (world.width - 2) * (world.height - 2)) < (least := self.least_floor):
             raise too_small(
                 world, f"for a connected cave of {least} floor cells: it has {inside} inside its ring of wall"
@@ -92,42 +92,34 @@ class _Connecting(Step):
             raise ValueError(f"{context.naming(failed)}{problem}: lock fewer, or enlarge the map")
 
 
+@dataclass(frozen=True)
 class _InBlocks(_Connecting):
-    def __init__(self, passage: int, least_floor: int, world: Area) -> None:
-        super().__init__(passage, least_floor)
-        # Whether a small map has too little floor depends on all of it.
-        may_lack = world.width * world.height < area_with_floor(least_floor)
-        self._whole_halo = max(world.width, world.height) if may_lack else 0
+    whole_halo: int  # Whether a small map has too little floor depends on all of it. For any other, this is 0.
 
     @property
     def halo(self) -> int:
-        return self._whole_halo or HALO
+        return self.whole_halo or HALO
 
     def needs(self, wanted: Area, world: Area) -> Area:
-        return world if self._whole_halo else floor_needed(wanted)
+        return world if self.whole_halo else floor_needed(wanted)
 
     def demands(self, backend: str) -> Demands:
         return Demands(most_cells=2**24, grain=BLOCK)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         bits = patch.editable().bits
-        areas = _areas(patch.area, context.world if self._whole_halo else wanted, context.world)
+        areas = _areas(patch.area, context.world if self.whole_halo else wanted, context.world)
         kernels.regions.tunnels.connect_in_blocks(bits, context.keys, *areas, self.passage)
-        if self._whole_halo:
+        if self.whole_halo:
             self._ensure_floor(bits, patch.any_locked, context)
         return Patch(bits, patch.area)
 
 
+@dataclass(frozen=True)
 class _AtOnce(_Connecting):
     halo = MOST_SEEN_WHOLE  # No map that has windows and is seen whole has a longer side.
 
-    def __init__(self, passage: int, least_floor: int, needs_whole: bool | str) -> None:
-        super().__init__(passage, least_floor)
-        self._needs_whole = needs_whole
-
-    @property
-    def needs_whole(self) -> bool | str:
-        return self._needs_whole
+    needs_whole: bool | str = False
 
     def demands(self, backend: str) -> Demands:
         return Demands(most_cells=2**24, grain=BLOCK, working_bytes=20 if self.needs_whole == AFTER_LOCKS else 8)
@@ -160,6 +152,10 @@ class _AtOnce(_Connecting):
 
 class _OnGrids(_AtOnce):
     """The stage as `connect` runs it. A caller's grid cannot be drawn again, so a failure raises at once."""
+
+    def check(self, world: Area) -> None:
+        check_whole_map(world.width, world.height, 16, "connecting")
+        super().check(world)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         return super().apply(patch, wanted, _GridContext(*context._replace(report=None)))
@@ -199,10 +195,5 @@ def connect(
     #...#
     #####
     """
-    return changed(grid, partial(_plan, whole("passage", passage, 1, MAX_PASSAGE)), "auto", threads, locked=locked)
-
-
-@lru_cache
-def _plan(passage: int, width: int, height: int, has_locks: bool = False) -> Plan:
-    check_whole_map(width, height, 16, "connecting")
-    return Plan.of(Area(0, 0, width, height), [_OnGrids(passage, least_floor=2, needs_whole=True)], has_locks)
+    step = _OnGrids(whole("passage", passage, 1, MAX_PASSAGE), least_floor=2, needs_whole=True)
+    return changed(grid, step, "auto", threads, locked)

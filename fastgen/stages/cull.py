@@ -1,7 +1,6 @@
 """Dropping small regions."""
 
 from dataclasses import KW_ONLY
-from functools import lru_cache, partial
 from typing import Annotated, Any
 
 from fastgen import kernels
@@ -13,7 +12,6 @@ from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.plan import Plan
 from fastgen.pipeline.stage import Demands, Stage
 
 MAX_REGION = 10_000  # A window needs surroundings this wide.
@@ -39,10 +37,13 @@ class Cull(Stage):
         return self.min_floor + self.min_wall
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
+        _, _, width, height = patch.area
         if patch.bits.size > 2**20:
-            check_whole_map(patch.area.width, patch.area.height, 6, "culling regions this large")
+            check_whole_map(width, height, 6, "culling regions this large")
         patch = patch.editable()
-        kernels.regions.culling.cull(patch.bits, patch.any_locked, patch.area.width, self.min_floor, self.min_wall)
+        beyond_any = width * height + 1  # A larger limit would cull no more, and might overflow in the kernel.
+        limits = min(self.min_floor, beyond_any), min(self.min_wall, beyond_any)
+        kernels.regions.culling.cull(patch.bits, patch.any_locked, width, *limits)
         return patch
 
     def demands(self, backend: str) -> Demands:
@@ -70,16 +71,6 @@ def cull(
     >>> cull([[1, 0, 1, 0, 0]], min_floor=2).astype(int).tolist()
     [[1, 1, 1, 0, 0]]
     """
-    plan_for = partial(_plan, whole("min_floor", min_floor, 0), whole("min_wall", min_wall, 0))
-    return changed(grid, plan_for, "auto", threads, locked=locked)
-
-
-@lru_cache
-def _plan(min_floor: int, min_wall: int, width: int, height: int, has_locks: bool = False) -> Plan:
     # The stage's own limit is there only for the sake of windows, so here any size is allowed.
-    beyond_any = min(width * height + 1, 2**36)
-    return Plan.of(
-        Area(0, 0, width, height),
-        [unchecked(Cull, min_floor=min(min_floor, beyond_any), min_wall=min(min_wall, beyond_any))],
-        has_locks,
-    )
+    stage = unchecked(Cull, min_floor=whole("min_floor", min_floor, 0), min_wall=whole("min_wall", min_wall, 0))
+    return changed(grid, stage, "auto", threads, locked)

@@ -1,7 +1,6 @@
 """Cellular-automaton smoothing."""
 
 from dataclasses import KW_ONLY
-from functools import lru_cache, partial
 from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema
@@ -20,7 +19,6 @@ from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.engines import engine_for
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
-from fastgen.pipeline.plan import Plan
 from fastgen.pipeline.stage import Demands, Stage
 from fastgen.stages.noise import Noise, smoothing_demands
 
@@ -134,13 +132,5 @@ def smooth(
     one_of("update", update, UPDATES)
     one_of("border", border, BORDERS)
     rule = rule if type(rule) is str else as_rule(rule)  # Text is quicker to look up than a Rule.
-    plan_for = partial(_plan, whole("steps", steps, 0, MAX_STEPS), rule, update, border)
-    return changed(grid, plan_for, backend, threads, locked=locked)
-
-
-@lru_cache
-def _plan(
-    steps: int, rule: str | Rule, update: str, border: str, width: int, height: int, has_locks: bool = False
-) -> Plan:
-    stage = unchecked(Smooth, steps=steps, rule=rule, update=update, border=border)
-    return Plan.of(Area(0, 0, width, height), [stage], has_locks)
+    stage = unchecked(Smooth, steps=whole("steps", steps, 0, MAX_STEPS), rule=rule, update=update, border=border)
+    return changed(grid, stage, backend, threads, locked)

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from fastgen import kernels
-from fastgen.core.checks import too_small
+from fastgen.core.checks import check_sides
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, allocate, crop, read_only
 from fastgen.kernels.regions.blocks import BLOCK, HALO, MOST_SEEN_WHOLE, blocks_reaching, floor_needed
@@ -62,8 +62,7 @@ class _Widening(Step):
         return self._has_locks and AFTER_LOCKS
 
     def check(self, world: Area) -> None:
-        if min(world.width, world.height) < (side := self.width + 2):
-            raise too_small(world, f"to widen to {self.width}: both sides should be at least {side}")
+        check_sides(world, self.width + 2, f"to widen to {self.width}")
 
     def needs(self, wanted: Area, world: Area) -> Area:
         if self._whole_halo:
