@@ -29,7 +29,7 @@ from fastgen.fields.lattice import (
     inverted,
     tiles,
 )
-from fastgen.pipeline.context import Context
+from fastgen.pipeline.context import Context, Job
 from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.expression import Binding, Expression, literal
 
@@ -134,7 +134,7 @@ class Field(_Countable):
         if area.within(ENDLESS_WINDOWS) != area:
             raise bad_value("window", tuple(area), "should lie within ±2**52")
         self.check(ENDLESS, has_map=False)
-        return self._values(Context([as_seed(seed)], area, ENDLESS, "auto", type(self).__name__, 0, None), area)[0]
+        return self._values(Context(Job([as_seed(seed)]), area, ENDLESS, type(self).__name__), area)[0]
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: object, schema_of: Any) -> Any:

@@ -110,15 +110,15 @@ class Distance(Field):
         return super().compared(symbol, other)
 
     def is_kept_in(self, context: Context) -> bool:
-        return context.kept is not None and self in context.kept
+        return context.job.kept is not None and self in context.job.kept
 
     def kept_steps(self, context: Context) -> Steps:
         """Its numbers in the whole world. It searches all of a stage's maps at once, unless the last search holds."""
         if context.subset:
             lengths, reached = self.kept_steps(context.subset.context)
             return Steps(lengths[context.subset.maps], reached[context.subset.maps])
-        assert context.kept is not None
-        last: _Search | None = context.kept[self]
+        assert context.job.kept is not None
+        last: _Search | None = context.job.kept[self]
         if last and last.given is context.given and last.earlier is context.earlier:
             return last.steps
         sources, walls, width = self.search_in(context)
@@ -128,7 +128,7 @@ class Distance(Field):
             steps = last.steps
         else:
             steps = Steps(*map(read_only, steps_from(sources, walls, width, costs, context.naming)))
-        context.kept[self] = _Search(steps, inputs, context.given, context.earlier)
+        context.job.kept[self] = _Search(steps, inputs, context.given, context.earlier)
         return steps
 
     def _steps(self, context: Context) -> Steps:

@@ -12,10 +12,11 @@ from fastgen.core.threads import run_all
 from fastgen.maps import Batch, from_patch, patch_of
 from fastgen.maps.patch import Patch
 from fastgen.maps.provenance import Provenance
+from fastgen.pipeline.context import Job
 from fastgen.pipeline.engines import cuda_engine, foresee
 from fastgen.pipeline.memory import CheckedAssembly
 from fastgen.pipeline.pieces import batch_slices
-from fastgen.pipeline.plan import Job, Plan
+from fastgen.pipeline.plan import Plan
 from fastgen.pipeline.redrawing import MOST_NAMED, HopelessError
 from fastgen.pipeline.user_arrays import unpack_into
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastgen.core.checks import bad_value, brief, whole
+from fastgen.core.checks import Place, bad_value, brief, whole
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, Cells, allocate, pack
 from fastgen.core.ragged import Ragged
@@ -17,9 +17,22 @@ from fastgen.kernels.hashing import OVERLAY, TRIES, TURNS, hash_at, stage_key
 from fastgen.maps.given import as_rectangles, as_rows, by_name, layer_name, place_name
 from fastgen.maps.marks import NO_MARKS, ROOMS, Marks, Rows, touch
 from fastgen.maps.patch import NO_PLANES, Patch, Plane, Planes
+from fastgen.pipeline.redrawing import Failure
 
 if TYPE_CHECKING:
     from fastgen.pipeline.chain import Chain
+
+
+class Job(NamedTuple):
+    """What all the steps of one run share."""
+
+    seeds: Sequence[Seed]
+    backend: str = "auto"
+    threads: int = 1
+    tries: Rows | None = None  # For maps that are being drawn again, this is how many tries each has had before.
+    failures: list[Failure] | None = None  # `Context.fail` reports here. Without it, no map can be drawn again.
+    kept: dict[Any, Any] | None = None  # A costly field that the steps read more than once keeps its work here.
+    outer: "Context | None" = None  # If a step runs this recipe, this is that step's context.
 
 
 class Carried(NamedTuple):
@@ -40,65 +53,57 @@ class Context(NamedTuple):
     """What a stage is told for one call. The plan makes it.
 
     Args:
-        seeds: One for each map of the patch.
         wanted: The area to give.
         world: The whole map, as the stage receives it.
-        backend: As the caller named it.
         kind: The name of the stage's class.
         turn: How many stages of that class came before it.
         out: Where the result will end up, if that is known.
         given: The patch that the stage receives. A source gets none.
         earlier: The steps before it.
-        tries: For maps that are being drawn again, how many tries each has had before.
-        report: Where `fail` reports, if maps can be drawn again.
-        kept: It has a key for each costly field that the steps read more than once, where that may keep its work.
-        outer: If the step is part of a recipe that another step runs, that step's context.
+        blamed: The part of the recipe that is at fault if a map fails.
         subset: Which maps these are, if this context was made by `of`.
         carried: The earlier marks and planes, to which the method `patch` adds.
 
-    >>> context = Context([7], area := Area(0, 0, 4, 2), area, "auto", "Rubble", 0, None)
+    >>> context = Context(Job([7]), area := Area(0, 0, 4, 2), area, "Rubble")
     >>> context.patch(context.random(area) < 0.1).bits.shape
     (1, 2, 1)
     """
 
-    seeds: Sequence[Seed]
+    job: Job
     wanted: Area
     world: Area
-    backend: str
     kind: str
-    turn: int
-    out: Bits | None
+    turn: int = 0
+    out: Bits | None = None
     given: Patch | None = None
     earlier: "Chain" = None  # type: ignore[assignment]  # Only a field that is sampled has none.
-    tries: Rows | None = None
-    report: Callable[[Cells, Callable[[int], str]], None] | None = None
-    kept: dict[Any, Any] | None = None
-    outer: "Context | None" = None
+    blamed: Place = ()
     subset: Subset | None = None
     carried: Carried = Carried()
+
+    @property
+    def seeds(self) -> Sequence[Seed]:
+        """One for each map of the patch."""
+        return self.job.seeds
+
+    @property
+    def backend(self) -> str:
+        return self.job.backend
 
     @property
     def shared_keys(self) -> Keys:
         """A random key for each map that is the same in every step. It follows from the seed and the try."""
         keys = keys_of(self.seeds)
-        if self.tries is None:
-            return keys
-        with np.errstate(over="ignore"):
-            return hash_at(stage_key(keys, TRIES), self.tries).view(np.int64)
+        return keys if self.job.tries is None else _varied(keys, TRIES, self.job.tries)
 
     @property
     def keys(self) -> Keys:
         """A random key for each map. A kernel mixes in its own constant, so that two stages never share numbers."""
-        keys = self.shared_keys
-        if not self.turn:
-            return keys
-        with np.errstate(over="ignore"):
-            return hash_at(stage_key(keys, TURNS), self.turn).view(np.int64)
+        return _varied(self.shared_keys, TURNS, self.turn) if self.turn else self.shared_keys
 
     def inner_seeds(self) -> list[int]:
         """Seeds for a recipe that this step runs. They differ from step to step, but not from try to try."""
-        with np.errstate(over="ignore"):
-            return hash_at(stage_key(keys_of(self.seeds), OVERLAY), self.turn).view(np.int64).tolist()
+        return _varied(keys_of(self.seeds), OVERLAY, self.turn).tolist()
 
     def random(self, area: Area, salt: int = 0) -> NDArray[np.float64]:
         """A number from 0 up to 1 for each cell of `area`, `[map, y, x]`.
@@ -114,8 +119,8 @@ class Context(NamedTuple):
     def naming(self, index: int) -> str:
         """The start of a message about one map of the patch. It names the stage and the seed."""
         stage = f"{self.kind} number {self.turn + 1}" if self.turn else self.kind
-        if self.outer:  # These seeds were worked out from the user's, which that context has.
-            return f"{self.outer.naming(index)}in its recipe, {stage}: "
+        if outer := self.job.outer:  # These seeds were worked out from the user's, which that context has.
+            return f"{outer.naming(index)}in its recipe, {stage}: "
         return f"{stage}, seed {brief(self.seeds[index])}: "
 
     def fail(self, failed: ArrayLike, reason: str | Callable[[int], str]) -> None:
@@ -136,16 +141,15 @@ class Context(NamedTuple):
         def explain(index: int) -> str:
             return self.naming(index) + (reason if isinstance(reason, str) else reason(index))
 
-        if self.report is None:
+        if self.job.failures is None:
             raise ValueError(explain(int(failed.argmax())))
-        self.report(failed, explain)
+        self.job.failures.append(Failure(self.blamed, failed, explain))
 
     def of(self, maps: slice) -> "Context":
         """The context of just these maps, for reading fields and masks."""
-        tries = None if self.tries is None else self.tries[maps]
-        given = self.given and self.given.of(maps)
-        subset = Subset(self, maps)
-        return self._replace(seeds=self.seeds[maps], given=given, tries=tries, out=None, report=None, subset=subset)
+        tries = None if self.job.tries is None else self.job.tries[maps]
+        job = self.job._replace(seeds=self.seeds[maps], tries=tries, failures=None)
+        return self._replace(job=job, given=self.given and self.given.of(maps), out=None, subset=Subset(self, maps))
 
     def blank(self) -> Bits:
         """An array for the packed walls of the wanted area. The step must fill all of it."""
@@ -177,8 +181,6 @@ class Context(NamedTuple):
             bits = self.given.cropped(self.given.bits, self.wanted)
         else:
             raise TypeError(f"{self.kind} gave no walls: a generator should give them")
-        if rooms is None and places is None and layers is None and erased is None:
-            return Patch(bits, self.wanted)
         return Patch(bits, self.wanted, self._marks(rooms, places), self._planes(layers, erased))
 
     def _marks(self, rooms: ArrayLike | None, places: object) -> Marks:
@@ -229,6 +231,12 @@ class Context(NamedTuple):
         lists = [checked(each) for each in given]
         listed = Ragged.counted(np.concatenate(lists), [len(rows) for rows in lists])
         return listed.where(touch(listed.values, self.wanted))
+
+
+def _varied(keys: Keys, constant: int, index: Rows | int) -> Keys:
+    """Other keys for each `index`."""
+    with np.errstate(over="ignore"):
+        return hash_at(stage_key(keys, constant), index).view(np.int64)
 
 
 def _is_list_of_lists(given: Any) -> bool:

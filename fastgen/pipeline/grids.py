@@ -18,7 +18,8 @@ from fastgen.maps.patch import LOCKS, NO_PLANES, Patch
 from fastgen.maps.provenance import Provenance
 from fastgen.pipeline.batches import run_in_slices
 from fastgen.pipeline.chain import Chain
-from fastgen.pipeline.plan import Job, Plan
+from fastgen.pipeline.context import Job
+from fastgen.pipeline.plan import Plan
 from fastgen.pipeline.stage import Stage, Step
 from fastgen.pipeline.user_arrays import packed, unpacked
 

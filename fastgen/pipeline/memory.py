@@ -6,26 +6,17 @@ from fastgen.core.checks import check_whole_map, fits_in_memory
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, held_cells
 from fastgen.maps.patch import Assembly, Patch
-from fastgen.pipeline.chain import Chain
-from fastgen.pipeline.stage import Step
+from fastgen.pipeline.chain import Chain, Slot
 
 _ALWAYS_FITS = 2**24  # A job of up to this many bytes is never checked.
 _STREAM = "fastgen.generate_to writes it to disk a part at a time"
-
-
-class _Workspace(NamedTuple):
-    """The memory that a step works in."""
-
-    step: Step
-    world: Area
-    cell_bytes: int
 
 
 class Budget(NamedTuple):
     """What the steps of a plan say that they need, taken together."""
 
     cell_bytes: float  # The layers and marks take this much for each cell of the result.
-    workspaces: list[_Workspace]  # Only large ones are listed, so that a small map pays nothing for the check.
+    large: list[Slot]  # Only steps that work in much memory are listed, so that a small map pays nothing for the check.
     has_source: bool
     has_windows: bool
 
@@ -33,19 +24,19 @@ class Budget(NamedTuple):
     def of(chain: Chain) -> "Budget":
         mark_bytes = 0.0
         layers: set[str] = set()
-        workspaces = []
+        large = []
         for slot in chain.slots:
             demands = slot.demands("auto")
             mark_bytes = mark_bytes / slot.step.enlargement**2 + demands.mark_bytes
             layers.update(slot.additions.layers)
             if demands.working_bytes * slot.world.width * slot.world.height > _ALWAYS_FITS:
-                workspaces.append(_Workspace(slot.stage, slot.world, demands.working_bytes))
-        return Budget(mark_bytes + len(layers) / 8, workspaces, chain.source is not None, chain.has_windows)
+                large.append(slot)
+        return Budget(mark_bytes + len(layers) / 8, large, chain.source is not None, chain.has_windows)
 
     def check(self, count: int, area: Area, out: Bits | None) -> None:
         """Refuse to make `area` of `count` maps if that cannot fit. Walls that go into `out` need no more memory."""
-        for step, world, cell_bytes in self.workspaces:
-            check_whole_map(world.width, world.height, cell_bytes, repr(step))
+        for slot in self.large:
+            check_whole_map(slot.world.width, slot.world.height, slot.demands("auto").working_bytes, repr(slot.stage))
         size = count * area.width * area.height * self.cell_bytes
         if out is None:
             size += count * held_cells(area.width, area.height) / 8

@@ -5,12 +5,9 @@ that piece in cache. Steps that need the whole map cut the list into *legs*, and
 """
 
 import itertools
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 from fastgen.core.checks import blame, one_of, place_of, rectangle
 from fastgen.core.geometry import ENDLESS, ENDLESS_WINDOWS, Area, ceil_div
@@ -21,7 +18,7 @@ from fastgen.maps.marks import Rows
 from fastgen.maps.patch import Limit, Patch
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.chain import Chain, Slot
-from fastgen.pipeline.context import Context
+from fastgen.pipeline.context import Context, Job
 from fastgen.pipeline.engines import BACKENDS, foresee
 from fastgen.pipeline.expression import Expression, repeated_in
 from fastgen.pipeline.memory import Budget, CheckedAssembly
@@ -31,16 +28,6 @@ from fastgen.pipeline.stage import Source, Step
 
 _LONGEST_SIDE = 2**14  # A wide halo asks for large pieces, but their memory must stay bounded too.
 _MOST_KEPT_CELLS = 2**22  # A field that is kept for later steps takes 8 bytes for each cell of a task.
-
-
-class Job(NamedTuple):
-    seeds: Sequence[Seed]
-    backend: str
-    threads: int
-    tries: Rows | None = None  # For maps that are being drawn again, this is how many tries each has had before.
-    failures: list[Failure] | None = None  # Steps report here. Without it, no map can be drawn again.
-    kept: dict[Any, Any] | None = None  # See `Context`.
-    outer: Context | None = None  # This too is as in `Context`.
 
 
 class _Stop(NamedTuple):
@@ -162,13 +149,7 @@ class Plan:
     def run_within(self, outer: Context, wanted: Area, seeds: Sequence[Seed]) -> Patch:
         """Make `wanted` for a step of another plan, with its locks. A map that fails here fails for that step."""
         self.budget.check(len(seeds), wanted, None)
-        job = Job(seeds, outer.backend, threads=1, tries=outer.tries, outer=outer)
-        if outer.report is None:
-            return self._run_legs(wanted, job, None, None)
-        drawn = self._draw(wanted, job, None, None)
-        for failure in drawn.failures:
-            outer.report(failure.failed, failure.explain)
-        return drawn.patch
+        return self._run_legs(wanted, outer.job._replace(seeds=seeds, threads=1, kept=None, outer=outer), None, None)
 
     def _draw(self, wanted: Area, job: Job, given: Patch | None, out: Bits | None) -> Drawn:
         failures: list[Failure] = []
@@ -268,32 +249,14 @@ def _run_at(stop: _Stop, job: Job, patch: Patch | None, out: Bits | None) -> Pat
     if patch and slot.is_users_own and not slot.why_whole:
         patch = patch._replace(limit=_limit_of(slot, stop.wanted))
     kind = type(slot.stage).__name__
-    report = None if job.failures is None else partial(_report, job.failures, slot)
-    context = Context(
-        job.seeds,
-        stop.wanted,
-        slot.world,
-        job.backend,
-        kind,
-        slot.turn,
-        out,
-        patch,
-        slot.earlier,
-        job.tries,
-        report,
-        job.kept,
-        job.outer,
-    )
+    blamed = job.outer.blamed if job.outer else slot.blamed
+    context = Context(job, stop.wanted, slot.world, kind, slot.turn, out, patch, slot.earlier, blamed)
     try:
         made = run_step(slot.step, context, slot.world_after)
     except (ValueError, TypeError) as error:
         blame(error, *slot.blamed, *place_of(error))
         raise
     return made._replace(limit=None) if made.limit else made
-
-
-def _report(failures: list[Failure], slot: Slot, failed: NDArray[np.bool_], explain: Callable[[int], str]) -> None:
-    failures.append(Failure(slot.blamed, failed, explain))
 
 
 def _limit_of(slot: Slot, wanted: Area) -> Limit:

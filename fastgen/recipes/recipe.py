@@ -14,10 +14,11 @@ from fastgen.maps import Batch, Map, from_patch
 from fastgen.maps.provenance import Provenance, Versions
 from fastgen.pipeline.batches import make_batch
 from fastgen.pipeline.chain import Chain
+from fastgen.pipeline.context import Job
 from fastgen.pipeline.declaration import Declaration, held_by, unchecked
 from fastgen.pipeline.expression import expressions_in, revisions_of
 from fastgen.pipeline.parameters import Height, Width
-from fastgen.pipeline.plan import Job, Plan
+from fastgen.pipeline.plan import Plan
 from fastgen.pipeline.stage import Source, Stage
 from fastgen.recipes.world import World
 

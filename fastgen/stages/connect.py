@@ -24,7 +24,7 @@ from fastgen.kernels.regions.blocks import (
 from fastgen.maps import Batch, Grid
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
-from fastgen.pipeline.context import Context
+from fastgen.pipeline.context import Context, Job
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.stage import Demands, Stage, Step
@@ -158,7 +158,7 @@ class _OnGrids(_AtOnce):
         super().check(world)
 
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
-        return super().apply(patch, wanted, _GridContext(*context._replace(report=None)))
+        return super().apply(patch, wanted, _GridContext(Job(context.seeds), *context[1:]))
 
 
 class _GridContext(Context):

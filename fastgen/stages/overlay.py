@@ -196,7 +196,7 @@ def _shown(patch: Patch, side: "Side", hidden: Bits, context: Context) -> Marks:
     if ROOMS in patch.marks.kinds:
         rooms = patch.marks.kinds[ROOMS].where(side.fates == kernels.placing.overlaying.KEPT)
         kinds[ROOMS] = rooms if wanted == context.world else rooms.where(touch(rooms.values, wanted))
-    if context.outer and (pieces := patch.marks.kinds.get(SET_PIECES)) is not None:
+    if context.job.outer and (pieces := patch.marks.kinds.get(SET_PIECES)) is not None:
         kinds[SET_PIECES] = pieces.where(touch(pieces.values, wanted))
     for name, places in patch.marks.places.items():
         if PICKS in patch.planes:

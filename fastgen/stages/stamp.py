@@ -122,7 +122,7 @@ class Stamp(Stage):
             floor = self._cells[self._cells[:, 2] == 0, :2]
             places = Ragged((corners[:, None] + floor).reshape(-1, 2), np.arange(len(bits) + 1) * len(floor))
             marks = marks.with_rows(self.name, places)
-        if context.outer:
+        if context.job.outer:
             boxes = np.hstack([corners, np.full_like(corners, self._size)])
             marks = marks.with_rows(SET_PIECES, Ragged(boxes, np.arange(len(bits) + 1)))
         return Patch(bits, patch.area, marks, {LOCKS: locked})

@@ -162,7 +162,7 @@ class Vaults(Stage):
         sites = self._place((walls, allowed, rooms, kept, drawn), area, wanted, context)
         grown = {name: drawn | patch.planes[name] if name in patch.planes else drawn for name in (LOCKS, self.name)}
         marks = self._with_legend(patch.marks, sites, len(drawn))
-        if context.outer:
+        if context.job.outer:
             boxes = np.hstack([sites[:, 2:], self._stencils.shapes[sites[:, 1], :2]])
             listed = Ragged.counted(boxes, np.bincount(sites[:, 0], minlength=len(drawn)))
             marks = marks.with_rows(SET_PIECES, listed.where(touch(boxes, wanted)))

@@ -20,10 +20,10 @@ from fastgen.fields.lattice import Lattice, Numbers
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.carrying import run_step
 from fastgen.pipeline.chain import Slot
-from fastgen.pipeline.context import Context
+from fastgen.pipeline.context import Context, Job
 from fastgen.pipeline.declaration import field_values, unchecked
 from fastgen.pipeline.expression import Expression
-from fastgen.pipeline.plan import Job, Plan
+from fastgen.pipeline.plan import Plan
 from fastgen.recipes.recipe import Recipe
 from fastgen.recipes.request import Request
 from fastgen.recipes.terrain import EndlessTerrain, Terrain
@@ -162,7 +162,7 @@ def _drawn_from_afar(below: Likeness, slot: Slot, seed: Seed, lattice: Lattice, 
     assert stage
     grid = below.patch.area
     mask = _from_afar(stage.where, lattice, slot.world)
-    context = Context([seed], grid, grid, "auto", type(stage).__name__, slot.turn, None, below.patch)
+    context = Context(Job([seed]), grid, grid, type(stage).__name__, slot.turn, None, below.patch)
     if isinstance(stage, Paint):
         return below._replace(patch=run_step(unchecked(Paint, name=stage.name, where=mask), context, grid))
     above = _likeness(stage.recipe.plan, context.inner_seeds()[0], lattice, most_work)

@@ -10,7 +10,8 @@ from fastgen.core.geometry import Area, ceil_div
 from fastgen.core.packing import pack, walls_at
 from fastgen.maps.marks import Rows
 from fastgen.maps.patch import Patch
-from fastgen.pipeline.plan import Job, Plan
+from fastgen.pipeline.context import Job
+from fastgen.pipeline.plan import Plan
 from fastgen.viewer.limits import check_work, is_huge
 
 _CALL_WORK = 2**21  # Calling a step takes about as long as so many cell updates.
