@@ -16,6 +16,6 @@ def set_pieces(patch: Patch, provenance: Provenance) -> Bits | None:
     if not patch.planes:
         return None
     slots = provenance.recipe.plan.chain.flattened if provenance.recipe else ()
-    names = {VAULT_LAYER, *(name for slot in slots if slot.additions.locks for name in slot.additions.layers)}
+    names = {VAULT_LAYER, *(name for slot in slots if slot.draws_set_pieces for name in slot.additions.layers)}
     planes = [plane for name, plane in patch.layers.items() if name in names]
     return reduce(np.bitwise_or, planes) if planes else None

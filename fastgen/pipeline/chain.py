@@ -43,6 +43,11 @@ class Slot(NamedTuple):
             return False
         return self.additions == Additions(places=self.additions.places)
 
+    @property
+    def draws_set_pieces(self) -> bool:
+        """Whether the cells that it locks are pictures, as those of a vault are and those of a lake are not."""
+        return self.additions.locks and self.step.longest_room > 0
+
     def declared(self, wanted: Area) -> Area:
         """The area that `wanted` depends on, with the halo of any fields and masks. It may reach beyond the world."""
         needed = self.step.needs(wanted, self.world)

@@ -44,11 +44,11 @@ def with_places(patch: Patch, name: str, places: Ragged) -> Patch:
 
 
 def _names_of_set_pieces(earlier: Chain) -> set[str]:
-    """The layers and places of the steps that lock cells, and of later steps that ask for those."""
+    """The layers and places of the steps that draw set pieces, and of later steps that ask for those."""
     names: set[str] = set()
     for slot in earlier.flattened:
         requests = [request for each in slot.expressions for request in _requests(each, names)]
-        if slot.additions.locks or requests:
+        if slot.draws_set_pieces or requests:
             names.update(slot.additions.layers, slot.additions.places)
     return names
 

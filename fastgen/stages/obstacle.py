@@ -14,9 +14,8 @@ from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import places_in
 from fastgen.maps.given import layer_name
 from fastgen.maps.patch import LOCKS, Patch
-from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
-from fastgen.pipeline.stage import Additions, Demands, Stage, Step
+from fastgen.pipeline.stage import Additions, Demands, Stage
 
 LayerName = Annotated[str, AfterValidator(layer_name)]
 
@@ -52,23 +51,20 @@ class Obstacle(Stage):
 
     @property
     def additions(self) -> Additions:
-        return Additions(layers=(self.name, self.crossing) if self.crossing else (self.name,))
+        return Additions(layers=(self.name, self.crossing) if self.crossing else (self.name,), locks=True)
 
     def check(self, world: Area) -> None:
         # The search numbers the cells in 32 bits, and that includes a frame of up to three words a row.
         if (world.width + 192) * (world.height + 2) > MAX_CELLS and world != ENDLESS:
             raise ValueError(f"{world.width}x{world.height} cells are too many for Obstacle: use a smaller map")
 
-    def added_to(self, earlier: Chain) -> Chain:
-        # A step of its own locks the cells, since the layers of a step that locks are taken for set pieces.
-        return earlier.then(self).then(_Locking(self.name))
-
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         covered, crossings = self._cover(patch, wanted, context)
         walls = patch.bits | covered
         earlier = patch.planes.get
         nothing = np.uint64(0)
-        planes = {self.name: covered | earlier(self.name, nothing) & walls}
+        layer = covered | earlier(self.name, nothing) & walls
+        planes = {self.name: layer, LOCKS: layer | earlier(LOCKS, nothing)}
         if self.crossing:
             planes[self.crossing] = crossings | earlier(self.crossing, nothing) & ~covered
         return Patch(walls, wanted, planes=planes)
@@ -86,19 +82,3 @@ class Obstacle(Stage):
         maps = patch.editable().bits
         kernels.regions.lakes.cover(covered, crossings, maps, masks, spared, wanted.width, (*space,), parents)
         return covered, crossings
-
-
-class _Locking(Step):
-    """Lock the cells of a layer."""
-
-    changes_cells = False
-    additions = Additions(locks=True)
-
-    def __init__(self, layer: str) -> None:
-        self.layer = layer
-
-    def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
-        return patch._replace(planes={LOCKS: patch.planes[self.layer] | patch.planes.get(LOCKS, np.uint64(0))})
-
-    def demands(self, backend: str) -> Demands:
-        return Demands(cost=1, most_cells=2**25)
