@@ -12,11 +12,11 @@ from fastgen.core.packing import Bits, crop, word_count
 from fastgen.core.ragged import Ragged
 from fastgen.fields.algebra import Mask
 from fastgen.fields.lattice import inverted
-from fastgen.maps.given import layer_name
 from fastgen.maps.marks import ROOMS, Kind
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
+from fastgen.pipeline.parameters import LayerName
 
 MAX_REACH = 1_000
 
@@ -70,7 +70,7 @@ class Marked(OnMap):
     Marked('water') | Marked('lava')
     """
 
-    name: Annotated[str, pydantic.AfterValidator(layer_name), pydantic.Field(description="Of the layer or the places.")]
+    name: Annotated[LayerName, pydantic.Field(description="Of the layer or the places.")]
 
     @property
     def names(self) -> set[str]:

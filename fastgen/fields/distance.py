@@ -25,10 +25,18 @@ from fastgen.pipeline.declaration import unchecked
 PLAIN_STEPS = unchecked(Number, value=1.0)
 
 
-def check_cost(cost: Field) -> None:
+def _checked_cost(cost: Field) -> Field:
     """Refuse at once a cost that is wrong for any map. The search checks the others."""
     if isinstance(cost, Number) and cost.value <= 0:
         raise bad_value("cost", cost, "should be above 0")
+    return cost
+
+
+Cost = Annotated[
+    Field,
+    pydantic.AfterValidator(_checked_cost),
+    pydantic.Field(description="Of entering each cell: above 0, or inf to close it."),
+]
 
 
 def _name_or_mask(given: object) -> str | Mask:
@@ -60,17 +68,11 @@ class Distance(Field):
         pydantic.Field(description="A mask, or the name of places or of a layer."),
     ]
     _: KW_ONLY
-    cost: Annotated[Field, pydantic.Field(description="Of entering each cell: above 0, or inf to close it.")] = (
-        PLAIN_STEPS
-    )
+    cost: Cost = PLAIN_STEPS
 
     reads_map = True
     reads_whole = True
     needs_size = True
-
-    def __post_init__(self) -> None:
-        check_cost(self.cost)
-        super().__post_init__()
 
     @property
     def infinities(self) -> set[float]:

@@ -2,13 +2,16 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, WithJsonSchema
+from pydantic import AfterValidator, Field, WithJsonSchema
 
 from fastgen.core.checks import MAX_SIDE
+from fastgen.maps.given import layer_name, place_name
 
 Width = Annotated[int, Field(ge=1, le=MAX_SIDE, description="Cells across.")]
 Height = Annotated[int, Field(ge=1, le=MAX_SIDE, description="Cells down.")]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
+LayerName = Annotated[str, AfterValidator(layer_name)]
+PlaceName = Annotated[str, AfterValidator(place_name)]
 
 
 def count(description: str, least: int, most: int, *, usual: int) -> Any:

@@ -16,13 +16,11 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import read_only
 from fastgen.core.ragged import Ragged
 from fastgen.fields.cells import cells_of, places_in
-from fastgen.maps.given import place_name
 from fastgen.maps.marks import EXIT, ROOMS, START, Rows, no_rows
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline.context import Context
+from fastgen.pipeline.parameters import PlaceName
 from fastgen.pipeline.stage import Additions, Demands, Stage
-
-Name = Annotated[str, pydantic.AfterValidator(place_name)]
 
 
 class Gate(Stage):
@@ -39,9 +37,9 @@ class Gate(Stage):
     changes_cells = False
     needs_whole = "it must see every way from the start to the exit"
 
-    name: Annotated[Name, pydantic.Field(description="What the gate's places are called.")] = "gate"
+    name: Annotated[PlaceName, pydantic.Field(description="What the gate's places are called.")] = "gate"
     _: KW_ONLY
-    key: Annotated[Name, pydantic.Field(description="What the key's place is called.")] = "key"
+    key: Annotated[PlaceName, pydantic.Field(description="What the key's place is called.")] = "key"
 
     def __post_init__(self) -> None:
         for parameter, name in (("name", self.name), ("key", self.key)):

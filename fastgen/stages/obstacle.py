@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from fastgen import kernels
 from fastgen.core.checks import MAX_CELLS, bad_value
@@ -12,12 +12,10 @@ from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits
 from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import places_in
-from fastgen.maps.given import layer_name
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline.context import Context
+from fastgen.pipeline.parameters import LayerName
 from fastgen.pipeline.stage import Additions, Demands, Stage
-
-LayerName = Annotated[str, AfterValidator(layer_name)]
 
 
 class Obstacle(Stage):

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from fastgen.core.geometry import Area
 from fastgen.fields.algebra import Mask
-from fastgen.maps.given import place_name
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
+from fastgen.pipeline.parameters import PlaceName
 from fastgen.pipeline.stage import Additions, Demands, Stage
 
 
@@ -23,9 +23,7 @@ class Paint(Stage):
     """
 
     name: Annotated[
-        str,
-        AfterValidator(place_name),
-        Field(description="The layer; or wall or floor, to change the cells.", examples=["water"]),
+        PlaceName, Field(description="The layer; or wall or floor, to change the cells.", examples=["water"])
     ]
     where: Annotated[Mask, Field(description="The cells to paint.", examples=["Floor & (Clouds(30) < 0.3)"])]
 

@@ -12,7 +12,6 @@ from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, read_only
 from fastgen.fields.algebra import Field, Mask
 from fastgen.fields.cells import Floor, places_in
-from fastgen.maps.given import place_name
 from fastgen.maps.patch import PICKS, Patch
 from fastgen.pipeline import parameters
 from fastgen.pipeline.chain import Chain
@@ -37,11 +36,7 @@ class Pick(Stage):
     changes_cells = False
     needs_whole = "it chooses among all the cells of a map, where Scatter does not"
 
-    name: Annotated[
-        str,
-        pydantic.AfterValidator(place_name),
-        pydantic.Field(description="What the places are called.", examples=["start"]),
-    ]
+    name: Annotated[parameters.PlaceName, pydantic.Field(description="What the places are called.", examples=["start"])]
     _: KW_ONLY
     count: Annotated[int, parameters.count("How many to choose.", 1, MAX_COUNT, usual=20)] = 1
     where: Annotated[Mask, pydantic.Field(description="The cells to choose from.")] = Floor

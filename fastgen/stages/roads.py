@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated
 
 import numpy as np
-import pydantic
+from pydantic import Field
 
 from fastgen import kernels
 from fastgen.analysis.arguments import Maps
@@ -12,17 +12,16 @@ from fastgen.analysis.costs import NO_COSTS, fault_in, for_kernels
 from fastgen.analysis.paths import DIAGONALS, check_searchable, space_for
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, allocate, crop, read_only, word_count
-from fastgen.fields.algebra import Field, Mask
+from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import Marked, Wall
-from fastgen.fields.distance import PLAIN_STEPS, check_cost
+from fastgen.fields.distance import PLAIN_STEPS, Cost
 from fastgen.fields.lattice import tiles
-from fastgen.maps.given import layer_name
 from fastgen.maps.marks import Rows
 from fastgen.maps.patch import Patch
-from fastgen.pipeline import parameters
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import unchecked
+from fastgen.pipeline.parameters import LayerName, count
 from fastgen.pipeline.stage import Additions, Demands, Stage
 
 MAX_REACH = 512
@@ -43,27 +42,16 @@ class Roads(Stage):
 
     changes_cells = False
 
-    places: Annotated[
-        str,
-        pydantic.AfterValidator(layer_name),
-        pydantic.Field(description="The name of the places to join.", examples=["start"]),
-    ]
+    places: Annotated[LayerName, Field(description="The name of the places to join.", examples=["start"])]
     _: KW_ONLY
-    to: Annotated[
-        Mask | None, pydantic.Field(description="A mask, such as the sea: lead each place to its nearest cell.")
-    ] = None
-    cost: Annotated[Field, pydantic.Field(description="Of entering each cell: above 0, or inf to close it.")] = (
-        PLAIN_STEPS
+    to: Annotated[Mask | None, Field(description="A mask, such as the sea: lead each place to its nearest cell.")] = (
+        None
     )
+    cost: Cost = PLAIN_STEPS
     reach: Annotated[
-        int | None, parameters.count("Most distance between a way's ends, in a straight line.", 1, MAX_REACH, usual=128)
+        int | None, count("Most distance between a way's ends, in a straight line.", 1, MAX_REACH, usual=128)
     ] = None
-    name: Annotated[str, pydantic.AfterValidator(layer_name), pydantic.Field(description="The layer to paint.")] = (
-        "road"
-    )
-
-    def __post_init__(self) -> None:
-        check_cost(self.cost)
+    name: Annotated[LayerName, Field(description="The layer to paint.")] = "road"
 
     @property
     def needs_whole(self) -> bool | str:
@@ -88,7 +76,9 @@ class Roads(Stage):
     def apply(self, patch: Patch, wanted: Area, context: Context) -> Patch:
         ways = np.zeros_like(allocate(len(patch.bits), patch.area))
         starts = unchecked(Marked, name=self.places).bits(context, patch.area)
-        for block in self._blocks(wanted, context.world):
+        side = self._block_side
+        blocks = self._blocks_for(wanted).within(context.world).tiles(side, side) if self.reach else [context.world]
+        for block in blocks:
             area = block.grown(self._margin).within(context.world)
             x, y, width, height = inside = area.relative_to(patch.area)
             words = slice(x // 64, x // 64 + word_count(width))
@@ -112,14 +102,6 @@ class Roads(Stage):
     def _blocks_for(self, wanted: Area) -> Area:
         """What is covered by the blocks whose ways may enter `wanted`."""
         return wanted.grown(self._margin).shrunk(self._block_side).enlarged(self._block_side)
-
-    def _blocks(self, wanted: Area, world: Area) -> list[Area]:
-        if self.reach is None:
-            return [world]
-        side = self._block_side
-        covered = self._blocks_for(wanted).within(world)
-        lefts, tops = range(covered.x, covered.right, side), range(covered.y, covered.bottom, side)
-        return [Area(x, y, side, side) for y in tops for x in lefts]
 
     def _ways_of(self, block: Area, area: Area, starts: Bits, context: Context) -> Bits:
         """One block's ways, which lie in `area`. It takes a few maps at a time, so that their costs stay in cache."""

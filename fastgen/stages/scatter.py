@@ -5,19 +5,18 @@ from dataclasses import KW_ONLY
 from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from fastgen import kernels
 from fastgen.core.geometry import Area
 from fastgen.core.packing import read_only, word_count
 from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import Floor, places_in
-from fastgen.maps.given import place_name
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.declaration import Declaration
-from fastgen.pipeline.parameters import count
+from fastgen.pipeline.parameters import PlaceName, count
 from fastgen.pipeline.stage import Additions, Demands, Stage, Step
 from fastgen.stages.new_places import barred_cells, listed, with_places
 
@@ -46,9 +45,7 @@ class Scatter(Stage):
 
     changes_cells = False
 
-    name: Annotated[
-        str, AfterValidator(place_name), Field(description="What the places are called.", examples=["torch"])
-    ]
+    name: Annotated[PlaceName, Field(description="What the places are called.", examples=["torch"])]
     _: KW_ONLY
     spacing: Annotated[
         int, count("Least distance between two, in a straight line.", 1, MAX_SPACING, usual=40), Field(examples=[9])

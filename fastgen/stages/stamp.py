@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from fastgen import kernels
 from fastgen.core.checks import bad_value, too_small, wholes
@@ -16,12 +16,11 @@ from fastgen.core.drawings import AS_IT_IS, pictures_in, read_pictures
 from fastgen.core.geometry import ENDLESS, Area
 from fastgen.core.packing import Bits, read_only
 from fastgen.core.ragged import Ragged
-from fastgen.maps.given import place_name
 from fastgen.maps.marks import ROOMS, SET_PIECES, no_rows
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
-from fastgen.pipeline.parameters import drawing
+from fastgen.pipeline.parameters import PlaceName, drawing
 from fastgen.pipeline.stage import Additions, Demands, Stage
 
 _SYMBOLS = "#.?"
@@ -79,10 +78,7 @@ class Stamp(Stage):
     picture: Picture
     _: KW_ONLY
     at: Corner = None
-    name: Annotated[
-        Annotated[str, AfterValidator(place_name)] | None,
-        Field(description="Lists its floor cells in the map's places."),
-    ] = None
+    name: Annotated[PlaceName | None, Field(description="Lists its floor cells in the map's places.")] = None
 
     @property
     def needs_whole(self) -> bool | str:

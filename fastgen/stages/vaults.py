@@ -21,7 +21,7 @@ from fastgen.fields.algebra import Mask
 from fastgen.fields.cells import cells_of, places_in
 from fastgen.kernels.bit_logic import ONES
 from fastgen.kernels.placing.stencils import HEIGHT, WIDTH, WORDS, Stencils, VaultBlocks, stencils_of, turns_of
-from fastgen.maps.given import layer_name, place_name
+from fastgen.maps.given import place_name
 from fastgen.maps.marks import ROOMS, SET_PIECES, Marks, Rows, touch
 from fastgen.maps.patch import LOCKS, Patch
 from fastgen.pipeline import parameters
@@ -110,7 +110,7 @@ class Vaults(Stage):
     legend: Legend = None
     sealed: Annotated[bool, Field(description="Cut no entrance in a picture that has none.")] = False
     turn: Annotated[bool, Field(description="Turn and mirror each copy, by the seed.")] = True
-    name: Annotated[str, AfterValidator(layer_name), Field(description="The layer that the cells join.")] = "vault"
+    name: Annotated[parameters.LayerName, Field(description="The layer that the cells join.")] = "vault"
 
     def __post_init__(self) -> None:
         if self.count is not None and self.spacing is not None:
