@@ -53,6 +53,7 @@ class Context(NamedTuple):
     """What a stage is told for one call. The plan makes it.
 
     Args:
+        job: What it shares with the other steps.
         wanted: The area to give.
         world: The whole map, as the stage receives it.
         kind: The name of the stage's class.

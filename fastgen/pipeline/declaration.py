@@ -102,7 +102,7 @@ def _made_of_numbers(kind: type[Declaration], /, *values: Any, **keywords: Any) 
     return made
 
 
-def unchecked(kind: type[Declared], **values: Any) -> Declared:
+def unchecked(kind: type[Found], **values: Any) -> Found:
     """Make an instance from values that have been checked already. The other fields get their defaults."""
     vars(made := object.__new__(kind)).update(values)
     return made

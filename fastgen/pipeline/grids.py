@@ -19,19 +19,25 @@ from fastgen.maps.provenance import Provenance
 from fastgen.pipeline.batches import run_in_slices
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Job
+from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.plan import Plan
 from fastgen.pipeline.stage import Stage, Step
 from fastgen.pipeline.user_arrays import packed, unpacked
 
 
-def changed(grid: Grid | Batch, step: Step, backend: str, threads: int | None, locked: Grid | Batch | None) -> Any:
-    """Run a step that changes only cells. A Map or a Batch comes back with all else that it holds; others as bools."""
+def changed(
+    grid: Grid | Batch, backend: str, threads: int | None, locked: Grid | Batch | None, kind: type[Step], **fields: Any
+) -> Any:
+    """Run a step of this `kind`, which changes only cells, with `fields` that have been checked.
+
+    A Map or a Batch comes back as one, with all else that it holds; other grids come back as bools.
+    """
     threads = thread_count(threads)
     is_packed = isinstance(grid, (Map, Batch))  # A union would be built anew on each call.
     bits, width = _bits_of(grid, backend, threads)
     is_batch = bits.ndim == 3
     planes = NO_PLANES if locked is None else {LOCKS: _locks(locked, (*bits.shape[:-1], width), backend, threads)}
-    plan = _plan(step, width, bits.shape[-2], locked is not None)
+    plan = _plan(width, bits.shape[-2], locked is not None, kind, **fields)
     plan.check_backend(backend)
     given = Patch(bits if is_batch else bits[None], plan.world, NO_MARKS, planes)
     if is_batch:
@@ -53,8 +59,8 @@ def staged(maps: Map | Batch, stages: Sequence[Stage], seeds: Sequence[Seed] | N
 
 
 @lru_cache
-def _plan(step: Step, width: int, height: int, has_locks: bool) -> Plan:
-    return Plan(Chain(Area(0, 0, width, height), has_locks).extended(step))
+def _plan(width: int, height: int, has_locks: bool, kind: type[Step], **fields: Any) -> Plan:
+    return Plan(Chain(Area(0, 0, width, height), has_locks).extended(unchecked(kind, **fields)))
 
 
 def _like(maps: Map | Batch, patch: Patch) -> Any:

@@ -195,5 +195,5 @@ def connect(
     #...#
     #####
     """
-    step = _OnGrids(whole("passage", passage, 1, MAX_PASSAGE), least_floor=2, needs_whole=True)
-    return changed(grid, step, "auto", threads, locked)
+    passage = whole("passage", passage, 1, MAX_PASSAGE)
+    return changed(grid, "auto", threads, locked, _OnGrids, passage=passage, least_floor=2, needs_whole=True)

@@ -9,7 +9,6 @@ from fastgen.core.geometry import Area
 from fastgen.maps import Batch, Grid
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
-from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
 from fastgen.pipeline.stage import Demands, Stage
@@ -72,5 +71,5 @@ def cull(
     [[1, 1, 1, 0, 0]]
     """
     # The stage's own limit is there only for the sake of windows, so here any size is allowed.
-    stage = unchecked(Cull, min_floor=whole("min_floor", min_floor, 0), min_wall=whole("min_wall", min_wall, 0))
-    return changed(grid, stage, "auto", threads, locked)
+    min_floor, min_wall = whole("min_floor", min_floor, 0), whole("min_wall", min_wall, 0)
+    return changed(grid, "auto", threads, locked, Cull, min_floor=min_floor, min_wall=min_wall)

@@ -15,7 +15,6 @@ from fastgen.maps import Batch, Grid
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.chain import Chain
 from fastgen.pipeline.context import Context
-from fastgen.pipeline.declaration import unchecked
 from fastgen.pipeline.engines import engine_for
 from fastgen.pipeline.grids import changed
 from fastgen.pipeline.parameters import count
@@ -132,5 +131,5 @@ def smooth(
     one_of("update", update, UPDATES)
     one_of("border", border, BORDERS)
     rule = rule if type(rule) is str else as_rule(rule)  # Text is quicker to look up than a Rule.
-    stage = unchecked(Smooth, steps=whole("steps", steps, 0, MAX_STEPS), rule=rule, update=update, border=border)
-    return changed(grid, stage, backend, threads, locked)
+    steps = whole("steps", steps, 0, MAX_STEPS)
+    return changed(grid, backend, threads, locked, Smooth, steps=steps, rule=rule, update=update, border=border)
