@@ -25,7 +25,7 @@ from fastgen.recipes.recipe import Recipe
 from fastgen.stages.connect import Connect, Passage
 from fastgen.stages.cull import Cull, MinFloor, MinWall
 from fastgen.stages.noise import EvenNoise, VariedNoise, fills_for
-from fastgen.stages.smooth import RuleField, Smooth, Steps
+from fastgen.stages.smooth import PassCount, RuleField, Smooth
 from fastgen.stages.zoom import MAX_ZOOM, Zoom, ZoomTo
 
 _LEAST_SIDE = 8  # The cave under a zoom is at least this wide, since smoothing leaves a thinner one solid.
@@ -84,7 +84,7 @@ def clean_up(min_floor: int, min_wall: int, connect: bool, passage: int) -> tupl
 class _AnyCave(Recipe):
     _: KW_ONLY
     fill: AnyFill = 0.45
-    steps: Steps = 5
+    steps: PassCount = 5
     rule: RuleField = DEFAULT_RULE
     min_floor: MinFloor = 0
     min_wall: MinWall = 0

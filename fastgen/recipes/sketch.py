@@ -34,7 +34,7 @@ def _as_text(level: Map) -> str:
     return str(level).replace("\n", "/")
 
 
-Drawn = Annotated[
+SketchedGrid = Annotated[
     Any,
     PlainValidator(_as_level),
     PlainSerializer(_as_text),
@@ -55,7 +55,7 @@ class Sketch(Recipe, Source):
     has_any_names = True
     has_windows = True
 
-    grid: Drawn
+    grid: SketchedGrid
 
     @property
     def width(self) -> int:

@@ -118,7 +118,6 @@ class _InBlocks(_Connecting):
 @dataclass(frozen=True)
 class _AtOnce(_Connecting):
     halo = MOST_SEEN_WHOLE  # No map that has windows and is seen whole has a longer side.
-
     needs_whole: bool | str = False
 
     def demands(self, backend: str) -> Demands:

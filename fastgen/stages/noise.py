@@ -21,7 +21,7 @@ from fastgen.pipeline.context import Context
 from fastgen.pipeline.engines import call_cells, check_engine, engine_for
 from fastgen.pipeline.stage import Demands, Source
 
-Fill = float | tuple[float, float]
+EvenFill = float | tuple[float, float]
 
 
 class Noise(Source):
@@ -56,7 +56,7 @@ class Noise(Source):
 class EvenNoise(Noise):
     """Each map has one fill: the same for all, or one that its seed draws from a range."""
 
-    def __init__(self, world: Area, fill: Fill) -> None:
+    def __init__(self, world: Area, fill: EvenFill) -> None:
         super().__init__(world)
         self.fill = fill
 
@@ -119,7 +119,7 @@ def smoothing_demands(backend: str, passes: Passes) -> Demands:
     return Demands(cost=1 + passes.steps * rule.cost, most_cells=call_cells(backend, rule, passes.steps))
 
 
-def fills_for(fill: Fill, keys: Keys) -> NDArray[np.float64]:
+def fills_for(fill: EvenFill, keys: Keys) -> NDArray[np.float64]:
     """Each map's fill. From a range, it is drawn with the top 53 bits of a hash, which are all that a float holds."""
     low, high = fill if isinstance(fill, tuple) else (fill, fill)
     with np.errstate(over="ignore"):

@@ -27,7 +27,7 @@ def _one_spelling(given: object) -> str | Rule:
     return str(rule) if rule.is_on_neighbours or rule == TWO_RADIUS else rule
 
 
-Steps = Annotated[int, count("Smoothing passes.", 0, MAX_STEPS, usual=20)]
+PassCount = Annotated[int, count("Smoothing passes.", 0, MAX_STEPS, usual=20)]
 RuleField = Annotated[
     str | Rule,
     PlainValidator(_one_spelling),
@@ -50,7 +50,7 @@ class Smooth(Stage):
     #######
     """
 
-    steps: Steps = 5
+    steps: PassCount = 5
     _: KW_ONLY
     rule: RuleField = DEFAULT_RULE
     update: Annotated[Update, Field(description="All cells at once, or in place by column or by row.")] = "synchronous"

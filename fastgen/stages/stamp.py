@@ -53,7 +53,7 @@ Picture = Annotated[
     drawing("#####/#...#/##.##"),
     Field(description="Text of # (wall), . (floor) and ? (as it is), with a line break or a slash after each row."),
 ]
-Corner = Annotated[
+TopLeft = Annotated[
     tuple[int, int] | None,
     PlainValidator(_as_corner),
     PlainSerializer(lambda at: at and f"{at[0]},{at[1]}"),
@@ -77,7 +77,7 @@ class Stamp(Stage):
 
     picture: Picture
     _: KW_ONLY
-    at: Corner = None
+    at: TopLeft = None
     name: Annotated[PlaceName | None, Field(description="Lists its floor cells in the map's places.")] = None
 
     @property
