@@ -10,7 +10,7 @@ from fastgen.core.checks import brief
 from fastgen.core.geometry import Area
 from fastgen.core.packing import Bits, crop, walls_at
 from fastgen.core.ragged import Ragged
-from fastgen.maps.marks import NO_MARKS, Kind, merged, on_floor, touch
+from fastgen.maps.marks import NO_MARKS, Kind, Marks, merged, on_floor, touch
 from fastgen.maps.patch import LOCKS, PICKS, Patch
 from fastgen.pipeline.context import Carried, Context
 from fastgen.pipeline.stage import Step
@@ -19,7 +19,6 @@ from fastgen.pipeline.stage import Step
 def run_step(step: Step, context: Context, world_after: Area) -> Patch:
     """Run `step`, and return the wanted area with all its planes and marks, old and new."""
     before = context.given
-    wanted = context.wanted
     if before is None or not (before.marks or before.planes):
         return _applied(step, context)
     if step.changes_cells:
@@ -27,9 +26,7 @@ def run_step(step: Step, context: Context, world_after: Area) -> Patch:
     if step.enlargement > 1:
         made = _run_enlarging(step, before, context, world_after)
     else:
-        fit = partial(before.cropped, area=wanted)
-        planes = {name: fit(plane) for name, plane in before.planes.items()}
-        made = _run_carrying(step, before, context, Carried(before.marks, planes), fit)
+        made = _run_carrying(step, before, context, before.marks, partial(before.cropped, area=context.wanted))
     return _without_buried_places(made, context) if step.changes_cells and made.marks else made
 
 
@@ -59,21 +56,21 @@ def _applied(step: Step, context: Context) -> Patch:
     return made.cut(context.wanted)
 
 
-def _run_carrying(step: Step, before: Patch, context: Context, carried: Carried, fit: Callable[[Bits], Bits]) -> Patch:
-    """Run `step`. Its planes and marks replace the `carried` ones of the same name, and locked cells are put back.
+def _run_carrying(step: Step, before: Patch, context: Context, marks: Marks, fit: Callable[[Bits], Bits]) -> Patch:
+    """Run `step`. Its planes and marks replace the earlier ones of the same name, and locked cells are put back.
 
     `fit` turns a plane of the patch `before` into one of the wanted area.
     """
-    wanted = context.wanted
+    planes = {name: fit(plane) for name, plane in before.planes.items()}
     # These are copied first, since a step may work in place.
     locked_walls = None if before.locked is None else fit(before.bits & before.locked)
-    made = _applied(step, context._replace(given=before, carried=carried))
+    made = _applied(step, context._replace(given=before, carried=Carried(marks, planes)))
     bits = made.bits
     if locked_walls is not None:
         bits = made.editable().bits
-        bits &= ~carried.planes[LOCKS]
+        bits &= ~planes[LOCKS]
         bits |= locked_walls
-    return Patch(bits, wanted, carried.marks.updated(made.marks), {**carried.planes, **made.planes})
+    return Patch(bits, context.wanted, marks.updated(made.marks), {**planes, **made.planes})
 
 
 def _run_enlarging(step: Step, before: Patch, context: Context, world_after: Area) -> Patch:
@@ -85,11 +82,10 @@ def _run_enlarging(step: Step, before: Patch, context: Context, world_after: Are
     marks = before.marks.each_place(lambda places: on_floor(places, before.bits, before.area))
     marks = marks.each(lambda _, rows: Ragged(factor * rows.values, rows.starts))
     fit = partial(_enlarged, held=before.area, factor=factor, wanted=area)
-    planes = {name: fit(plane) for name, plane in before.planes.items()}
 
     # The earlier places can move to the new floor only once the step has made it, so they join its own afterwards.
     own = context._replace(wanted=area, out=context.out if area == context.wanted else None)
-    made = _run_carrying(step, before, own, Carried(NO_MARKS, planes), fit)
+    made = _run_carrying(step, before, own, NO_MARKS, fit)
     marks = marks.each_place(lambda places: _onto_floor(places, made, factor))
     return made._replace(marks=merged([marks, made.marks]) if made.marks else marks).cut(context.wanted)
 
