@@ -68,7 +68,7 @@ class Connect(Stage):
         return earlier.then(self, _AtOnce(self.passage, least_floor, not earlier.has_windows), version=2)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Connecting(Step):
     """What the ways to connect share. A start and an exit need a cell each, so `least_floor` is at least 2."""
 
@@ -92,7 +92,7 @@ class _Connecting(Step):
             raise ValueError(f"{context.naming(failed)}{problem}: lock fewer, or enlarge the map")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _InBlocks(_Connecting):
     whole_halo: int  # Whether a small map has too little floor depends on all of it. For any other, this is 0.
 
@@ -115,7 +115,7 @@ class _InBlocks(_Connecting):
         return Patch(bits, patch.area)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _AtOnce(_Connecting):
     halo = MOST_SEEN_WHOLE  # No map that has windows and is seen whole has a longer side.
     needs_whole: bool | str = False
