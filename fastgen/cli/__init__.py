@@ -22,9 +22,9 @@ class _Commands(click.Group):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # On Windows, click would expand ~, * and variables in every argument, such as the symbols of --walls "~#".
         settings["windows_expand_args"] = False
-        from fastgen.cli.commands import all_commands
+        from fastgen.cli.commands import COMMANDS
 
-        for command in all_commands():
+        for command in COMMANDS:
             self.add_command(command)
         return super().main(*arguments, **settings)
 

@@ -1,14 +1,13 @@
 """`fastgen convert`: a map in another format, perhaps smoothed and cleaned on the way."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
 from fastgen import connect, cull, save, smooth
-from fastgen.cli.options import FORMAT_OPTIONS, LOAD_OPTIONS, THEN, WINDOW, field_options, given
+from fastgen.cli.options import FORMAT_OPTIONS, LOAD_OPTIONS, THEN, field_options, given, window_option
 from fastgen.core.rules import BORDERS, UPDATES
 from fastgen.formats.local_path import local_path
 from fastgen.formats.saved import Saved, open_saved
@@ -27,7 +26,7 @@ _CONNECTING = "connect", "passage"
 _OPTIONS = [
     click.Argument(["source"], type=local_path, metavar="IN"),
     click.Argument(["target"], type=local_path, metavar="OUT"),
-    click.Option(["--window"], type=WINDOW, help="Read only this rectangle."),
+    window_option("Read only this rectangle."),
     *LOAD_OPTIONS,
     click.Option(
         ["--steps"], type=int, help="Smoothing passes.  [default: none, or 5 with --rule, --update or --border]"
@@ -83,14 +82,11 @@ def _over_source(source: Path, target: Path, saved: Saved) -> Path | None:
     paths = [target]
     if PLACEHOLDER in str(target):
         paths = [path_for(target, seed) for seed in saved.provenance.seeds or ()]
-    return next((path for path in paths if _is_same_file(source, path)), None)
-
-
-def _is_same_file(one: Path, other: Path) -> bool:
-    """Whether two paths lead to one file, however they are spelled or linked, even through a folder not yet made."""
-    with suppress(FileNotFoundError, NotADirectoryError):
-        return os.path.samefile(os.path.realpath(one), os.path.realpath(other))
-    return False
+    for path in paths:
+        real = os.path.realpath(path)  # It may lead to the source through a link, or a folder that is not yet made.
+        if os.path.exists(real) and source.samefile(real):
+            return path
+    return None
 
 
 def _keeps_rest(source: Path, target: Path, window: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from fastgen.cli.cluster import cluster_options
-from fastgen.cli.options import FORMAT_OPTIONS, SEEDS, THEN, WINDOW, Size, field_options, given
+from fastgen.cli.options import FORMAT_OPTIONS, THEN, field_options, given, whole_numbers, window_option
 from fastgen.cli.terminal import draw
 from fastgen.core.checks import fits_in_memory
 from fastgen.core.seeds import Seed
@@ -17,14 +17,25 @@ from fastgen.jobs import generate_to
 from fastgen.jobs.to_disk import in_slices
 from fastgen.pipeline.declaration import parameters, positional, summary
 from fastgen.pipeline.engines import BACKENDS
+from fastgen.recipes.as_data import RECIPES
 from fastgen.recipes.as_text import flag, stages_from_text
 from fastgen.recipes.request import Request
+
+
+def _seed_range(text: str) -> range:
+    start, stop = whole_numbers(text, "A:B", "0:1000")
+    if stop <= start:
+        raise click.UsageError(f"--seeds {start}:{stop} holds no seed: the second number should be the larger")
+    return range(start, stop)
+
 
 JOB_OPTIONS = [
     THEN,
     click.Option(["--seed"], help="An int or any text.  [default: a fresh one, printed]"),
-    click.Option(["--seeds"], type=SEEDS, help="Make a batch, from seed A up to but not including B."),
-    click.Option(["--window"], type=WINDOW, help="Make only this rectangle."),
+    click.Option(
+        ["--seeds"], type=_seed_range, metavar="A:B", help="Make a batch, from seed A up to but not including B."
+    ),
+    window_option("Make only this rectangle."),
     click.Option(["-o", "--output"], type=Path, metavar="FILE", help="Save here; {seed} gives a file a map."),
     *FORMAT_OPTIONS,
     click.Option(["--backend"], type=click.Choice(BACKENDS), default="auto", help="All give the same map."),
@@ -33,10 +44,20 @@ JOB_OPTIONS = [
 ]
 
 
-def recipe_command(word: str, variants: dict[str, Any]) -> click.Command:
-    """The command for a family of recipes. The usual one is the variant ""."""
+def recipe_command(word: str) -> click.Command:
+    """The command for the family of recipes whose `command` starts with `word`.
+
+    The usual one has just that word. A variant adds what picks it: "endless" as the size, or a flag.
+    """
+    variants = {kind.command.partition(" ")[2]: kind for kind in RECIPES.values() if kind.command.split()[0] == word}
     usual = variants[""]
     flags = [variant for variant in variants if variant.startswith("--")]
+
+    def size_from(text: str) -> dict[str, int]:
+        if "endless" in variants and text.lower() == "endless":
+            return {}
+        width, height = whole_numbers(text, "WIDTHxHEIGHT", "120x40")
+        return {"width": width, "height": height}
 
     def run(**options: Any) -> None:
         options = given(options)
@@ -56,7 +77,7 @@ def recipe_command(word: str, variants: dict[str, Any]) -> click.Command:
         run_job(kind(**size or {}, **fields), options)
 
     if (names := positional(usual)) == ["width", "height"]:
-        arguments = [click.Argument(["size"], type=Size(endless="endless" in variants), metavar="SIZE")]
+        arguments = [click.Argument(["size"], type=size_from, metavar="SIZE")]
         or_endless = ", or endless with --window" if "endless" in variants else ""
         notes = [f"SIZE is WIDTHxHEIGHT{or_endless}."]
     else:

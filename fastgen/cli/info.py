@@ -12,7 +12,7 @@ import numpy as np
 
 from fastgen import metrics
 from fastgen.analysis.streamed import region_figures
-from fastgen.cli.options import LOAD_OPTIONS, WINDOW, given
+from fastgen.cli.options import LOAD_OPTIONS, given, window_option
 from fastgen.core.geometry import Area
 from fastgen.core.packing import held_cells
 from fastgen.core.seeds import seed_text
@@ -28,9 +28,8 @@ from fastgen.recipes.as_code import command_line, python_line
 _MOST_MEASURED = 2**28
 
 
-@click.command(params=[*LOAD_OPTIONS])
+@click.command(params=[*LOAD_OPTIONS, window_option("Describe only this rectangle.")])
 @click.argument("file", type=local_path)
-@click.option("--window", type=WINDOW, help="Describe only this rectangle.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the figures of every map of a batch.")
 def info(file: Path, window: Area | None, as_json: bool, **options: Any) -> None:
     """Show a saved map's size, metrics and layers, and the command that makes it again."""
@@ -48,9 +47,10 @@ def _facts(saved: Saved) -> dict[str, Any]:
         seeds = saved.provenance.seeds
         facts |= {"seed": seed_text(seeds[0]) if seeds else None, "origin": record.get("origin")}
     layer_cells = Counter[str]()
+    is_too_large = held_cells(saved.shape[-1], saved.shape[-2]) > _MOST_MEASURED
     # Only a path's length needs the start and exit.
-    outgoing = saved.outgoing(with_marks=not _is_too_large(saved.shape))
-    figures = _figures(outgoing._replace(parts=_counting_layers(outgoing.parts, layer_cells)))
+    outgoing = saved.outgoing(with_marks=not is_too_large)
+    figures = _figures(outgoing._replace(parts=_counting_layers(outgoing.parts, layer_cells)), is_too_large)
     return facts | {
         "metrics": figures,
         "layers": {name: cells / max(math.prod(saved.shape), 1) for name, cells in layer_cells.items()},
@@ -75,14 +75,9 @@ def _counting_layers(parts: Iterable[Map | Batch], layer_cells: Counter[str]) ->
         yield part
 
 
-def _is_too_large(shape: tuple[int, ...]) -> bool:
-    return held_cells(shape[-1], shape[-2]) > _MOST_MEASURED
-
-
-def _figures(outgoing: Outgoing) -> dict[str, Any]:
-    height, width = outgoing.shape[-2:]
-    if _is_too_large(outgoing.shape):
-        found = [region_figures(rows, width, height) for rows in outgoing.rows_of_each()]
+def _figures(outgoing: Outgoing, is_too_large: bool) -> dict[str, Any]:
+    if is_too_large:
+        found = [region_figures(rows, outgoing.width, outgoing.height) for rows in outgoing.rows_of_each()]
     else:
         found = [metrics(maps) for maps in outgoing.parts]
     found = found or [metrics(np.empty((0, 1, 1), bool))]

@@ -10,10 +10,6 @@ import click
 _DRAWING_OPTIONS = {"layers": "--colour layers", "places": "--marks"}
 
 
-class Mistake(click.ClickException):
-    exit_code = 2
-
-
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     from fastgen.formats.table import LeftOut  # `fastgen --help` needs no format.
 
@@ -30,9 +26,9 @@ def one_line_messages() -> Iterator[None]:
             yield
     except (click.exceptions.NoArgsIsHelpError, BrokenPipeError):
         raise  # click deals with both of these.
-    except click.UsageError as error:
-        raise Mistake(error.format_message()) from None
+    except click.UsageError as error:  # A new one has no context, so click prints no usage above it.
+        raise click.UsageError(error.format_message()) from None
     except OSError as error:
-        raise Mistake(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+        raise click.UsageError(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
     except (ValueError, TypeError, MemoryError, ImportError) as error:
-        raise Mistake(str(error)) from None
+        raise click.UsageError(str(error)) from None

@@ -1,7 +1,6 @@
 """The options that several commands share, and those for a recipe's fields."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -15,43 +14,20 @@ from fastgen.recipes.as_data import STAGES
 from fastgen.recipes.as_text import PYTHON_TYPES, flag, typed
 
 
-class WholeNumbers(click.ParamType):  # type: ignore[type-arg]
-    """Whole numbers with fixed marks between them, in the manner of `example`."""
-
-    def __init__(self, name: str, example: str, build: Callable[..., Any]) -> None:
-        self.name = name
-        self.example = example
-        self.build = build
-
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return self.name
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        pattern = re.sub(r"\d+", r"\\s*(-?[0-9][0-9_]*)\\s*", self.example)
-        if not (match := re.fullmatch(pattern, value, re.IGNORECASE)):
-            self.fail(f"{value!r} should be {self.name}, such as {self.example}", param, ctx)
-        return self.build(*map(int, match.groups()))
+def whole_numbers(text: str, form: str, example: str) -> list[int]:
+    """The numbers in an argument, which has fixed marks between them in the manner of `example`."""
+    pattern = re.sub(r"\d+", r"\\s*(-?[0-9](?:_?[0-9])*)\\s*", example)
+    if not (match := re.fullmatch(pattern, text, re.IGNORECASE)):
+        raise click.BadParameter(f"{text!r} should be {form}, such as {example}")
+    return [int(number) for number in match.groups()]
 
 
-def _seed_range(start: int, stop: int) -> range:
-    if stop <= start:
-        raise ValueError(f"--seeds {start}:{stop} holds no seed: the second number should be the larger")
-    return range(start, stop)
+def window_option(purpose: str) -> click.Option:
+    form = "X,Y,WxH"
+    return click.Option(
+        ["--window"], type=lambda text: Area(*whole_numbers(text, form, "0,0,120x40")), metavar=form, help=purpose
+    )
 
-
-class Size(WholeNumbers):
-    """It gives a recipe's `width` and `height` as keywords, or no keywords for "endless"."""
-
-    def __init__(self, endless: bool) -> None:
-        super().__init__("WIDTHxHEIGHT", "120x40", lambda width, height: {"width": width, "height": height})
-        self.endless = endless
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return {} if self.endless and value.lower() == "endless" else super().convert(value, param, ctx)
-
-
-SEEDS = WholeNumbers("A:B", "0:1000", _seed_range)
-WINDOW = WholeNumbers("X,Y,WxH", "0,0,120x40", Area)
 
 THEN = click.Option(
     ["--then"],

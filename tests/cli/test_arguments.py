@@ -8,7 +8,7 @@ import pytest
 
 from fastgen import load
 from fastgen.cli import main
-from tests.support import drawn
+from tests.support import drawn, mistake
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -48,3 +48,15 @@ def test_a_recipe_file_is_read_from_the_home_folder(typed_on_windows):
     Path("home/a.toml").write_text('recipe = "Cave"\nwidth = 9\nheight = 9\nseed = 7\n')
     typed_on_windows("run", "~/a.toml", "-o", "a.npz")
     assert load("a.npz").seed == 7
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["1__0x9"], "Invalid value for 'SIZE': '1__0x9' should be WIDTHxHEIGHT, such as 120x40"),
+        (["9x9", "--window", "1,2"], "Invalid value for '--window': '1,2' should be X,Y,WxH, such as 0,0,120x40"),
+        (["9x9", "--seeds", "3:1"], "--seeds 3:1 holds no seed: the second number should be the larger"),
+    ],
+)
+def test_badly_written_numbers_get_one_line_that_says_how_to_write_them(arguments, said):
+    assert mistake("cave", *arguments).strip() == f"Error: {said}"
