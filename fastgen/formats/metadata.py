@@ -78,11 +78,9 @@ def of_walls_alone(provenance: Provenance) -> Provenance:
 
 def _maker_in(record: Any, shape: tuple[int, ...]) -> Provenance:
     seeds = seeds_from(verified(record))
-    if "recipe" not in record:
-        return _seeds_alone(seeds, shape)
     try:
-        recipe = from_dict(record["recipe"])
-    except (ValueError, TypeError):  # A recipe that this version cannot make is no reason to refuse the cells.
+        recipe = from_dict(record.get("recipe", {}))
+    except (ValueError, TypeError):  # The cells are good without a recipe, or with one that this version cannot make.
         return _seeds_alone(seeds, shape)
     if not seeds and len(shape) == 2:
         raise ValueError("its fastgen record has a recipe but no seed")

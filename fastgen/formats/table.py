@@ -15,7 +15,7 @@ from fastgen.formats.local_path import PathLike, local_path
 from fastgen.formats.metadata import of_walls_alone
 from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
-from fastgen.formats.store.draft import bytes_drafted, has_draft
+from fastgen.formats.store.draft import bytes_drafted, drafts_of
 from fastgen.maps import Batch, Grid, Map, as_maps, patch_of
 from fastgen.maps.marks import names_in
 
@@ -34,8 +34,7 @@ class Format(NamedTuple):
     module: str  # imported on first use, since a command needs only one or two
     least_bits: float  # on disk for each cell
     holds_batch: bool = False
-    holds_marks: bool = False
-    holds_layers: bool = False
+    holds_marks: bool = False  # A format that holds marks holds layers too.
 
     @property
     def write(self) -> Callable[..., None]:
@@ -74,12 +73,12 @@ FORMATS = {
     ".txt": Format("text", 8),
     ".csv": Format("csv", 16),
     ".npy": Format("npy", 8, holds_batch=True),
-    ".npz": Format("npz", 1, holds_batch=True, holds_marks=True, holds_layers=True),
-    ".tmx": Format("tiled", 1 / 32, holds_marks=True, holds_layers=True),
-    ".tmj": Format("tiled", 16, holds_marks=True, holds_layers=True),
-    ".json": Format("tiled", 16, holds_marks=True, holds_layers=True),
+    ".npz": Format("npz", 1, holds_batch=True, holds_marks=True),
+    ".tmx": Format("tiled", 1 / 32, holds_marks=True),
+    ".tmj": Format("tiled", 16, holds_marks=True),
+    ".json": Format("tiled", 16, holds_marks=True),
     ".map": Format("movingai", 8),
-    ".zarr": Format("store.whole", 1 / 64, holds_batch=True, holds_marks=True, holds_layers=True),
+    ".zarr": Format("store.whole", 1 / 64, holds_batch=True, holds_marks=True),
     ".svg": Format("svg", 0),
     ".glb": Format("glb", 0),
 }
@@ -115,7 +114,7 @@ def load(path: PathLike, *, window: Iterable[int] | None = None, **format_option
     if not (read := format_of(path).read):
         raise ValueError(f"{path}: {path.suffix} holds shapes, not cells, and does not load; keep the map as .npz too")
     _check_options(path, read, format_options, "loading")
-    if not path.exists() and has_draft(path):
+    if not path.exists() and drafts_of(path):
         raise ValueError(f"{path}: is unfinished; run its job again to resume it")
     path.stat()  # a missing file is the system's error, whatever the format
     with blaming(path):
@@ -130,22 +129,22 @@ def write(path: Path, stream: Outgoing, options: dict[str, Any]) -> Omissions:
 
     def noting_omissions(parts: Iterable[Map | Batch]) -> Iterator[Map | Batch]:
         for part in parts:
-            left_out[_omissions(part, chosen, options)] = None
+            left_out[_omissions(part, options)] = None
             yield part
 
-    if not (chosen.holds_layers and chosen.holds_marks):
+    if not chosen.holds_marks:
         stream = stream._replace(provenance=of_walls_alone(stream.provenance), parts=noting_omissions(stream.parts))
     chosen.write(path, stream, **options)
     return tuple(names_in(left_out))
 
 
-def _omissions(maps: Map | Batch, chosen: Format, options: dict[str, Any]) -> Omissions:
+def _omissions(maps: Map | Batch, options: dict[str, Any]) -> Omissions:
     """Rooms, doors and links do not count. The walls show them, and every picture of a dungeon would warn."""
     patch = patch_of(maps)
     omissions = []
-    if not (chosen.holds_layers or options.get("colour") == "layers"):
+    if options.get("colour") != "layers":
         omissions += [Omission("layers", name) for name in patch.layers]
-    if not (chosen.holds_marks or options.get("marks")):
+    if not options.get("marks"):
         omissions += [Omission("places", name) for name in patch.marks.places]
     return tuple(omissions)
 
@@ -181,10 +180,9 @@ def anchored(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def format_of(path: Path) -> Format:
-    try:
-        return FORMATS[path.suffix.lower()]
-    except KeyError:
-        raise ValueError(f"{path}: unknown suffix {path.suffix!r}; use one of {', '.join(FORMATS)}") from None
+    if path.suffix.lower() not in FORMATS:
+        raise ValueError(f"{path}: unknown suffix {path.suffix!r}; use one of {', '.join(FORMATS)}")
+    return FORMATS[path.suffix.lower()]
 
 
 def is_store(path: Path) -> bool:

@@ -34,7 +34,7 @@ def catalogue(query: Query) -> dict[str, Any]:
         "mostStages": MOST_STAGES,
         "examples": {name: settings.model_dump() for name, settings in starts.items()},
         "vocabulary": [_explained(name, meaning) for name, meaning in names().items()],
-        "formats": {suffix: _kept_by(each) for suffix, each in table.FORMATS.items()},
+        "formats": {suffix: ["marks", "layers"] if each.holds_marks else [] for suffix, each in table.FORMATS.items()},
         "palette": pictures.palette().tolist(),
         "file": query.file and _described(query.file),
         "restart": query.restart,
@@ -102,10 +102,6 @@ def _explained(name: str, meaning: Any) -> tuple[str, str]:
     if callable(meaning):
         return f"{name}{inspect.signature(meaning)}", summary(meaning)
     return name, summary(type(meaning))
-
-
-def _kept_by(chosen: table.Format) -> list[str]:
-    return [name for name, is_kept in [("marks", chosen.holds_marks), ("layers", chosen.holds_layers)] if is_kept]
 
 
 def _added_enlargement(recipe: Recipe) -> int:

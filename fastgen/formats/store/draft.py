@@ -58,10 +58,10 @@ def drafting(
     overwrite = switch("overwrite", overwrite)
     target = path.resolve()
     draft = Chunks(_drafts_folder(path) / job_name(record), shape, packed)
-    superseded = [each for each in _drafts(path) if each != draft.path]
+    superseded = [each for each in drafts_of(path) if each != draft.path]
     with blaming(path):
         is_same_job = _check_target(target, record, overwrite)
-        is_done = is_same_job and _is_whole(target)
+        is_done = is_same_job and attributes_at(target).get("complete") and Finished(target).is_sound()
         if not (is_done or overwrite):
             _check_other_drafts(superseded, record)
     if is_done:
@@ -100,14 +100,10 @@ def drafting(
 
 def stored_seed(path: Path, overwrite: bool) -> Seed | None:
     """The seed for a job that names none: that of its killed run, or of the store that it is to mend."""
-    for folder in _drafts(path) + ([] if overwrite else [path]):
+    for folder in drafts_of(path) + ([] if overwrite else [path]):
         if len(seeds := seeds_from(attributes_at(folder).get("fastgen", {}))) == 1:
             return seeds[0]
     return None
-
-
-def has_draft(path: Path) -> bool:
-    return bool(_drafts(path))
 
 
 def bytes_drafted(path: Path) -> int:
@@ -119,7 +115,7 @@ def _drafts_folder(path: Path) -> Path:
     return target.with_name(f"{target.name}.draft")
 
 
-def _drafts(path: Path) -> list[Path]:
+def drafts_of(path: Path) -> list[Path]:
     return sorted(folder for folder in _drafts_folder(path).glob("*") if attributes_at(folder))
 
 
@@ -168,10 +164,6 @@ def _check_other_drafts(drafts: list[Path], record: Record) -> None:
     for draft in drafts:
         if differing := difference(record, attributes_at(draft).get("fastgen", record)):
             raise ValueError(f"another job ({differing}) is unfinished in {draft.parent.name}; {_REPLACE}")
-
-
-def _is_whole(target: Path) -> bool:
-    return bool(attributes_at(target).get("complete")) and Finished(target).is_sound()
 
 
 def _seal(draft: Contents, record: Record, notes: Record) -> None:

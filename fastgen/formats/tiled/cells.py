@@ -77,7 +77,7 @@ def cells_in(
 ) -> tuple[Map, Reading]:
     """Find a document's cells, and say how they were read. `record` is empty for a map that fastgen did not make."""
     tiles = TileLayers(document, folder)
-    numbers = tiles.named(layer) if layer is not None else tiles.all() if walls is not None else tiles.likely()
+    numbers = tiles.named(layer) if layer is not None else tiles.all if walls is not None else tiles.likely()
     look: WallTiles | TerrainTiles
     if walls is None and record.get(TERRAIN) and len(numbers) == 1 and (layer is None or numbers == tiles.likely()):
         level, look = _by_terrain(tiles, numbers[0], record)

@@ -1,7 +1,6 @@
 """Adding, moving and removing the objects of a designer's document, so that they are the marks of a map."""
 
 import itertools
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -52,7 +51,6 @@ def put_marks(source: LoadedFile, level: Map, place_classes: bool) -> Document:
     if (own and has_new_cells) or (source.record and has_new_rooms):
         doors = _put_doors(editor, objects, own.doors.tolist(), level)
         links = _put_links(objects, rooms, {*_tuples(links)}, level)
-    editor.finish()
     return {CHOSEN_ENDS: ends_record(chosen), OWN_WAYS: ways_record(doors, links)}
 
 
@@ -64,31 +62,25 @@ class _Editor:
         self._units = object_units(source.document)
         self._origin = source.reading.origin
         self._place_classes = place_classes
-        self._added: list[Document] = []
-        self._removed: list[Document] = []
         held = [each for each, _ in placed_objects(source.document, self._origin)]
-        self._first_id = next_id(source.document, "nextobjectid", held)
+        self._next_id = next_id(source.document, "nextobjectid", held)
 
     def add(self, kind: Kind | str, rows: list[_Row]) -> list[Document]:
-        runs = runs_of([(kind, rows)], self._units, self._place_classes, self._first_id + len(self._added))
-        new = [each for run in runs for each in run]
-        self._added += new
+        runs = runs_of([(kind, rows)], self._units, self._place_classes, self._next_id)
+        if new := [each for run in runs for each in run]:
+            self._layer_for_places().setdefault("objects", []).extend(new)
+            self._document["nextobjectid"] = self._next_id = self._next_id + len(new)
         return new
 
-    def remove(self, items: Iterable[Document]) -> None:
-        self._removed += items
+    def remove(self, items: list[Document]) -> None:
+        if items:  # Each name of places comes here, and a map may have thousands.
+            remove_from_layers(self._document, "objects", items)
 
     def move(self, item: Document, old: _Row, new: _Row) -> None:
         """Move an object from `old` to `new`, which are both cells or both rectangles."""
         for key, before, after, unit in zip(("x", "y", "width", "height"), old, new, 2 * self._units, strict=False):
             if after != before:
                 item[key] = item.get(key, 0) + (after - before) * unit
-
-    def finish(self) -> None:
-        remove_from_layers(self._document, "objects", self._removed)
-        if self._added:
-            self._layer_for_places().setdefault("objects", []).extend(self._added)
-            self._document["nextobjectid"] = self._first_id + len(self._added)
 
     def _layer_for_places(self) -> Document:
         """The layer for new objects.
@@ -121,7 +113,7 @@ def _put_places(editor: _Editor, objects: MarkObjects, name: str, before: Map, a
     shown = _tuples(before.places.get(name, NO_PLACES.rows))
     gone = {cell for cell in {*shown}.difference(wanted) if not after.walls[cell[::-1]]}
     spare = [(item, cell) for item, cell in zip(found.objects, held, strict=True) if cell in gone]
-    editor.remove(item for item, _ in spare[len(new) :])
+    editor.remove([item for item, _ in spare[len(new) :]])
     if name in ENDS and len(new) > len(spare):  # A game looks for one start, so any that is there gives way.
         taken = gone.union(wanted)
         spare += [(item, cell) for item, cell in zip(found.objects, held, strict=True) if cell not in taken]
@@ -198,7 +190,7 @@ def _put_doors(editor: _Editor, objects: MarkObjects, is_own: list[bool], level:
     held = _tuples(objects.doors.rows)
     wanted = {*_tuples(level.doors)}
     own = [*itertools.compress(zip(objects.doors.objects, held, strict=True), is_own)]
-    editor.remove(item for item, door in own if door not in wanted)
+    editor.remove([item for item, door in own if door not in wanted])
     new = sorted(wanted.difference(held))
     own += zip(editor.add(DOORS, new), new, strict=True)
     return np.array([(id_of(item), *door) for item, door in own if door in wanted], np.int64).reshape(-1, 5)

@@ -29,19 +29,17 @@ class TileLayers:
         self.sets = Tilesets(document, folder)
         if not self.layers:
             raise ValueError("has no tile layer for its cells")
+        self.all = [*range(len(self.layers))]
         self.paths = [each.path for each in self.layers]
         self.gids = cache(lambda number: gids_in(self.layers[number].layer, self.bounds))
         self.used = cache(lambda number: sorted({gid & WITHOUT_FLIPS for gid in distinct(self.gids(number))} - {0}))
 
-    def all(self) -> list[int]:
-        return [*range(len(self.layers))]
-
     def likely(self) -> list[int]:
         """The layers to read by default: fastgen's own or the only one, or else all that have tiles."""
-        named = [number for number in self.all() if self.layers[number].layer.get("name") == CELLS_LAYER]
+        named = [number for number in self.all if self.layers[number].layer.get("name") == CELLS_LAYER]
         if len(named) == 1 or len(self.layers) == 1:
             return named or [0]
-        return [number for number in self.all() if self.used(number)] or [0]
+        return [number for number in self.all if self.used(number)] or [0]
 
     def named(self, name: str) -> list[int]:
         if not isinstance(name, str):
