@@ -26,7 +26,7 @@ from fastgen.pipeline.user_arrays import packed, unpacked
 
 
 def changed(
-    grid: Grid | Batch, backend: str, threads: int | None, locked: Grid | Batch | None, kind: type[Step], **fields: Any
+    grid: Grid | Batch, backend: str, threads: int | None, locked: Grid | Batch | None, kind: type, **fields: Any
 ) -> Any:
     """Run a step of this `kind`, which changes only cells, with `fields` that have been checked.
 
