@@ -3,16 +3,15 @@
 A module loads on first use, as `kernels.<subject>.<name>`.
 """
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from fastgen.core import sources as sources  # It notes the state of each source file before any is imported.
 from fastgen.kernels import automaton, dungeons, fields, paths, placing, regions, shapes
-from fastgen.kernels.lazy import submodule
+from fastgen.kernels.lazy import loader_for
 
 if TYPE_CHECKING:
     from fastgen.kernels import byte_cells as byte_cells
 else:
-    __getattr__ = partial(submodule, __name__)
+    __getattr__ = loader_for(__name__)
 
 __all__ = ["automaton", "dungeons", "fields", "paths", "placing", "regions", "shapes"]

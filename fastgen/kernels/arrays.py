@@ -21,11 +21,29 @@ def copy_row(target: Any, source: Any) -> None:
 
 
 @allocating
-def with_room(table: Table, rows: int) -> Table:
+def with_room(table: NDArray[Any], rows: int) -> NDArray[Any]:
     """`table`, or a longer copy if it has fewer than `rows` rows."""
     if rows <= len(table):
         return table
-    longer = np.empty((2 * rows, table.shape[1]), np.int64)
-    for row in range(len(table)):
-        copy_row(longer[row], table[row])
+    longer = np.empty((2 * rows, *table.shape[1:]), table.dtype)
+    for i in range(table.size):
+        longer.flat[i] = table.flat[i]
     return longer
+
+
+@allocating
+def rising_order(keys: NDArray[Any]) -> NDArray[Any]:
+    """A stable `argsort` of small whole numbers. It is a counting sort, which is much quicker to compile."""
+    highest = 0
+    for key in keys:
+        highest = max(highest, key)
+    starts = np.zeros(highest + 2, keys.dtype)
+    for key in keys:
+        starts[np.uint64(key + 1)] += 1
+    for key in range(highest):
+        starts[key + 1] += starts[key]
+    order = np.empty(len(keys), keys.dtype)
+    for index in range(len(keys)):
+        order[np.uint64(starts[np.uint64(keys[index])])] = index
+        starts[np.uint64(keys[index])] += 1
+    return order

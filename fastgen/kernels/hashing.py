@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastgen.core.random_streams import GOLDEN, mix
-from fastgen.kernels.bit_logic import Word
+from fastgen.kernels.bit_logic import ONE, Word
 
 # Each stage draws from a key of its own. These numbers fix every user's maps.
 NOISE_ROWS, NOISE_COLUMNS, CHAMBERS, TUNNELS, LAYOUT, ROOMS = range(1, 7)
@@ -26,3 +26,8 @@ def hash_at(key: Word, index: Any) -> Word:
 def stage_key(key: Any, stage: int) -> Word:
     """Mix a stage's constant into a map's key, so that two stages never share numbers."""
     return hash_at(mix(np.uint64(key)), stage)
+
+
+def number_below(random: Word, count: int) -> int:
+    """The number from 0 up to `count` that a random word stands for."""
+    return int(np.int64(random >> ONE)) % count

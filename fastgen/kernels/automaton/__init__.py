@@ -1,9 +1,8 @@
 """Noise and smoothing."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
-from fastgen.kernels.lazy import submodule
+from fastgen.kernels.lazy import loader_for
 
 if TYPE_CHECKING:
     from fastgen.kernels.automaton import convolution as convolution
@@ -13,4 +12,4 @@ if TYPE_CHECKING:
     from fastgen.kernels.automaton import numba_engine as numba_engine
     from fastgen.kernels.automaton import sweep as sweep
 else:
-    __getattr__ = partial(submodule, __name__)
+    __getattr__ = loader_for(__name__)

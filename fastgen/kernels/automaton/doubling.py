@@ -6,8 +6,6 @@ A target is made by flipping some fine cells at random and smoothing twice. Each
 cells, wherever that is safe. No two cells of a plane touch, so all of them can change at once.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
@@ -18,7 +16,7 @@ from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.automaton.engine import DOUBLING_HALO as HALO
 from fastgen.kernels.automaton.noise import line_keys, noise
 from fastgen.kernels.automaton.rule_logic import majority
-from fastgen.kernels.automaton.tiles import column_keys, even_share
+from fastgen.kernels.automaton.tiles import Tile, column_keys, even_share
 from fastgen.kernels.bit_logic import ONES, Word, add, select
 from fastgen.kernels.bitwise import span
 from fastgen.kernels.hashing import ZOOM_COLUMNS, ZOOM_ROWS, stage_key
@@ -30,15 +28,6 @@ _TILE_PITCH = 40
 # The rows of the scratch space: four planes each of the cells, their target, and the low and the high bits of row sums,
 # and then one plane of the cells that may become floor.
 _TARGET, _LOWS, _HIGHS, _OPENABLE = 4, 8, 12, 16
-
-
-class _Tile(NamedTuple):
-    """The part of the coarse map that is doubled at one time, with its halo."""
-
-    word: int
-    top: int
-    pitch: int  # Its width in words.
-    rows: int
 
 
 @kernel
@@ -60,7 +49,7 @@ def double(
     for first_row in range(top, bottom, down):
         for word in range(left, right, across):
             pitch, rows = min(across, right - word) + 2, min(down, bottom - first_row) + 2 * HALO
-            tile = _Tile(word - 1, first_row - HALO, pitch, rows)
+            tile = Tile(word - 1, first_row - HALO, pitch, rows)
             for index in range(len(keys)):
                 _load(scratch, tile, source[index], held)
                 _roughen(scratch, tile, keys[index], flipped, columns)
@@ -74,19 +63,19 @@ def double(
 
 
 @inlined
-def _start(tile: _Tile) -> int:
+def _start(tile: Tile) -> int:
     """Where a tile starts in its plane, which has room for a row and a word more at each end."""
     return 1 + tile.pitch
 
 
 @inlined
-def _outward(tile: _Tile, plane: int) -> tuple[int, int]:
+def _outward(tile: Tile, plane: int) -> tuple[int, int]:
     """The offsets, in words, to the two other coarse cells that this plane's cells touch: sideways, and up or down."""
     return 2 * (plane & 1) - 1, ((plane & 2) - 1) * tile.pitch
 
 
 @helper
-def _load(scratch: Bits, tile: _Tile, source: Bits, held: Rectangle) -> None:
+def _load(scratch: Bits, tile: Tile, source: Bits, held: Rectangle) -> None:
     """Copy a tile of `source` into the first four planes. All that lies beyond `held` is wall."""
     word, top, pitch, rows = tile
     cells = scratch[0, _start(tile) :]
@@ -103,7 +92,7 @@ def _load(scratch: Bits, tile: _Tile, source: Bits, held: Rectangle) -> None:
 
 
 @helper
-def _roughen(scratch: Bits, tile: _Tile, key: int, flipped: Bits, columns: Bits) -> None:
+def _roughen(scratch: Bits, tile: Tile, key: int, flipped: Bits, columns: Bits) -> None:
     """Make the target: the cells, with some of them flipped at random."""
     word, top, pitch, rows = tile
     cells = scratch[0, _start(tile) :]
@@ -130,7 +119,7 @@ def _beyond(word: Word, next_word: Word, plane: int) -> Word:
 
 
 @helper
-def _smooth_target(scratch: Bits, tile: _Tile) -> None:
+def _smooth_target(scratch: Bits, tile: Tile) -> None:
     """Run one pass of the default rule on the target. First each row of three is summed, and then three rows."""
     at = _start(tile)
     size = tile.pitch * tile.rows
@@ -153,7 +142,7 @@ def _smooth_target(scratch: Bits, tile: _Tile) -> None:
 
 
 @helper
-def _spare_locked(scratch: Bits, tile: _Tile, locked: Bits, held: Rectangle) -> None:
+def _spare_locked(scratch: Bits, tile: Tile, locked: Bits, held: Rectangle) -> None:
     """Make each locked cell's target what the cell is already, so that it never changes."""
     _load(scratch[_LOWS:], tile, locked, held)
     for plane in range(_TARGET, _TARGET + 4):
@@ -162,7 +151,7 @@ def _spare_locked(scratch: Bits, tile: _Tile, locked: Bits, held: Rectangle) -> 
 
 
 @helper
-def _move_towards_target(scratch: Bits, tile: _Tile, plane: int, free: Rectangle) -> None:
+def _move_towards_target(scratch: Bits, tile: Tile, plane: int, free: Rectangle) -> None:
     """Give each cell of a plane its target's value, unless that would split a floor region or make one.
 
     One test serves all four planes, mirrored: "south" and "east" are the sides that face the same coarse cell.
@@ -210,7 +199,7 @@ def _move_towards_target(scratch: Bits, tile: _Tile, plane: int, free: Rectangle
 
 
 @helper
-def _store(out: Bits, area: Rectangle, scratch: Bits, fine: Bits, tile: _Tile) -> None:
+def _store(out: Bits, area: Rectangle, scratch: Bits, fine: Bits, tile: Tile) -> None:
     """Interleave the four planes into rows of the doubled map, and copy the tile to `out` without its halo."""
     x, y, width, height = area
     word, top, pitch, rows = tile

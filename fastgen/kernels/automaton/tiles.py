@@ -45,8 +45,8 @@ class Setup(NamedTuple):
 PlainSetup = tuple[int, int, int, int, int, int, int, int, Rectangle, Rectangle]
 
 
-class _Span(NamedTuple):
-    """A rectangle of whole words."""
+class Tile(NamedTuple):
+    """A rectangle of whole words that is worked on at one time."""
 
     word: int  # Its left edge, in words.
     y: int
@@ -88,7 +88,7 @@ def smooth(out: Bits, area: Rectangle, source: Bits, held: Rectangle, plain: Pla
 
 
 @allocating
-def _prepare(area: Rectangle, setup: Setup) -> tuple[list[_Span], Bits]:
+def _prepare(area: Rectangle, setup: Setup) -> tuple[list[Tile], Bits]:
     """Cut `area` into cores, which are tiles without their halos, and make scratch space for the largest tile."""
     x, y, width, height = area
     across = (width + 63) >> 6
@@ -96,7 +96,7 @@ def _prepare(area: Rectangle, setup: Setup) -> tuple[list[_Span], Bits]:
     pitch = even_share(across, _TILE_PITCH)
     rows = even_share(height, max(_SCRATCH_WORDS // (1 + setup.planes) // pitch, 8 * halo))
     cores = [
-        _Span((x >> 6) + left, y + top, min(pitch, across - left), min(rows, height - top))
+        Tile((x >> 6) + left, y + top, min(pitch, across - left), min(rows, height - top))
         for top in range(0, height, rows)
         for left in range(0, across, pitch)
     ]
@@ -115,7 +115,7 @@ def even_share(total: int, most: int) -> int:
 
 
 @helper
-def _with_halo(core: _Span, setup: Setup) -> _Span:
+def _with_halo(core: Tile, setup: Setup) -> Tile:
     """The tile for a core: all that the core depends on, with as much of the border as the passes read."""
     halo = max(setup.steps, 1) * setup.reach
     left, right = core.word - 1, core.word + core.pitch + 1
@@ -130,16 +130,16 @@ def _with_halo(core: _Span, setup: Setup) -> _Span:
         else:
             left, right = max(left, (x - beyond) >> 6), min(right, stop)
         top, bottom = max(top, y - beyond), min(bottom, y + height + beyond)
-    return _Span(left, top, right - left, bottom - top)
+    return Tile(left, top, right - left, bottom - top)
 
 
 @inlined
-def _place(tile: _Span, word: int, y: int) -> int:
+def _place(tile: Tile, word: int, y: int) -> int:
     return 1 + (y - tile.y) * tile.pitch + word - tile.word  # Index 0 is the first word's left neighbour.
 
 
 @helper
-def _fill_noise(cells: Bits, tile: _Span, key: int, fill: Bits, columns: Bits) -> None:
+def _fill_noise(cells: Bits, tile: Tile, key: int, fill: Bits, columns: Bits) -> None:
     _draw_columns(columns, tile, key)
     rows_key = stage_key(key, NOISE_ROWS)
     digits = to_fixed_tuple(fill, 9)  # A tuple stays in registers.
@@ -156,7 +156,7 @@ def _fill_noise(cells: Bits, tile: _Span, key: int, fill: Bits, columns: Bits) -
 
 @helper
 def _fill_varied_noise(
-    cells: Bits, tile: _Span, key: int, fills: Bits, held: Rectangle, columns: Bits, digits: Bits
+    cells: Bits, tile: Tile, key: int, fills: Bits, held: Rectangle, columns: Bits, digits: Bits
 ) -> None:
     """Fill a tile with noise. Its cells beyond `held` are thrown away, so there the nearest fill will do."""
     _draw_columns(columns, tile, key)
@@ -180,7 +180,7 @@ def _nearest(index: int, count: int) -> int:
 
 
 @inlined
-def _draw_columns(columns: Bits, tile: _Span, key: int) -> None:
+def _draw_columns(columns: Bits, tile: Tile, key: int) -> None:
     columns_key = stage_key(key, NOISE_COLUMNS)
     for x in range(tile.pitch):
         for draw, value in enumerate(line_keys(columns_key, tile.word + x)):
@@ -194,7 +194,7 @@ def column_keys(keys: Bits, x: int) -> Words:
 
 
 @helper
-def _load(cells: Bits, tile: _Span, source: Bits, held: Rectangle) -> None:
+def _load(cells: Bits, tile: Tile, source: Bits, held: Rectangle) -> None:
     left, top = held[0] >> 6, held[1]
     first, last = max(tile.word, left), min(tile.word + tile.pitch, left + source.shape[1])
     start, stop = max(tile.y, top), min(tile.y + tile.rows, top + len(source))
@@ -208,7 +208,7 @@ def _load(cells: Bits, tile: _Span, source: Bits, held: Rectangle) -> None:
 
 
 @helper
-def _load_wrapped(cells: Bits, tile: _Span, source: Bits, width: int) -> None:
+def _load_wrapped(cells: Bits, tile: Tile, source: Bits, width: int) -> None:
     first, last = max(tile.word, 0), min(tile.word + tile.pitch, width >> 6)  # These words need no wrapping.
     for y in range(tile.y, tile.y + tile.rows):
         row = source[y % len(source)]
@@ -232,7 +232,7 @@ def _wrapped_word(row: Bits, x: int, width: int) -> Word:
 
 
 @helper
-def _run_passes(scratch: Bits, tile: _Span, setup: Setup) -> None:
+def _run_passes(scratch: Bits, tile: Tile, setup: Setup) -> None:
     """Smooth the tile in `scratch`. The cells that may not change are put back before and after each pass."""
     size = tile.pitch * tile.rows
     outside = scratch[_OUTSIDE]
@@ -279,7 +279,7 @@ def _default_pass(scratch: Bits, pitch: int, size: int) -> None:
 
 
 @helper
-def _copy_beyond(target: Bits, source: Bits, varies: bool, tile: _Span, area: Rectangle) -> None:
+def _copy_beyond(target: Bits, source: Bits, varies: bool, tile: Tile, area: Rectangle) -> None:
     """Copy the cells of the tile that lie outside `area`. Unless `source` `varies`, all its words are the same."""
     x, y, width, height = area
     pitch = tile.pitch
@@ -304,7 +304,7 @@ def _copy_beyond(target: Bits, source: Bits, varies: bool, tile: _Span, area: Re
 
 
 @helper
-def _store(out: Bits, held: Rectangle, cells: Bits, tile: _Span, core: _Span) -> None:
+def _store(out: Bits, held: Rectangle, cells: Bits, tile: Tile, core: Tile) -> None:
     x, y, width, _ = held
     first = core.word - (x >> 6)
     in_map = low_bits(width - 64 * (first + core.pitch - 1))

@@ -1,9 +1,8 @@
 """Walks, corridors, mazes, partitions and rooms."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
-from fastgen.kernels.lazy import submodule
+from fastgen.kernels.lazy import loader_for
 
 if TYPE_CHECKING:
     from fastgen.kernels.dungeons import corridors as corridors
@@ -14,4 +13,4 @@ if TYPE_CHECKING:
     from fastgen.kernels.dungeons import walks as walks
     from fastgen.kernels.dungeons import wandering as wandering
 else:
-    __getattr__ = partial(submodule, __name__)
+    __getattr__ = loader_for(__name__)

@@ -12,10 +12,9 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Bytes, Table
 from fastgen.kernels.bit_logic import ONE
+from fastgen.kernels.bitwise import Cell
 from fastgen.kernels.byte_cells import pack_drawn
 from fastgen.kernels.jit import allocating, helper, inlined
-
-Point = tuple[int, int]
 
 LONGEST_SIDE = 768  # A map fits on the canvas if neither of its sides is longer than this.
 
@@ -59,7 +58,7 @@ def holds(canvas: Canvas, box: Rectangle) -> bool:
 
 
 @inlined
-def centre_on(bits: Bits, canvas: Canvas, cell: Point, slack: int) -> None:
+def centre_on(bits: Bits, canvas: Canvas, cell: Cell, slack: int) -> None:
     """Centre the canvas on `cell`, keeping it on the map, unless it would move no more than `slack` cells."""
     left = max(min(cell[0] - canvas.width // 2, 64 * bits.shape[1] - canvas.width), 0)
     top = max(min(cell[1] - canvas.height // 2, len(bits) - canvas.height), 0)

@@ -8,8 +8,8 @@ from fastgen.core.packing import Bits
 from fastgen.core.random_streams import State, below, draw, first_state
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bitwise import dig, fill_solid
-from fastgen.kernels.dungeons.canvas import Canvas, Point, dig_out, new_canvas
+from fastgen.kernels.bitwise import Cell, dig, fill_solid
+from fastgen.kernels.dungeons.canvas import Canvas, dig_out, new_canvas
 from fastgen.kernels.dungeons.wandering import Guides, enter, new_guides, radiate
 from fastgen.kernels.hashing import LAYOUT, ROOMS, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
@@ -106,7 +106,7 @@ def _offset(way: int, stride: int) -> int:
 
 @inlined
 def _walk_room(
-    bits: Bits, canvas: Canvas, guides: Guides, width: int, state: State, centre: Point, radius: int, steps: int
+    bits: Bits, canvas: Canvas, guides: Guides, width: int, state: State, centre: Cell, radius: int, steps: int
 ) -> State:
     """Dig a room by several short walks from its centre, which make it rounder than one long walk would."""
     x, y = centre

@@ -6,8 +6,8 @@ from fastgen.core.packing import Bits
 from fastgen.core.random_streams import State, below, first_state
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bitwise import dig_cell, fill_solid
-from fastgen.kernels.dungeons.canvas import Point, dig_out, new_canvas
+from fastgen.kernels.bitwise import Cell, dig_cell, fill_solid
+from fastgen.kernels.dungeons.canvas import dig_out, new_canvas
 from fastgen.kernels.dungeons.wandering import enter, new_guides, wander
 from fastgen.kernels.hashing import LAYOUT, stage_key
 from fastgen.kernels.jit import inlined, kernel
@@ -49,7 +49,7 @@ def walk_dungeons(maps: Bits, width: int, keys: Keys, walks: int, length: int, r
 
 
 @inlined
-def _restart(visited: Table, candidates: Table, state: State, width: int, height: int) -> tuple[Point, State]:
+def _restart(visited: Table, candidates: Table, state: State, width: int, height: int) -> tuple[Cell, State]:
     """Choose where a walk restarts: of some random floor cells, the one that is nearest to a random spot.
 
     A plain random choice would pile the walks up on one side. The result counts from the corner of the pen.

@@ -12,7 +12,8 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Bytes, Table
-from fastgen.kernels.bit_logic import ONE, Word
+from fastgen.kernels.bit_logic import Word
+from fastgen.kernels.hashing import number_below
 from fastgen.kernels.jit import allocating, helper, inlined
 
 Around = tuple[Bytes, Bytes, Bytes, Bytes]  # Four shifted views of the nodes: `around[side][i]` is next to node i.
@@ -75,7 +76,7 @@ def plant(nodes: Bytes, corner: int, layout: Layout, random: Word) -> int:
         # The rest of the ring points east. This side must not, or it would seem to lead into the maze.
         nodes[ring] = DUG | STOP | WEST << BACK_SHIFT
         nodes[ring + 1 : ring + 1 + columns] = 0
-    row, column = divmod(int(np.int64(random >> ONE)) % (columns * rows), columns)
+    row, column = divmod(number_below(random, columns * rows), columns)
     root = corner + (row + 1) * stride + column + 1
     nodes[root] = DUG | STOP
     return root

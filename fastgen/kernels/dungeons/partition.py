@@ -5,15 +5,12 @@ from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.random_streams import State, below, coin
+from fastgen.kernels.arrays import Table
 from fastgen.kernels.jit import inlined, kernel
-
-Rectangles = NDArray[np.int64]
 
 
 @kernel
-def partition(
-    rooms: Rectangles, state: State, space: Rectangle, least: tuple[int, int], cover: bool
-) -> tuple[int, State]:
+def partition(rooms: Table, state: State, space: Rectangle, least: tuple[int, int], cover: bool) -> tuple[int, State]:
     """Cut `space` into `rooms`, and return their count. `rooms` has enough rows even if all are of the least size."""
     left, top, width, height = space
     min_width, min_height = least

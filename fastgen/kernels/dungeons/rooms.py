@@ -11,7 +11,7 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import dig, fill_solid, first_one
+from fastgen.kernels.bitwise import dig, fill_solid, ones_in
 from fastgen.kernels.dungeons.ovals import dig_oval
 from fastgen.kernels.dungeons.passages import dig_corridor, middle
 from fastgen.kernels.dungeons.pieces import (
@@ -162,9 +162,7 @@ def _dig_piece(
     is_inside = _is_inside(area, 0, path, lanes[0], lanes[1]) & _is_inside(area, 1, path, lanes[2], lanes[3])
     needed = _claim_crossings(path, lanes, (room, key))
     sides = _sides_to_try(lanes, needed, key, style, is_inside)
-    while sides:
-        side = first_one(np.uint64(sides))
-        sides &= sides - 1
+    for side in ones_in(np.uint64(sides)):
         axis = side >> 1
         half = ~side & 1
         before, after = _lanes_on(lanes, axis)

@@ -14,8 +14,8 @@ from fastgen.core.geometry import CARDINAL, Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.random_streams import State, draw
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bitwise import dig_cell
-from fastgen.kernels.dungeons.canvas import LONGEST_SIDE, Canvas, Point, centre_on, holds
+from fastgen.kernels.bitwise import Cell, dig_cell, is_in, is_within
+from fastgen.kernels.dungeons.canvas import LONGEST_SIDE, Canvas, centre_on, holds
 from fastgen.kernels.jit import allocating, helper, inlined
 
 Paths = tuple[int, int]  # The path along x, and the path along y.
@@ -67,7 +67,7 @@ def new_guides(paths: Table) -> Guides:
 
 
 @inlined
-def enter(bits: Bits, canvas: Canvas, guides: Guides, box: Rectangle, centre: Point) -> Pen:
+def enter(bits: Bits, canvas: Canvas, guides: Guides, box: Rectangle, centre: Cell) -> Pen:
     """Get ready for walks in `box`, which start at `centre` on the map."""
     if not canvas.is_worth_using:
         return Pen(box, 0, (0, 0, 0, 0), False)
@@ -110,8 +110,8 @@ def _open_span(canvas_start: int, canvas_length: int, box_length: int) -> tuple[
 
 @inlined
 def wander(
-    bits: Bits, canvas: Canvas, guides: Guides, pen: Pen, state: State, cell: Point, steps: int
-) -> tuple[Point, Pen, State]:
+    bits: Bits, canvas: Canvas, guides: Guides, pen: Pen, state: State, cell: Cell, steps: int
+) -> tuple[Cell, Pen, State]:
     """Walk on from a floor cell of the pen, 16 steps to a draw. After a map's last walk, call `dig_out`."""
     while steps > 0:
         picks, state = draw(state)
@@ -119,7 +119,7 @@ def wander(
         steps -= 16
         # On open ground there are no fences, so these steps need not wait for them to be loaded.
         for _ in range(4):
-            if rest < 4 or not _is_in(cell, pen.open_ground):
+            if rest < 4 or not is_in(cell, pen.open_ground):
                 break
             cell = _draw_path(canvas, pen, cell, _open_paths(guides, picks), 4)
             picks >>= 8
@@ -134,7 +134,7 @@ def wander(
 
 @inlined
 def radiate(
-    bits: Bits, canvas: Canvas, guides: Guides, pen: Pen, state: State, centre: Point, steps: int, leg: int
+    bits: Bits, canvas: Canvas, guides: Guides, pen: Pen, state: State, centre: Cell, steps: int, leg: int
 ) -> State:
     """Take `steps` steps in all, and start again from the floor cell `centre` after every `leg` of them."""
     if pen.is_fenced and not pen.open_ground[2]:
@@ -147,7 +147,7 @@ def radiate(
 
 @helper
 def _radiate_fenced(
-    canvas: Canvas, guides: Guides, pen: Pen, state: State, centre: Point, steps: int, leg: int
+    canvas: Canvas, guides: Guides, pen: Pen, state: State, centre: Cell, steps: int, leg: int
 ) -> State:
     """`radiate` for a small room, where the tests in `wander` would take a quarter of the time."""
     while steps > 0:
@@ -165,7 +165,7 @@ def _radiate_fenced(
 
 
 @inlined
-def _draw_fenced(canvas: Canvas, guides: Guides, pen: Pen, cell: Point, picks: int, steps: int) -> Point:
+def _draw_fenced(canvas: Canvas, guides: Guides, pen: Pen, cell: Cell, picks: int, steps: int) -> Cell:
     for _ in range(steps >> 2):
         cell = _draw_path(canvas, pen, cell, _fenced_paths(guides, cell, picks), 4)
         picks >>= 8
@@ -175,7 +175,7 @@ def _draw_fenced(canvas: Canvas, guides: Guides, pen: Pen, cell: Point, picks: i
 
 
 @inlined
-def _fenced_paths(guides: Guides, cell: Point, picks: int) -> Paths:
+def _fenced_paths(guides: Guides, cell: Cell, picks: int) -> Paths:
     across, down = guides.fences[0, np.uint64(cell[0])], guides.fences[1, np.uint64(cell[1])]
     four = picks & _PICKS - 1
     return guides.paths[np.uint64(across + four)], guides.paths[np.uint64(down + four)]
@@ -188,7 +188,7 @@ def _open_paths(guides: Guides, picks: int) -> Paths:
 
 
 @inlined
-def _draw_path(canvas: Canvas, pen: Pen, cell: Point, paths: Paths, steps: int) -> Point:
+def _draw_path(canvas: Canvas, pen: Pen, cell: Cell, paths: Paths, steps: int) -> Cell:
     """Draw up to four steps, and give the cell that they end on."""
     x, y = cell
     xs, ys = paths
@@ -209,35 +209,24 @@ def _field(path: int, step: int) -> int:
 
 
 @inlined
-def _dig_steps(bits: Bits, guides: Guides, box: Rectangle, cell: Point, picks: int, steps: int) -> Point:
+def _dig_steps(bits: Bits, guides: Guides, box: Rectangle, cell: Cell, picks: int, steps: int) -> Cell:
     """Where the canvas is of no use, take one step at a time, straight into the map."""
     x, y = cell
     left, top, width, height = box
     for _ in range(steps):
         xs, ys = _open_paths(guides, picks)
         to_x, to_y = x + _field(xs, 0) - _REACH, y + _field(ys, 0) - _REACH
-        x = to_x if _is_within(to_x, width) else x
-        y = to_y if _is_within(to_y, height) else y
+        x = to_x if is_within(to_x, width) else x
+        y = to_y if is_within(to_y, height) else y
         dig_cell(bits, left + x, top + y)
         picks >>= 2
     return x, y
 
 
 @inlined
-def _follow(bits: Bits, canvas: Canvas, pen: Pen, cell: Point) -> Pen:
+def _follow(bits: Bits, canvas: Canvas, pen: Pen, cell: Cell) -> Pen:
     """Move the canvas, if the walk has come too near its edge."""
     if not canvas.is_worth_using:
         return pen
     centre_on(bits, canvas, (pen.box[0] + cell[0], pen.box[1] + cell[1]), canvas.width // 2 - _REACH - 1)
     return _pen(canvas, pen.box, False)
-
-
-@inlined
-def _is_in(cell: Point, area: Rectangle) -> bool:
-    return _is_within(cell[0] - area[0], area[2]) and _is_within(cell[1] - area[1], area[3])
-
-
-@inlined
-def _is_within(place: int, length: int) -> bool:
-    """Whether `0 <= place < length`. One comparison does it, since a negative place is huge when unsigned."""
-    return np.uint64(place) < np.uint64(length)  # type: ignore[return-value]

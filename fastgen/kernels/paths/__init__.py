@@ -1,9 +1,8 @@
 """Searching and measuring the floor."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
-from fastgen.kernels.lazy import submodule
+from fastgen.kernels.lazy import loader_for
 
 if TYPE_CHECKING:
     from fastgen.kernels.paths import measures as measures
@@ -13,4 +12,4 @@ if TYPE_CHECKING:
     from fastgen.kernels.paths import search as search
     from fastgen.kernels.paths import space as space
 else:
-    __getattr__ = partial(submodule, __name__)
+    __getattr__ = loader_for(__name__)

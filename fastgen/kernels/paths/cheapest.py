@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import count_ones, first_one, has_cell
+from fastgen.kernels.bitwise import count_ones, first_one, has_cell, ones_in, put, take
 from fastgen.kernels.byte_cells import spread_word
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.paths.queues import queue_neighbours
 from fastgen.kernels.paths.space import NO_GOAL, Space
-from fastgen.kernels.paths.strips import DOWN, beside, put, take
+from fastgen.kernels.paths.strips import DOWN, beside, neighbours
 from fastgen.kernels.stopping import CELLS_BETWEEN_CHECKS, is_stopping, stop_if_failed
 
 # Nine bits hold the 3x3 cells round a cell:   0 1 2
@@ -242,7 +242,7 @@ def _next_slot(space: Space, cell: int, bucket: int, ring: _Ring) -> int:
 def _nearest_beside(space: Space, cell: int) -> float:
     """The least length of the settled cells among these four neighbours."""
     nearest = math.inf
-    for near in (cell - DOWN, cell + DOWN, beside(cell, -1, space.height), beside(cell, 1, space.height)):
+    for near in neighbours(cell, space.height):
         word = np.uint64(near >> 6)
         length = space.lengths[np.uint64(near)]
         is_settled = (space.floor[word] ^ space.unseen[word]) >> np.uint64(near & 63) & ONE != 0
@@ -312,9 +312,8 @@ def _offer_all_round(space: Space, offered: int, cell: int, diagonal: float, tra
             diagonal = 1.0
     moves = moves_from(space, cell) & _around(space.unseen, cell, space.height)
     is_inner = 0 < cell & 63 < 63  # Its neighbours are all in its own strip.
-    while moves:
-        way = np.uint64(first_one(moves))
-        moves &= moves - ONE
+    for bit in ones_in(moves):
+        way = np.uint64(bit)
         near = cell + _OFFSETS[way] if is_inner else neighbour(cell, way, space.height)
         there = (here if way & ONE else aslant) + cost_of(space, near) * (1.0 if way & ONE else diagonal)
         known = space.lengths[np.uint64(near)]

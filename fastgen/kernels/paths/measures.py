@@ -7,12 +7,12 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import add
-from fastgen.kernels.bitwise import count_ones, has_cell, is_set
+from fastgen.kernels.bitwise import count_ones, has_cell, is_set, put
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper, kernel
 from fastgen.kernels.paths.queues import farthest
 from fastgen.kernels.paths.space import Space
-from fastgen.kernels.paths.strips import cell_at, lay_out, place_of, put
+from fastgen.kernels.paths.strips import cell_at, lay_out, place_of
 from fastgen.kernels.regions.runs import FLOOR, find_runs, largest, region_sizes
 
 # A map's figures are a row with these columns, which are in the order of `analysis.ends.Measures`.

@@ -6,12 +6,11 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table, copy_row
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one
+from fastgen.kernels.bitwise import ones_in, put, take
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.paths.cheapest import Prices, Trails, cheapest, cost_of, survey
 from fastgen.kernels.paths.space import Space, add_source, add_sources, forget
-from fastgen.kernels.paths.strips import cell_at, place_of, put, take
+from fastgen.kernels.paths.strips import cell_at, place_of
 from fastgen.kernels.stopping import stop_if_failed
 
 DIAGONAL = math.sqrt(2)
@@ -95,10 +94,8 @@ def _queue_beyond(space: Space, limit: float) -> int:
     """Mark the cells within `limit` as seen. Queue those that were met beyond it, and return how many they are."""
     count = 0
     for word in range(len(space.floor)):
-        cells = space.floor[word]
-        while cells:
-            cell = 64 * word + first_one(cells)
-            cells &= cells - ONE
+        for bit in ones_in(space.floor[word]):
+            cell = 64 * word + bit
             if space.lengths[np.uint64(cell)] <= limit:
                 take(space.unseen, cell)
             elif space.lengths[np.uint64(cell)] < math.inf:

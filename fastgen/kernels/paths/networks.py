@@ -6,8 +6,7 @@ The tree goes into a table of the caller's, which has a row for each place, sinc
 import numpy as np
 
 from fastgen.kernels.arrays import Table, copy_row, with_room
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one
+from fastgen.kernels.bitwise import ones_in
 from fastgen.kernels.jit import allocating, inlined
 from fastgen.kernels.paths.cheapest import Trails, cost_of, moves_from, neighbour
 from fastgen.kernels.paths.nearest import DIAGONAL, REGION, X, Y
@@ -30,10 +29,8 @@ def tree_across_borders(tree: Table, outward: Space, inward: Space, leaving: Tra
     latest = np.zeros(32 * len(tree), np.int64)  # A hash table of links. A collision only lists a pair twice.
     count = 0
     for word in range(len(inward.floor)):
-        cells = inward.floor[word] ^ inward.unseen[word]
-        while cells:
-            cell = 64 * word + first_one(cells)
-            cells &= cells - ONE
+        for bit in ones_in(inward.floor[word] ^ inward.unseen[word]):
+            cell = 64 * word + bit
             first = np.int64(leaving.origins[np.uint64(cell)])
             moves = _unlike(arriving, cell, first) & moves_from(inward, cell)
             if moves:
@@ -66,14 +63,12 @@ def _add_steps(
     moves: np.uint64,
 ) -> int:
     """Add or improve a link for each of these steps that leads on to another place. Returns the number of links."""
-    while moves:
-        way = np.uint64(first_one(moves))
-        moves &= moves - ONE
+    for way in ones_in(moves):
         near = neighbour(cell, way, inward.height)
         second = np.int64(arriving.origins[np.uint64(near)])
         if second == first:
             continue
-        extra = 0.0 if way & ONE else (DIAGONAL - 1) * cost_of(inward, near)
+        extra = 0.0 if way & 1 else (DIAGONAL - 1) * cost_of(inward, near)
         # The bits of positive floats are in the same order as the floats.
         weight = np.float64(outward.lengths[cell] + extra + inward.lengths[near]).view(np.int64)
         slot = 32 * first + (second & 31)

@@ -4,9 +4,10 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import ONE
+from fastgen.kernels.bitwise import take
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.paths.space import NO_GOAL, Numbers, Space, add_source, prepare
-from fastgen.kernels.paths.strips import DOWN, beside, take
+from fastgen.kernels.paths.strips import DOWN, beside
 
 NO_LIMIT = 2**31 - 1  # No way has more steps than this.
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table, copy_row
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import has_cell
-from fastgen.kernels.jit import helper, inlined
+from fastgen.kernels.bitwise import fill_cell, has_cell, is_in, take
+from fastgen.kernels.jit import helper
 from fastgen.kernels.paths import networks
 from fastgen.kernels.paths.cheapest import Prices, Trails, cheapest, cost_of
 from fastgen.kernels.paths.nearest import CELL, DIAGONAL, REGION, X, Y, add_place, list_places, search_from
@@ -18,10 +18,8 @@ from fastgen.kernels.paths.networks import ENTERED, FIRST, LEFT, SECOND
 from fastgen.kernels.paths.queues import queue_neighbours
 from fastgen.kernels.paths.search import load_costs
 from fastgen.kernels.paths.space import Numbers, Space, add_goal, add_source, forget, prepare
-from fastgen.kernels.paths.strips import DOWN, beside, place_of, take
+from fastgen.kernels.paths.strips import DOWN, beside, place_of
 from fastgen.kernels.stopping import stoppable_kernel
-
-Box = tuple[int, int, int, int]
 
 
 @stoppable_kernel
@@ -33,7 +31,7 @@ def lay(
     starts: Bits,
     ends: Bits,
     reach: int,
-    block: Box,
+    block: Rectangle,
     plain_spaces: Any,
     notes: NDArray[np.uint32],
     tables: tuple[Table, Table, Table],
@@ -78,7 +76,7 @@ def lay(
 
 @helper
 def _lead(
-    out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, ends: Table, reach: int, block: Box
+    out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, ends: Table, reach: int, block: Rectangle
 ) -> None:
     """Paint the way from each place to the nearest of the `ends`, all from one search."""
     if not len(places):
@@ -89,19 +87,21 @@ def _lead(
             continue
         end = ends[trails.origins[place[CELL]]]
         is_near = (end[X] - place[X]) ** 2 + (end[Y] - place[Y]) ** 2 <= reach * reach
-        if not reach or (is_near and _holds(block, place[X], place[Y])):
+        if not reach or (is_near and is_in((place[X], place[Y]), block)):
             _paint_trail(out, space, trails, place[CELL])
 
 
 @helper
-def _join_near(out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, tree: Table, block: Box) -> None:
+def _join_near(
+    out: Bits, space: Space, trails: Trails, prices: Prices, places: Table, tree: Table, block: Rectangle
+) -> None:
     """Paint the block's part of the shortest tree of straight links.
 
     A link of the whole world's tree is in the tree of any area that holds it, so the blocks together leave no gap.
     """
     for link in tree:
         first, second = places[link[FIRST]], places[link[SECOND]]
-        if _holds(block, first[X] + second[X] >> 1, first[Y] + second[Y] >> 1):
+        if is_in((first[X] + second[X] >> 1, first[Y] + second[Y] >> 1), block):
             add_goal(space, second[CELL])
             count = add_place(space, trails, np.int64(0), places, link[FIRST])  # type: ignore[arg-type]
             cheapest(space, count, prices, math.inf, trails)
@@ -124,17 +124,11 @@ def _note_regions(space: Space, regions: NDArray[np.uint32], places: Table) -> N
     copy_row(space.unseen, space.floor)
 
 
-@inlined
-def _holds(box: Box, x: int, y: int) -> bool:
-    left, top, width, height = box
-    return left <= x < left + width and top <= y < top + height
-
-
 @helper
 def _paint_trail(out: Bits, space: Space, trails: Trails, cell: int) -> None:
     """Paint the way between a cell and its source. Each cell becomes its own parent, so no stretch is walked twice."""
     while True:
-        _paint(out, cell)
+        fill_cell(out, *place_of(cell, space.height))
         parent = int(np.int64(trails.parents[cell]))
         if parent == cell:
             return
@@ -150,10 +144,5 @@ def _paint_corner(out: Bits, space: Space, cell: int, near: int) -> None:
     near_x, near_y = place_of(near, space.height)
     if x != near_x and y != near_y and not (has_cell(out[y], near_x) or has_cell(out[near_y], x)):
         level, upright = beside(cell, near_x - x, space.height), cell + DOWN * (near_y - y)
-        _paint(out, level if cost_of(space, level) <= cost_of(space, upright) else upright)
-
-
-@inlined
-def _paint(out: Bits, cell: int) -> None:
-    x, y = place_of(cell, len(out))
-    out[y, x >> 6] |= ONE << np.uint64(x & 63)
+        corner = (near_x, y) if cost_of(space, level) <= cost_of(space, upright) else (x, near_y)
+        fill_cell(out, *corner)

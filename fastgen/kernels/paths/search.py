@@ -10,8 +10,7 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table, with_room
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one, has_cell
+from fastgen.kernels.bitwise import has_cell, ones_in, take
 from fastgen.kernels.byte_cells import spread_word
 from fastgen.kernels.jit import allocating, helper, kernel
 from fastgen.kernels.paths import wave
@@ -29,7 +28,7 @@ from fastgen.kernels.paths.space import (
     add_sources,
     prepare,
 )
-from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of, take
+from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of
 
 _BY_QUEUE = -1  # `_search` returns this when the distances are in `lengths`, and not in the planes of `wave`.
 
@@ -135,9 +134,7 @@ def load_costs(space: Space, costs: Numbers, index: int, diagonal: float) -> Pri
                     zeros = np.uint8(zeros | space.row[x] & (given[x] == 0))
                 least, most = min(least, 1.0 - zeros), 255.0
                 continue
-            while cells:
-                x = first_one(cells)
-                cells &= cells - ONE
+            for x in ones_in(cells):
                 cost = space.costs[np.uint64(first + x)] = own[y, np.uint64(left + x)]
                 if least <= cost <= most:
                     continue

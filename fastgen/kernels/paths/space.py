@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Bytes, Table, copy_row
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one
+from fastgen.kernels.bitwise import ones_in, put, take
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths import wave
-from fastgen.kernels.paths.strips import cell_at, lay_out, put, take
+from fastgen.kernels.paths.strips import cell_at, lay_out
 
 Numbers = NDArray[Any]
 
@@ -107,10 +106,9 @@ def add_sources(space: Space, count: int, mask: Bits) -> int:
     """`add_source` for each open cell of a mask, in reading order."""
     for y in range(len(mask)):
         for word in range(mask.shape[1]):
-            cells = mask[y, word]
-            while cells:
-                count = add_source(space, count, cell_at(64 * word + first_one(cells), y, len(mask)))
-                cells &= cells - ONE
+            first = cell_at(64 * word, y, len(mask))
+            for bit in ones_in(mask[y, word]):
+                count = add_source(space, count, first + bit)
     return count
 
 

@@ -8,8 +8,7 @@ times slower.
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import has_cell, span
+from fastgen.kernels.bitwise import span
 from fastgen.kernels.jit import helper, inlined
 
 DOWN = 64  # Adding this to a cell gives the one below it.
@@ -44,13 +43,5 @@ def beside(cell: int, dx: int, height: int) -> int:
 
 
 @inlined
-def put(cells: Bits, cell: int) -> None:
-    cells[np.uint64(cell >> 6)] |= ONE << np.uint64(cell & 63)
-
-
-@inlined
-def take(cells: Bits, cell: int) -> bool:
-    """Clear a cell's bit, and return whether it was set."""
-    there = has_cell(cells, cell)
-    cells[np.uint64(cell >> 6)] &= ~(ONE << np.uint64(cell & 63))
-    return there
+def neighbours(cell: int, height: int) -> tuple[int, int, int, int]:
+    return cell - DOWN, cell + DOWN, beside(cell, -1, height), beside(cell, 1, height)

@@ -1,9 +1,8 @@
 """Where things are on a map: doors, places, gates, set pieces, shortcuts and overlays."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
-from fastgen.kernels.lazy import submodule
+from fastgen.kernels.lazy import loader_for
 
 if TYPE_CHECKING:
     from fastgen.kernels.placing import approaches as approaches
@@ -19,4 +18,4 @@ if TYPE_CHECKING:
     from fastgen.kernels.placing import stamping as stamping
     from fastgen.kernels.placing import vaults as vaults
 else:
-    __getattr__ = partial(submodule, __name__)
+    __getattr__ = loader_for(__name__)

@@ -11,11 +11,10 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import NOTHING, has_cell, sideways
+from fastgen.kernels.bitwise import NOTHING, first_shared, has_cell, put, sideways
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import helper, inlined
-from fastgen.kernels.paths.strips import put
-from fastgen.kernels.placing.boards import above_or_below, around, beside, first_shared, flood_from, overlaps
+from fastgen.kernels.placing.boards import above_or_below, around, beside, flood_from, overlaps
 from fastgen.kernels.placing.stencils import BODY, DRAWN, ENTRANCES, FLOOR, OPEN, RIM
 from fastgen.kernels.regions.flooding import UNTIL_FULL, flood_board
 

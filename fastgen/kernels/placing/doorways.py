@@ -12,9 +12,8 @@ import numpy as np
 from fastgen.core.geometry import CARDINAL, Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, Table, copy_row, with_room
-from fastgen.kernels.bitwise import count_floor, is_set
+from fastgen.kernels.bitwise import count_floor, fill, fill_cell, is_set
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.placing.boards import fill, fill_cell
 from fastgen.kernels.regions.union_find import counting, join, root
 
 _ROOM = 4  # An opening's row has its rectangle, and then the index of its room in this column.

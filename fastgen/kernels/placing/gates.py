@@ -10,13 +10,11 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one, is_set
+from fastgen.kernels.bitwise import fill_cell, is_set, ones_in
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.paths.queues import NO_LIMIT, cardinal
 from fastgen.kernels.paths.space import NO_GOAL, Space, add_source, prepare
 from fastgen.kernels.paths.strips import cell_at, place_of
-from fastgen.kernels.placing.boards import fill_cell
 from fastgen.kernels.placing.gate_sites import Row, cell_of, find_sites, is_floor, row_at
 from fastgen.kernels.regions.runs import FLOOR, find_runs, region_sizes, run_from
 
@@ -168,10 +166,7 @@ def _hide_key(out: Table, space: Space, level: _Level, way: Table) -> int:
     for y in range(space.height):
         for word in range(level.walls.shape[1]):
             first = cell_at(64 * word, y, space.height)
-            reached = space.floor[first >> 6] & ~space.unseen[first >> 6]
-            while reached:
-                bit = first_one(reached)
-                reached &= reached - ONE
+            for bit in ones_in(space.floor[first >> 6] & ~space.unseen[first >> 6]):
                 x = 64 * word + bit
                 seclusion = _seclusion(level, x, y, np.int64(space.lengths[first + bit]))  # type: ignore[arg-type]
                 if seclusion > best:

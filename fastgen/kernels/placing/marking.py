@@ -2,10 +2,8 @@
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one
+from fastgen.kernels.bitwise import fill, ones_in
 from fastgen.kernels.jit import kernel
-from fastgen.kernels.placing.boards import fill
 
 
 @kernel
@@ -28,9 +26,7 @@ def list_places(cells: Table, starts: Table, planes: Bits, left: int, top: int) 
     for index in range(len(planes)):
         for y in range(planes.shape[1]):
             for word in range(planes.shape[2]):
-                rest = planes[index, y, word]
-                while rest:
-                    cells[count, 0], cells[count, 1] = left + 64 * word + first_one(rest), top + y
-                    rest &= rest - ONE
+                for bit in ones_in(planes[index, y, word]):
+                    cells[count, 0], cells[count, 1] = left + 64 * word + bit, top + y
                     count += 1
         starts[index + 1] = count

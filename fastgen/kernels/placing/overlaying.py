@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table, copy_row
-from fastgen.kernels.bit_logic import ONE, ONES, Word, select
-from fastgen.kernels.bitwise import NOTHING, dig, first_one, is_set, sideways, span
+from fastgen.kernels.bit_logic import ONES, Word, select
+from fastgen.kernels.bitwise import NOTHING, clip, dig, fill_cell, is_set, ones_in, sideways, span
 from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.placing.boards import clip, fill_cell
 from fastgen.kernels.stopping import stoppable_kernel
 
 # What becomes of a room: it lies wholly in the other map's part, partly in its own, or wholly in its own.
@@ -138,9 +137,9 @@ def _list_cut_ends(walls: Bits, loose: Bits, cover: Bits, below: Bits, above: Bi
                 continue
             in_upper = _beside_lost_floor(walls, above, y, word)
             cells = floor & select(cover[y, word], in_upper, _beside_lost_floor(walls, below, y, word))
-            while cells and count < len(ends):
-                count += _list_dead_end(walls, loose, 64 * word + first_one(cells), y, girth, ends, count)
-                cells &= cells - ONE
+            for bit in ones_in(cells):
+                if count < len(ends):
+                    count += _list_dead_end(walls, loose, 64 * word + bit, y, girth, ends, count)
     return count
 
 

@@ -9,7 +9,7 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import count_ones, first_one
+from fastgen.kernels.bitwise import count_ones, first_one, ones_in
 from fastgen.kernels.hashing import PICK, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 
@@ -27,14 +27,11 @@ def take_best(chosen: Bits, free: Bits, scores: Scores, count: int) -> None:
         needed = _lowest_of_the_best(heap, free[index], scores[index])
         for y in range(free.shape[1]):
             for word in range(free.shape[2]):
-                rest = free[index, y, word]
                 better = equal = np.uint64(0)
-                while rest:
-                    bit = np.uint64(first_one(rest))
-                    score = scores[index, y, np.uint64(64 * word) + bit]
-                    better |= np.uint64(score > needed) << bit
-                    equal |= np.uint64(score == needed) << bit
-                    rest &= rest - ONE
+                for bit in ones_in(free[index, y, word]):
+                    score = scores[index, y, np.uint64(64 * word + bit)]
+                    better |= np.uint64(score > needed) << np.uint64(bit)
+                    equal |= np.uint64(score == needed) << np.uint64(bit)
                 chosen[index, y, word] = better
                 free[index, y, word] = equal
 
@@ -70,15 +67,12 @@ def _lowest_of_the_best(heap: Scores, free: Bits, scores: Scores) -> float:
         heap[i] = -math.inf
     for y in range(len(free)):
         for word in range(free.shape[1]):
-            rest = free[y, word]
             hopeful = np.uint64(0)
-            while rest:
-                bit = np.uint64(first_one(rest))
-                score = scores[y, np.uint64(64 * word) + bit]
+            for bit in ones_in(free[y, word]):
+                score = scores[y, np.uint64(64 * word + bit)]
                 if score >= heap[0] and math.isfinite(score):
-                    hopeful |= ONE << bit
+                    hopeful |= ONE << np.uint64(bit)
                     _replace_lowest(heap, score)
-                rest &= rest - ONE
             free[y, word] = hopeful
     return heap[0]
 

@@ -16,11 +16,10 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table, copy_row
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import first_one, span
+from fastgen.kernels.bitwise import clip, fill_cell, first_one, ones_in, span
 from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.hashing import SCATTER, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.placing.boards import clip, fill_cell
 
 # Each turn says whether it takes the odd columns of blocks, and whether the odd rows.
 _TURNS = ((0, 0), (1, 0), (1, 1), (0, 1), (0, 1), (1, 1), (1, 0), (0, 0))
@@ -155,10 +154,8 @@ def _clear_discs(places: Bits, free: Bits, disc: Table) -> None:
     """Leave free only the cells that are far enough from every place."""
     for y in range(len(places)):
         for word in range(places.shape[1]):
-            rest = places[y, word]
-            while rest:
-                _place(places, free, disc, 64 * word + first_one(rest), y)
-                rest &= rest - ONE
+            for bit in ones_in(places[y, word]):
+                _place(places, free, disc, 64 * word + bit, y)
 
 
 @helper

@@ -5,11 +5,9 @@ import numpy as np
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.kernels.bit_logic import low_bits
-from fastgen.kernels.bitwise import NOTHING, has_cell
+from fastgen.kernels.bitwise import NOTHING, Cell, cells_from, has_cell, put
 from fastgen.kernels.jit import helper, inlined
-from fastgen.kernels.paths.strips import put
-from fastgen.kernels.placing.boards import above_or_below, beside, cells_from
-from fastgen.kernels.regions.tunnels import Cell
+from fastgen.kernels.placing.boards import above_or_below, beside
 
 
 def boards_for(limit: int) -> Bits:

@@ -18,13 +18,12 @@ from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import NOTHING, dig_cell, first_one, has_floor, is_set, span
+from fastgen.kernels.bitwise import NOTHING, Cell, cells_from, dig_cell, first_one, has_floor, is_set, span
 from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.hashing import SHORTCUTS, stage_key
 from fastgen.kernels.jit import helper, inlined
-from fastgen.kernels.placing.boards import cells_from
 from fastgen.kernels.placing.short_walks import walk_length
-from fastgen.kernels.regions.tunnels import Cell, Site, dig_tunnel
+from fastgen.kernels.regions.tunnels import Site, dig_tunnel
 from fastgen.kernels.stopping import stop_if_failed, stoppable_kernel
 
 # These are the kinds of gap. The first two are also the axes, and a kind's lowest bit is its axis.

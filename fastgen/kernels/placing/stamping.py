@@ -6,10 +6,10 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bit_logic import ONE, Word, select
-from fastgen.kernels.bitwise import dig, has_floor, is_set
-from fastgen.kernels.hashing import STAMP, hash_at, stage_key
-from fastgen.kernels.jit import allocating, helper, kernel
+from fastgen.kernels.bit_logic import Word
+from fastgen.kernels.bitwise import dig, dig_cell, fill_cell, has_floor, is_set
+from fastgen.kernels.hashing import STAMP, hash_at, number_below, stage_key
+from fastgen.kernels.jit import allocating, kernel
 
 _GUESSES = 32
 
@@ -53,8 +53,7 @@ def _free_place(unlocked: Bits, width: int, across: int, down: int, key: Word) -
     if min(columns, rows) < 1:
         return -1, -1
     for guess in range(_GUESSES):
-        chance: Word = np.int64(hash_at(key, guess) >> 1)
-        y, x = divmod(chance % (columns * rows), columns)
+        y, x = divmod(number_below(hash_at(key, guess), columns * rows), columns)
         if not has_floor(unlocked, 1 + x, 1 + y, across, down):
             return 1 + x, 1 + y
     return _draw_among_all(unlocked, width, across, down, ~key)
@@ -86,22 +85,18 @@ def draw(maps: Bits, locked: Bits, held: Rectangle, corners: Table, cells: Table
     """
     left, top, width, height = held
     for index in range(len(maps)):
+        bits, locks = maps[index], locked[index]
         for cell in range(len(cells)):
             x = corners[index, 0] + cells[cell, 0] - left
             y = corners[index, 1] + cells[cell, 1] - top
-            is_held = 0 <= x < width and 0 <= y < height
-            if is_held and not _set_and_lock(maps[index, y], locked[index, y], x, cells[cell, 2]):
+            if not (0 <= x < width and 0 <= y < height):
+                continue
+            is_wall = cells[cell, 2] != 0
+            if is_set(locks, x, y) and is_set(bits, x, y) != is_wall:
                 clashes[index] = cell
                 break
-
-
-@helper
-def _set_and_lock(row: Bits, locked: Bits, x: int, is_wall: int) -> bool:
-    """Returns False, and changes nothing, if the cell is already locked with the other value."""
-    word, place = x >> 6, np.uint64(x & 63)
-    drawn = select(ONE << place, np.uint64(is_wall) << place, row[word])
-    if (drawn ^ row[word]) & locked[word]:
-        return False
-    row[word] = drawn
-    locked[word] |= ONE << place
-    return True
+            fill_cell(locks, x, y)
+            if is_wall:
+                fill_cell(bits, x, y)
+            else:
+                dig_cell(bits, x, y)

@@ -14,14 +14,13 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bit_logic import ONE, ONES, Word
-from fastgen.kernels.bitwise import NOTHING, dig_cell, has_floor, span
+from fastgen.kernels.bit_logic import ONES, Word
+from fastgen.kernels.bitwise import NOTHING, clip, dig_cell, fill, has_floor, paint, span
 from fastgen.kernels.fields.planes import dilate
-from fastgen.kernels.hashing import VAULTS, hash_at, stage_key
+from fastgen.kernels.hashing import VAULTS, hash_at, number_below, stage_key
 from fastgen.kernels.jit import helper, inlined
 from fastgen.kernels.placing import stencils
 from fastgen.kernels.placing.approaches import DIGGABLE, DUG, KEPT, OLD_FLOOR, ROOMS, Digging, dig_approaches
-from fastgen.kernels.placing.boards import clip, fill, paint
 from fastgen.kernels.placing.stencils import DRAWN, FLOOR, HEIGHT, OWNED, WIDTH, VaultBlocks
 from fastgen.kernels.stopping import stop_if_failed, stoppable_kernel
 
@@ -104,7 +103,7 @@ def _place_some(sites: Table, ground: Ground, siting: Siting, key: Word) -> int:
     found = 0
     while found < len(sites) and remaining:
         key = hash_at(key, found)
-        choice = _below(key, remaining)
+        choice = number_below(key, remaining)
         if _search(sites[found], ground, siting, key, choices[choice], siting.inside, _TRIALS_IN_A_MAP):
             found += 1
         else:
@@ -127,16 +126,16 @@ def _place_in_blocks(
     right = wanted[0] + wanted[2] + blocks.reach
     bottom = wanted[1] + wanted[3] + blocks.reach
     found = 0
-    first_y = _below(key, pitch)
+    first_y = number_below(key, pitch)
     for row in range((top - first_y) // pitch, (bottom - first_y) // pitch + 1):
         row_key = hash_at(key, row)
-        first_x = _below(row_key, pitch)
+        first_x = number_below(row_key, pitch)
         for column in range((left - first_x) // pitch, (right - first_x) // pitch + 1):
             block_key = hash_at(row_key, column)
-            x = first_x + column * pitch + _below(hash_at(block_key, -1), blocks.site_side - side + 1)
-            y = first_y + row * pitch + _below(hash_at(block_key, -2), blocks.site_side - side + 1)
+            x = first_x + column * pitch + number_below(hash_at(block_key, -1), blocks.site_side - side + 1)
+            y = first_y + row * pitch + number_below(hash_at(block_key, -2), blocks.site_side - side + 1)
             if left < x < right and top < y < bottom:
-                picture = _below(block_key, len(siting.shapes) // siting.turns)
+                picture = number_below(block_key, len(siting.shapes) // siting.turns)
                 middles = x - siting.held[0], y - siting.held[1], side, side
                 found += _search(sites[found], ground, siting, block_key, picture, middles, _TRIALS_IN_A_BLOCK)
     return found
@@ -157,7 +156,7 @@ def _search(
     for attempt in range(2):
         is_choosy = attempt == 0
         trials = _CHOOSY_TRIALS if is_choosy else most_trials
-        index = _below(hash_at(key, attempt), total)
+        index = number_below(hash_at(key, attempt), total)
         for visited in range(total):
             # Once fruitless sites have taken as long as the bulk test would, that test says whether to go on.
             is_in_doubt = is_choosy and trials == _CHOOSY_TRIALS and visited == 32 + total // _SITES_IN_A_BULK_TEST
@@ -291,8 +290,3 @@ def _is_far_from_floor(ground: Ground, siting: Siting, index: int, box: Rectangl
     left, top, width, height = _frame(siting, box)
     width = min(width, siting.held[2] - left)  # The spare bits would pass for floor.
     return siting.shapes[index, stencils.HAS_ENTRANCE] and not has_floor(ground.walls, left, top, width, height)
-
-
-@inlined
-def _below(random: Word, count: int) -> int:
-    return int(np.int64(random >> ONE)) % count

@@ -1,9 +1,8 @@
 """Finding, culling, connecting and widening regions."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
-from fastgen.kernels.lazy import submodule
+from fastgen.kernels.lazy import loader_for
 
 if TYPE_CHECKING:
     from fastgen.kernels.regions import anchors as anchors
@@ -17,4 +16,4 @@ if TYPE_CHECKING:
     from fastgen.kernels.regions import tunnels as tunnels
     from fastgen.kernels.regions import widening as widening
 else:
-    __getattr__ = partial(submodule, __name__)
+    __getattr__ = loader_for(__name__)

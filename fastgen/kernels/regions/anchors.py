@@ -9,9 +9,9 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.bit_logic import Word, low_bits
-from fastgen.kernels.bitwise import NOTHING, count_floor, count_ones, span
+from fastgen.kernels.bitwise import NOTHING, count_floor
 from fastgen.kernels.fields.planes import dilate
-from fastgen.kernels.jit import helper, inlined, kernel
+from fastgen.kernels.jit import inlined, kernel
 from fastgen.kernels.regions.tunnels import is_walled_in
 
 
@@ -23,8 +23,7 @@ def find_anchors(anchors: Bits, maps: Bits, across: int, unit: int) -> None:
         copy_row(blocked.reshape(-1), maps[index].reshape(-1))
         dilate(blocked, unit - 1, unit - 1, 0, 0)  # A wall blocks every square that would cover it.
         for y in range(anchors.shape[1]):
-            for word in range(anchors.shape[2]):
-                anchors[index, y, word] = blocked[y, word]
+            copy_row(anchors[index, y], blocked[y])
             anchors[index, y, -1] &= low_bits((across - 1) % 64 + 1)
 
 
@@ -54,15 +53,6 @@ def _open_word(rows: Bits, word: int, anchors: Word) -> None:
     for row in rows:
         row[np.uint64(word)] &= ~own
         row[following] &= ~jutting
-
-
-@helper
-def walls_in(bits: Bits, x: int, y: int, width: int, height: int) -> int:
-    walls = 0
-    for word in range(x >> 6, (x + width + 63) >> 6):
-        for row in range(y, y + height):
-            walls += count_ones(bits[np.uint64(row), np.uint64(word)] & span(word, x, x + width))
-    return walls
 
 
 @kernel

@@ -83,17 +83,6 @@ def new_bridges(count: int) -> Bridges:
 
 
 @allocating
-def with_room_for(bridges: Bridges, count: int) -> Bridges:
-    """`bridges`, or a longer copy if there are fewer than `count`."""
-    if count <= len(bridges):
-        return bridges
-    longer = new_bridges(2 * count)
-    for index in range(len(bridges)):
-        longer[index] = bridges[index]
-    return longer
-
-
-@allocating
 def keep_tree(bridges: Bridges, groups: Ints) -> int:
     """Move the bridges of the minimum tree to the front, in their present sequence, and return their count.
 

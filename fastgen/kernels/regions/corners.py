@@ -13,10 +13,10 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
 from fastgen.kernels.bit_logic import ONE, low_bits
-from fastgen.kernels.bitwise import count_ones, first_one, leading_zeros
+from fastgen.kernels.bitwise import count_ones, first_one, leading_zeros, word_at
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.bridges import Bridges, new_bridges, order_of, place_bridge
-from fastgen.kernels.regions.frames import with_sides, word_at
+from fastgen.kernels.regions.frames import with_sides
 from fastgen.kernels.regions.runs import Runs, run_from
 
 # A bridge of up to this length spans at most 64 columns, so one word shows them, and it cannot cross the frame.

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from fastgen.core.packing import Bits, Cells
-from fastgen.kernels.arrays import Ints, Table, copy_row
-from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import count_ones, first_one, has_cell, is_set
+from fastgen.kernels.arrays import Ints, Table, copy_row, rising_order
+from fastgen.kernels.bitwise import fill_cell, has_cell, is_set, ones_in
 from fastgen.kernels.fields.planes import dilate
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths.cheapest import Prices, cheapest
 from fastgen.kernels.paths.space import Space, add_goal, add_source, set_cost
-from fastgen.kernels.paths.strips import DOWN, beside, cell_at, place_of
+from fastgen.kernels.paths.strips import DOWN, beside, cell_at, neighbours, place_of
 from fastgen.kernels.regions.frames import with_sides
 from fastgen.kernels.regions.runs import Runs, extent, flip_run, run_from, runs_across
 from fastgen.kernels.regions.union_find import join, root
@@ -70,7 +69,7 @@ def cross(crossings: Bits, walls: Bits, floor: Bits, lakes: Bits, shores: Runs, 
         return
     meetings = np.empty((2 * opened, 3), np.int64)
     meetings = meetings[: _list_meetings(meetings, space, parents)]
-    for meeting in _cheapest_first(meetings):
+    for meeting in rising_order(meetings[:, _PRICE]):
         cell, other = meetings[meeting, _CELL], meetings[meeting, _OTHER]
         if root(parents, cell) != root(parents, other):
             _lay(crossings, space, parents, cell)
@@ -88,13 +87,12 @@ def _open_landings(space: Space, parents: Ints, floor: Bits, lakes: Bits, shores
         for word in range(lakes.shape[1] - 2):
             left, here, right = with_sides(lakes, y + 1, word + 1)
             landings = (left | right | lakes[y, word + 1] | lakes[y + 2, word + 1]) & floor[y + 1, word + 1] & ~here
-            while landings:
-                x = 64 * word + first_one(landings)
+            for bit in ones_in(landings):
+                x = 64 * word + bit
                 cell, shore = cell_at(x, y, space.height), shores.labels[run_from(shores, x, y)]
                 parents[cell] = heads[shore] = heads[shore] or cell
                 set_cost(space, cell, _COSTS[-1])
                 count = add_source(space, count, cell)
-                landings &= landings - ONE
     return count
 
 
@@ -104,15 +102,13 @@ def _open_lakes(space: Space, lakes: Bits, near_rock: Bits) -> int:
     count = 0
     for y in range(space.height):
         for word in range(lakes.shape[1] - 2):
-            rest = lakes[y + 1, word + 1]
-            count += count_ones(rest)
-            while rest:
-                x = 64 * word + first_one(rest)
+            for bit in ones_in(lakes[y + 1, word + 1]):
+                x = 64 * word + bit
                 clear_rings = 0
                 for ring in range(len(_COSTS) - 1):
                     clear_rings += not is_set(near_rock[ring], x, y)
                 set_cost(space, cell_at(x, y, space.height), _COSTS[clear_rings])
-                rest &= rest - ONE
+                count += 1
     return count
 
 
@@ -133,13 +129,11 @@ def _list_meetings(meetings: Table, space: Space, parents: Ints) -> int:
     cells = space.queue  # The search is over, so its queue is free.
     count = 0
     for word in range(len(space.floor)):
-        rest = space.floor[word]
-        while rest:
-            cell = cells[count] = 64 * word + first_one(rest)
+        for bit in ones_in(space.floor[word]):
+            cell = cells[count] = 64 * word + bit
             if space.lengths[cell]:
                 parents[cell] = _shoreward(space, cell)
             count += 1
-            rest &= rest - ONE
     for cell in cells[:count]:
         parents[cell] = root(parents, cell)
     found = 0
@@ -153,30 +147,11 @@ def _list_meetings(meetings: Table, space: Space, parents: Ints) -> int:
     return found
 
 
-@allocating
-def _cheapest_first(meetings: Table) -> Table:
-    """The order of the meetings by price. It is a counting sort, which is also much quicker to compile than numba's."""
-    highest = 0
-    for price in meetings[:, _PRICE]:
-        highest = max(highest, price)
-    starts = np.zeros(highest + 2, np.int64)
-    for price in meetings[:, _PRICE]:
-        starts[price + 1] += 1
-    for price in range(highest):
-        starts[price + 1] += starts[price]
-    order = np.empty(len(meetings), np.int64)
-    for meeting in range(len(meetings)):
-        price = meetings[meeting, _PRICE]
-        order[starts[price]] = meeting
-        starts[price] += 1
-    return order
-
-
 @inlined
 def _shoreward(space: Space, cell: int) -> int:
     """The next cell on the way to the nearest shore. Ties always go the same way, which keeps crossings straight."""
     best, least = cell, space.lengths[np.uint64(cell)]
-    for near in _neighbours(space, cell):
+    for near in neighbours(cell, space.height):
         length = space.lengths[np.uint64(near)]
         is_better = has_cell(space.floor, near) & (length < least)
         best = near if is_better else best
@@ -189,15 +164,9 @@ def _lay(crossings: Bits, space: Space, parents: Ints, cell: int) -> None:
     """Set the cells from `cell` to its shore. It stops beside a crossing that leads there, so none run side by side."""
     previous = cell
     while space.lengths[cell]:
-        x, y = place_of(cell, space.height)
-        crossings[y, x >> 6] |= ONE << np.uint64(x & 63)
+        fill_cell(crossings, *place_of(cell, space.height))
         add_goal(space, cell)  # The search is over, so its goals can record the cells that are laid.
-        for near in _neighbours(space, cell):
+        for near in neighbours(cell, space.height):
             if near != previous and has_cell(space.goals, near) and root(parents, near) == root(parents, cell):
                 return
         previous, cell = cell, _shoreward(space, cell)
-
-
-@inlined
-def _neighbours(space: Space, cell: int) -> tuple[int, int, int, int]:
-    return cell - DOWN, cell + DOWN, beside(cell, -1, space.height), beside(cell, 1, space.height)

@@ -13,8 +13,8 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Table, copy_row
-from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import NOTHING, dig, first_one, has_floor, span
+from fastgen.kernels.bit_logic import Word
+from fastgen.kernels.bitwise import NOTHING, Cell, dig, has_floor, ones_in, span
 from fastgen.kernels.hashing import hash_at
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.paths.cheapest import Prices, cheapest
@@ -26,16 +26,7 @@ from fastgen.kernels.regions.frames import with_sides
 from fastgen.kernels.regions.groups import Groups, cells_of, find_groups, group_at, regrouped
 from fastgen.kernels.regions.runs import FLOOR, find_runs, region_sizes, run_from
 from fastgen.kernels.regions.trees import whole_tree
-from fastgen.kernels.regions.tunnels import (
-    Cell,
-    Site,
-    dig_tunnel,
-    free_corners,
-    is_walled_in,
-    meander,
-    mouth,
-    whole_site,
-)
+from fastgen.kernels.regions.tunnels import Site, dig_tunnel, free_corners, is_walled_in, meander, mouth, whole_site
 from fastgen.kernels.regions.union_find import join
 from fastgen.kernels.stopping import CELLS_BETWEEN_CHECKS, is_large, is_stopping, stop_if_failed, stoppable_kernel
 
@@ -278,10 +269,8 @@ def _load_box(space: Space, ground: _Ground, groups: Groups, group: int, box: Re
             slot = np.uint64(first >> 6)
             space.floor[slot] = space.unseen[slot] = space.unmet[slot] = _passable(ground, y, word) & inside & ~amid
             space.goals[slot] = floor & inside & ~own
-            own ^= amid
-            while own:
-                sources = add_source(space, sources, first + first_one(own))
-                own &= own - ONE
+            for bit in ones_in(own ^ amid):
+                sources = add_source(space, sources, first + bit)
     return sources
 
 

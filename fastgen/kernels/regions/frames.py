@@ -41,14 +41,6 @@ def with_sides(cells: Bits, y: int, word: int) -> tuple[Word, Word, Word]:
 
 
 @inlined
-def word_at(words: Bits, place: int) -> Word:
-    """The 64 bits of a row from any bit on. The second word is shifted twice, since a shift of 64 is undefined."""
-    word = np.uint64(place >> 6)
-    shift = np.uint64(place & 63)
-    return words[word] >> shift | words[word + ONE] << ONE << np.uint64(63) - shift
-
-
-@inlined
 def first_cell(row: Bits, start: int, stop: int) -> int:
     """The x of a framed row's first cell from `start` on. It is `stop` or more if there is none before that."""
     word = start >> 6

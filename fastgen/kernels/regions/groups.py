@@ -10,8 +10,8 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints
 from fastgen.kernels.bit_logic import ONE, Word
-from fastgen.kernels.bitwise import NOTHING, first_one, is_set
-from fastgen.kernels.jit import allocating, helper, inlined
+from fastgen.kernels.bitwise import NOTHING, first_one, first_shared, is_set, take
+from fastgen.kernels.jit import allocating, inlined
 from fastgen.kernels.regions.culling import mark_touching
 from fastgen.kernels.regions.flooding import OPEN, flood_main_region, wall_share
 from fastgen.kernels.regions.frames import framed, without
@@ -37,18 +37,11 @@ def find_groups(bits: Bits, width: int) -> Groups:
     flooded = np.zeros(floor.shape, np.uint64)
     has_flooded = 1 - wall_share(bits, width) > OPEN and flood_main_region(flooded, floor)
     if has_flooded:
-        _clear_first(flooded.reshape(-1))  # With a run there, its region gets the place that it has in reading order.
+        cells = flooded.reshape(-1)
+        take(cells, first_shared(cells, cells))  # With a run at its first cell, the region keeps its place in order.
     else:
         flooded = np.zeros(floor.shape, np.uint64)
     return _grouped(bits, width, floor, flooded, has_flooded)
-
-
-@helper
-def _clear_first(cells: Bits) -> None:
-    word = 0
-    while not cells[word]:
-        word += 1
-    cells[word] &= cells[word] - ONE
 
 
 @allocating

@@ -10,10 +10,11 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import low_bits
+from fastgen.kernels.bitwise import word_at
 from fastgen.kernels.jit import allocating, helper, inlined
 from fastgen.kernels.regions.blocks import LONGEST_BRIDGE
 from fastgen.kernels.regions.bridges import Bridges, is_before, last_order, length_in, order_of, place_bridge
-from fastgen.kernels.regions.frames import first_cell, last_cell, word_at
+from fastgen.kernels.regions.frames import first_cell, last_cell
 from fastgen.kernels.regions.groups import Groups, group_at
 from fastgen.kernels.regions.runs import Runs, extent, flip_run
 from fastgen.kernels.regions.union_find import counting

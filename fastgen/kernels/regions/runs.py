@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Ints, Table
 from fastgen.kernels.bit_logic import ONE, ONES, Word, low_bits
-from fastgen.kernels.bitwise import count_ones, first_one, span
+from fastgen.kernels.bitwise import count_ones, first_one, ones_in, span
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 from fastgen.kernels.regions.union_find import join
 
@@ -132,12 +132,11 @@ def _label_runs(labels: Ints, firsts: Ints, ends: Ints, changes: Bits, before: T
                 labels[np.uint64(run)] = run
                 labels[np.uint64(run)] = labels[np.uint64(first if first < stop else run)]
                 forks |= np.uint64(stop - first > 1) << np.uint64(run - batch)
-            while forks:
-                run = batch + first_one(forks)
+            for fork in ones_in(forks):
+                run = batch + fork
                 first, stop = _across(above, counts, *extent(ends, run))
                 for other in range(first + 1, stop):
                     join(labels, run, other)
-                forks &= forks - ONE
     # Each run copies the label of its parent, which came earlier. A root is its own parent, so it keeps the new number.
     regions = 0
     for run in range(len(labels)):
@@ -181,6 +180,16 @@ def region_sizes(runs: Runs) -> NDArray[np.int64]:
     for run in range(len(runs.labels)):
         sizes[np.uint32(runs.labels[run])] += runs.ends[2 * run + 1] - runs.ends[2 * run]
     return sizes
+
+
+@allocating
+def run_rows(runs: Runs) -> Ints:
+    """The y of each run."""
+    rows = np.empty(len(runs.labels), np.int32)
+    for y in range(len(runs.firsts) - 1):
+        for run in range(runs.firsts[y], runs.firsts[y + 1]):
+            rows[np.uint64(run)] = y
+    return rows
 
 
 @helper

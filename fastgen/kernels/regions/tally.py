@@ -4,7 +4,7 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Table
-from fastgen.kernels.bitwise import count_ones, span
+from fastgen.kernels.bitwise import walls_in
 from fastgen.kernels.jit import kernel
 from fastgen.kernels.regions.runs import FLOOR, find_runs, region_sizes
 from fastgen.kernels.regions.union_find import counting, join, root
@@ -52,9 +52,7 @@ def tally_band(totals: Table, bits: Bits, width: int, carried: Table) -> Table:
 def count_walls(out: Table, bits: Bits, top: int, side: int) -> None:
     """Add up the walls of each square of `side` cells. `top` is the first row's place within its square."""
     for y in range(len(bits)):
-        row = bits[y]
         counts = out[(top + y) // side]
         for square in range(len(counts)):
-            start, stop = square * side, min((square + 1) * side, 64 * len(row))
-            for word in range(start >> 6, (stop + 63) >> 6):
-                counts[square] += count_ones(row[np.uint64(word)] & span(word, start, stop))
+            left = square * side
+            counts[square] += walls_in(bits, left, y, min(side, 64 * bits.shape[1] - left), 1)

@@ -12,10 +12,10 @@ import numpy as np
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Ints
+from fastgen.kernels.arrays import Ints, with_room
 from fastgen.kernels.jit import allocating, helper
 from fastgen.kernels.regions.blocks import BLOCK, MARGIN
-from fastgen.kernels.regions.bridges import Bridges, keep_tree, new_bridges, place_bridge, with_room_for
+from fastgen.kernels.regions.bridges import Bridges, keep_tree, new_bridges, place_bridge
 from fastgen.kernels.regions.corners import MOST_REACH, short_bridges
 from fastgen.kernels.regions.flooding import wall_share
 from fastgen.kernels.regions.groups import NO_FLOOD, Groups, find_groups
@@ -52,7 +52,7 @@ def _search_for_tree(groups: Groups, needs_all: np.bool_) -> tuple[Bridges, bool
             if count == runs.regions - 1:
                 return tree[:count], True
             main, _ = _main_group(parents, runs.labels)
-    tree = with_room_for(tree, runs.regions)
+    tree = with_room(tree, runs.regions)
     added, is_whole = reach_out(tree[count:], groups, main, needs_all)
     return tree[: count + added], is_whole
 
@@ -104,7 +104,7 @@ def bridges_of_blocks(bits: Bits, held: Rectangle, blocks: Rectangle) -> Bridges
             right = min(left + BLOCK + MARGIN, width)
             view = bits[view_y : top + BLOCK + MARGIN, view_x >> 6 : (right + 63) >> 6].copy()
             tree, _ = _search_for_tree(find_groups(view, right - view_x), np.bool_(False))
-            owned = with_room_for(owned, count + len(tree))
+            owned = with_room(owned, count + len(tree))
             for bridge in tree:
                 x, y = view_x + bridge.x, view_y + bridge.y
                 to_x, to_y = view_x + bridge.to_x, view_y + bridge.to_y

@@ -8,7 +8,7 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.bit_logic import Word
-from fastgen.kernels.bitwise import count_ones, dig, dig_cell, has_floor, is_set, span
+from fastgen.kernels.bitwise import Cell, count_ones, dig, dig_cell, has_floor, is_set, span
 from fastgen.kernels.hashing import CHAMBERS, TUNNELS, hash_at, stage_key
 from fastgen.kernels.jit import helper, inlined, kernel
 from fastgen.kernels.regions.bridges import Bridges
@@ -17,8 +17,6 @@ from fastgen.kernels.regions.groups import find_groups
 from fastgen.kernels.regions.trees import bridges_of_blocks, whole_tree
 
 _MOST_STRAIGHT = 4  # A tunnel of up to this many steps does not bend.
-
-Cell = tuple[int, int]
 
 
 class Site(NamedTuple):

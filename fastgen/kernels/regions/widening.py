@@ -13,19 +13,30 @@ from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
 from fastgen.core.seeds import Keys
 from fastgen.kernels.arrays import Ints
-from fastgen.kernels.bit_logic import ONE, ONES
-from fastgen.kernels.bitwise import dig, dig_cell, first_one, is_set, leading_zeros, sideways, span
+from fastgen.kernels.bit_logic import ONES
+from fastgen.kernels.bitwise import (
+    Cell,
+    dig,
+    dig_cell,
+    first_one,
+    is_in,
+    is_set,
+    leading_zeros,
+    ones_in,
+    sideways,
+    span,
+    walls_in,
+    word_at,
+)
 from fastgen.kernels.hashing import WIDEN, stage_key
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.regions.anchors import walls_in
 from fastgen.kernels.regions.bridges import Bridge, Bridges, ends_of, is_before
 from fastgen.kernels.regions.chambers import open_chambers
 from fastgen.kernels.regions.flooding import flood
-from fastgen.kernels.regions.frames import framed, with_sides, word_at
+from fastgen.kernels.regions.frames import framed, with_sides
 from fastgen.kernels.regions.groups import find_groups
 from fastgen.kernels.regions.runs import FLOOR
 from fastgen.kernels.regions.trees import bridges_of_blocks, whole_tree
-from fastgen.kernels.regions.tunnels import Cell
 
 # A bridge slides less far than this. It is under `MARGIN`, so the bridge stays in its block's view.
 _SLIDE = 32
@@ -95,7 +106,7 @@ def _best_ends(apart: Bits, site: _Site, bridge: Bridge) -> tuple[Cell, Cell]:
 
 @inlined
 def _is_inner_anchor(anchors: Bits, free: Rectangle, place: Cell) -> bool:
-    return _pushed_in(free, place) == place and not is_set(anchors, place[0], place[1])
+    return is_in(place, free) and not is_set(anchors, place[0], place[1])
 
 
 @helper
@@ -111,7 +122,7 @@ def _add_way(joined: Bits, site: _Site, scratch: Ints, start: Cell, end: Cell) -
     if across == 1 or down == 1:
         dig(joined, min(x, to_x), min(y, to_y), across, down)
         return
-    dx, dy = _sign(to_x - x), _sign(to_y - y)
+    dx, dy = np.sign(to_x - x), np.sign(to_y - y)
     # A step removes the walls in the column or the row that leads as the square moves. These are the first of each.
     edge_x, edge_y = x + (unit - 1) * (dx > 0), y + (unit - 1) * (dy > 0)
     # costs[j, i] is for the anchor j rows and i columns along. It is twice the walls that are removed on the way there,
@@ -177,12 +188,11 @@ def _join_strays(rejoined: Bits, anchors: Bits, joined: Bits, across: int, site:
             if strays:  # One that is beside a joined anchor, or amid other anchors, surely has a step to take.
                 above, below = anchors[max(y - 1, 0), word], anchors[min(y + 1, len(anchors) - 1), word]
                 strays &= (above | below | sideways(ONES, walls, ONES)) & span(word, 0, across)
-            while strays:
-                stray = 64 * word + first_one(strays), y
+            for bit in ones_in(strays):
+                stray = 64 * word + bit, y
                 goal = _goal(anchors, joined, site.unit, stray)
                 if goal != stray:
                     _add_way(rejoined, site, scratch, stray, goal)
-                strays &= strays - ONE
 
 
 @helper
@@ -207,14 +217,9 @@ def _goal(anchors: Bits, joined: Bits, unit: int, stray: Cell) -> Cell:
                     goal, fewest, can_step = (x + dx, y + dy), steps, False
                 elif is_before(*goal, x + dx, y + dy):
                     goal = x + dx, y + dy
-                can_step |= dx != 0 and not is_set(anchors, x + _sign(dx), y)
-                can_step |= dy != 0 and not is_set(anchors, x, y + _sign(dy))
+                can_step |= dx != 0 and not is_set(anchors, x + np.sign(dx), y)
+                can_step |= dy != 0 and not is_set(anchors, x, y + np.sign(dy))
     return stray if can_step else goal
-
-
-@inlined
-def _sign(number: int) -> int:
-    return min(max(number, -1), 1)
 
 
 @inlined

@@ -10,20 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Ints, Table
+from fastgen.kernels.arrays import Ints, Table, with_room
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one
+from fastgen.kernels.bitwise import ones_in
 from fastgen.kernels.jit import allocating, helper, inlined
-from fastgen.kernels.regions.bridges import (
-    Bridges,
-    is_before,
-    keep_tree,
-    new_bridges,
-    order_of,
-    place_bridge,
-    with_room_for,
-)
-from fastgen.kernels.regions.runs import FLOOR, PLACES, Runs, find_runs
+from fastgen.kernels.regions.bridges import Bridges, is_before, keep_tree, new_bridges, order_of, place_bridge
+from fastgen.kernels.regions.runs import FLOOR, PLACES, Runs, find_runs, run_rows
 from fastgen.kernels.regions.union_find import counting
 
 _STEP = 1 << 32  # Adding this to a zone adds one to its distance.
@@ -55,9 +47,8 @@ def scan_for_tree(bits: Bits, width: int) -> Bridges:
         return found
     # Going down, each cell finds the nearest floor in its own row or above. Going up, it learns of the floor below.
     zones = np.empty((height, width + _VECTOR), np.int64)
-    rows = np.empty(len(runs.labels), np.int32)
+    rows = run_rows(runs)
     for y in range(height):
-        rows[runs.firsts[y] : runs.firsts[y + 1]] = y
         _zones_in_row(zones[y], runs, y)
         if y:
             _spread(zones[y, :width], zones[y - 1])
@@ -68,7 +59,7 @@ def scan_for_tree(bits: Bits, width: int) -> Bridges:
         next_y = min(y + 1, height - 1)
         row, below = _Row(zones[y], regions[y & 1]), _Row(zones[next_y], regions[next_y & 1])
         _settle(row, below.zones, runs.labels)
-        found = with_room_for(found, count + 2 * width)
+        found = with_room(found, count + 2 * width)
         count = _scan_row(found, count, recent, row, below, runs, rows)
     return found[: keep_tree(found[:count], counting(runs.regions))]
 
@@ -119,16 +110,13 @@ def _scan_row(found: Bridges, count: int, recent: Ints, row: _Row, below: _Row, 
         for i in range(len(beside)):
             rightward = np.uint32(rightward | (PLACES[i] if here[i] != beside[i] else np.uint32(0)))
             downward = np.uint32(downward | (PLACES[i] if here[i] != under[i] else np.uint32(0)))
-        borders = np.uint64(rightward | downward)
-        while borders:
-            i = first_one(borders)
+        for i in ones_in(np.uint64(rightward | downward)):
             x = start + i
             end = _end(runs, rows, row.zones[x], x)
             if rightward & PLACES[i]:
                 count = _note(found, count, recent, end, _end(runs, rows, row.zones[x + 1], x + 1))
             if downward & PLACES[i]:
                 count = _note(found, count, recent, end, _end(runs, rows, below.zones[x], x))
-            borders &= borders - ONE
     return count
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import Floats, Ints, Table
 from fastgen.kernels.bit_logic import ONE
-from fastgen.kernels.bitwise import first_one
+from fastgen.kernels.bitwise import ones_in
 from fastgen.kernels.jit import helper, inlined, kernel
 
 _UPPER, _LOWER, _BOTH = 1, 2, 3  # Which of the two cells above and below a line are wall.
@@ -48,10 +48,8 @@ def _list_changes(out: Table, bits: Bits, y: int) -> int:
         upper = bits[y - 1, word] if y > 0 and word < bits.shape[1] else np.uint64(0)
         lower = bits[y, word] if y < len(bits) and word < bits.shape[1] else np.uint64(0)
         changes = upper ^ (upper << 1 | upper_before) | lower ^ (lower << 1 | lower_before)
-        while changes:
-            x = first_one(changes)
+        for x in ones_in(changes):
             out[np.uint64(count)] = 4 * (64 * word + x) + np.int64(upper >> x & ONE | (lower >> x & ONE) << 1)
-            changes &= changes - ONE
             count += 1
     return count
 

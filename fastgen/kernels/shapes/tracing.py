@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Ints, Table
-from fastgen.kernels.jit import allocating, helper, inlined, kernel
-from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs
+from fastgen.kernels.arrays import Ints, Table, rising_order
+from fastgen.kernels.jit import helper, inlined, kernel
+from fastgen.kernels.regions.runs import FLOOR, Runs, find_runs, run_rows
 
 Points = NDArray[np.float64]
 
@@ -27,9 +27,9 @@ def trace(points: Points, starts: Table, firsts: Table, maps: Bits, width: int, 
         following = np.empty(len(runs.ends), np.int32)
         for line in range(len(runs.firsts)):
             _link(following, runs, line, is_square)
-        wests = _west_ends_by_region(runs)
-        for place in range(len(wests)):
-            edge, y = wests[place, 0], wests[place, 1]
+        rows = run_rows(runs)
+        for run in rising_order(runs.labels):  # A region's runs stay in reading order, so its outer ring comes first.
+            edge, y = 2 * run, rows[np.uint64(run)]
             if following[np.uint64(edge)] != _TRACED:
                 starts[rings + 1] = _follow(points, starts[rings], following, runs.ends, edge, y, is_square)
                 rings += 1
@@ -63,27 +63,6 @@ def _link(following: Ints, runs: Runs, line: int, is_square: bool) -> None:
         upper = upper + is_upper
         lower = lower + 1 - is_upper
         earlier = edge
-
-
-@allocating
-def _west_ends_by_region(runs: Runs) -> Ints:
-    """List each run's west edge and y, region by region.
-
-    The sort keeps reading order within a region, so its first edge is on its outer ring.
-    """
-    slots = np.zeros(runs.regions + 1, np.uint32)
-    wests = np.empty((len(runs.labels), 2), np.int32)
-    for label in runs.labels:
-        slots[np.uint32(label + 1)] += 1
-    for region in range(runs.regions):
-        slots[region + 1] += slots[region]
-    for y in range(len(runs.firsts) - 1):
-        for run in range(runs.firsts[y], runs.firsts[y + 1]):
-            label = np.uint32(runs.labels[np.uint32(run)])
-            slot = slots[label]
-            wests[slot, 0], wests[slot, 1] = 2 * run, y
-            slots[label] = slot + 1
-    return wests
 
 
 @helper
