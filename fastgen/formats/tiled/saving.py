@@ -13,8 +13,9 @@ from fastgen.formats.outgoing import Outgoing
 from fastgen.formats.reading import blaming
 from fastgen.formats.tiled import as_json
 from fastgen.formats.tiled.colour_tiles import colour_sheet, on_colour_sheet
+from fastgen.formats.tiled.designers_work import designers_work
 from fastgen.formats.tiled.document import WITHOUT_FLIPS, Document, Gids, Syntax, cell_layers, is_map, tile_layers
-from fastgen.formats.tiled.fresh import designers_work, fresh, users_art
+from fastgen.formats.tiled.fresh import fresh, users_art
 from fastgen.formats.tiled.layer_data import decompress, gids_in, put_gids, state_extent
 from fastgen.formats.tiled.loading import LoadedFile, syntax_of
 from fastgen.formats.tiled.mark_changes import put_marks
