@@ -23,7 +23,8 @@ def test_logging_can_silence_it(tmp_path):
 
 
 def test_it_does_not_say_once_if_nothing_can_be_saved(tmp_path):
-    forbid = "from fastgen.kernels import cache; cache.is_writable = lambda folder: False"
+    # The package's own cache may hold the kernel already, and then nothing would be compiled.
+    forbid = "from fastgen.kernels import cache; cache.is_writable = cache.is_intact = lambda folder: False"
     (line,) = run_python(f"{forbid}; {ONE_KERNEL}", NUMBA_CACHE_DIR=tmp_path).stderr.splitlines()
     assert "once" not in line
     assert "NUMBA_CACHE_DIR" in line
