@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest import mock
 
@@ -72,6 +73,16 @@ def run_python(code, cwd=None, **environment):
     return done
 
 
+@contextmanager
+def running(*arguments, **options):
+    """The command in a new process, which is killed at the end so that a failed test does not wait for it."""
+    with subprocess.Popen([sys.executable, "-m", "fastgen", *arguments], **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def needs_program(name):
     """Skips where the program is absent, except in CI."""
     return pytest.mark.skipif(not shutil.which(name) and not os.environ.get("FASTGEN_NO_SKIPS"), reason=f"needs {name}")
@@ -86,7 +97,10 @@ def mistake(*arguments):
 
 def wait_for(condition):
     deadline = time.monotonic() + 120
-    while not condition():
+    while True:
+        with suppress(FileNotFoundError):  # A running job may rename a file that the condition has just listed.
+            if condition():
+                return
         assert time.monotonic() < deadline
         time.sleep(0.005)
 

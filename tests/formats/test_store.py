@@ -5,10 +5,10 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,13 +16,14 @@ import tensorstore
 import zarr
 
 from fastgen import Cave, Map, RoomDungeon, generate_to, load, save
-from tests.support import ROOT, cli, mistake, noise, posix_only, wait_for
+from fastgen.formats.table import FORMATS
+from tests.support import ROOT, cli, mistake, noise, posix_only, running, wait_for
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 WIDE = Cave(9001, 4200)
 SLOW = Cave(20_000, 16_000, connect=True)
-SLOW_COMMAND = [sys.executable, "-m", "fastgen", "cave", "20000x16000", "--connect", "--threads", "1", "-o", "a.zarr"]
+SLOW_COMMAND = ["cave", "20000x16000", "--connect", "--threads", "1", "-o", "a.zarr"]
 
 
 def chunks(folder="a.zarr"):
@@ -131,21 +132,20 @@ def test_a_folder_of_someone_elses_is_never_touched():
 
 @posix_only
 def test_a_killed_job_shows_no_store_and_resumes():
-    with subprocess.Popen(SLOW_COMMAND) as job:
+    with running(*SLOW_COMMAND):
         wait_for(lambda: len(drafted()) >= 2)
-        job.kill()
     before = drafted()
     with pytest.raises(FileNotFoundError):
         zarr.open_array("a.zarr", mode="r")
     seed = json.loads(next(Path().glob("a.zarr.draft/*/zarr.json")).read_text())["attributes"]["fastgen"]["seeds"][0]
-    assert f"seed: {seed}" in subprocess.run(SLOW_COMMAND, capture_output=True, text=True).stderr
+    assert f"seed: {seed}" in cli(*SLOW_COMMAND).stderr
     assert before.items() < chunks().items()
     assert (load("a.zarr"), os.listdir()) == (SLOW.generate(seed), ["a.zarr"])
 
 
 @posix_only
 def test_a_suspended_job_cannot_write_into_its_successor():
-    with subprocess.Popen([*SLOW_COMMAND, "--seed", "1"], stderr=subprocess.PIPE, text=True) as job:
+    with running(*SLOW_COMMAND, "--seed", "1", stderr=subprocess.PIPE, text=True) as job:
         wait_for(lambda: any(Path().rglob("c/0/0")))
         job.send_signal(signal.SIGSTOP)
         try:
@@ -192,6 +192,20 @@ def test_a_refused_job_leaves_the_old_store(job):
     save("a.zarr", level := Cave(9, 9).generate(1))
     assert "GiB" in mistake(*job.split(), "-o", "a.zarr", "--overwrite")
     assert (load("a.zarr"), os.listdir()) == (level, ["a.zarr"])
+
+
+@posix_only
+def test_drafted_chunks_count_as_free_space_though_a_file_vanishes_meanwhile(monkeypatch):
+    interrupted(WIDE, seed=1)
+    chunk = next(Path().glob("a.zarr.draft/*/c/0/0"))
+    chunk.with_name(".fastgen-gone.lock").symlink_to("nowhere")  # It is listed, and then not found.
+    monkeypatch.setitem(FORMATS, ".zarr", FORMATS[".zarr"]._replace(least_bits=1))
+    needed = WIDE.width * WIDE.height // 8
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=needed - 2 * chunk.stat().st_size))
+    with pytest.raises(ValueError, match="needs at least"):
+        generate_to("a.zarr", WIDE)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=needed - chunk.stat().st_size))
+    assert generate_to("a.zarr", WIDE) == 1
 
 
 def test_the_old_store_stays_until_the_new_one_is_whole():

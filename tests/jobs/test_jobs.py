@@ -17,7 +17,7 @@ from fastgen import Cave, EndlessCave, RoomDungeon, generate_to, load, save, to_
 from fastgen.stages import Scatter
 from tests.formats.marked import listed
 from tests.formats.test_store import SLOW, WIDE, chunks, drafted
-from tests.support import cli, drawn, mistake, posix_only, wait_for
+from tests.support import cli, drawn, mistake, posix_only, running, wait_for
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -43,9 +43,9 @@ def test_a_file_for_each_map(tmp_path):
 @pytest.mark.parametrize("name", ["a.zarr", "a.png"])
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 1), (signal.SIGTERM, 143)])
 def test_a_signal_ends_an_endless_job_cleanly(tmp_path, name, sent, status):
-    command = [sys.executable, "-m", "fastgen", "cave", "100000x1000000", "--connect", "-o", name]
+    command = ["cave", "100000x1000000", "--connect", "-o", name]
     heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which a shell's background job ignores
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as job:
+    with running(*command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as job:
         wait_for(lambda: any(file.is_file() and file.stat().st_size > 10**5 for file in tmp_path.rglob("*")))
         job.send_signal(sent)
         assert "Traceback" not in job.communicate(timeout=20)[1]
@@ -189,14 +189,10 @@ def test_a_stores_options_are_not_ignored_elsewhere(option):
 
 @posix_only
 def test_a_killed_saves_draft_is_removed_and_a_live_ones_is_not():
-    command = [sys.executable, "-m", "fastgen", "cave", "100000x1000000", "--threads", "1", "-o", "a.png"]
-    with subprocess.Popen(command) as job:
-        try:
-            wait_for(lambda: any(file.stat().st_size for file in Path().iterdir()))
-            save("b.txt", [[1]])
-            assert sorted(file.suffix for file in Path().iterdir()) == [".lock", ".part", ".txt"]
-        finally:
-            job.kill()
+    with running("cave", "100000x1000000", "--threads", "1", "-o", "a.png"):
+        wait_for(lambda: any(file.stat().st_size for file in Path().iterdir()))
+        save("b.txt", [[1]])
+        assert sorted(file.suffix for file in Path().iterdir()) == [".lock", ".part", ".txt"]
     subprocess.run([sys.executable, "-m", "fastgen", "cave", "9x9", "-o", "b.txt"], check=True)
     assert os.listdir() == ["b.txt"]
 
@@ -224,17 +220,15 @@ def test_windows_on_the_command_line():
 @pytest.mark.parametrize(
     ("module", "extra", "arguments"), [("zarr", "zarr", []), ("distributed", "dask", ["--scheduler", "x"])]
 )
-def test_a_missing_extra_says_how_to_install_it(monkeypatch, module, extra, arguments):
-    monkeypatch.setitem(sys.modules, module, None)
-    assert f'pip install ".[{extra}]"' in cli("cave", "9x9", "-o", "a.zarr", *arguments).stderr
+def test_a_missing_extra_says_how_to_install_it(module, extra, arguments):
+    """It runs in a new process, since this one remembers what the extra gave to earlier tests."""
+    code = f"import sys; sys.modules[{module!r}] = None; from fastgen.cli import main; main()"
+    command = [sys.executable, "-c", code, "cave", "9x9", "-o", "a.zarr", *arguments]
+    assert f'pip install ".[{extra}]"' in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 @posix_only
 def test_a_job_ends_when_nobody_reads_its_progress():
-    command = [sys.executable, "-m", "fastgen", "cave", "100000x1000000", "--threads", "4", "-o", "a.zarr"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as job:
+    with running("cave", "100000x1000000", "--threads", "4", "-o", "a.zarr", stderr=subprocess.PIPE) as job:
         job.stderr.close()
-        try:
-            assert job.wait(60) != 0
-        finally:
-            job.kill()
+        assert job.wait(60) != 0

@@ -107,7 +107,12 @@ def stored_seed(path: Path, overwrite: bool) -> Seed | None:
 
 
 def bytes_drafted(path: Path) -> int:
-    return sum(file.stat().st_size for name in _OWN_FOLDERS for file in _drafts_folder(path).glob(f"*/{name}/**/*"))
+    total = 0
+    for parent, _, names in os.walk(_drafts_folder(path)):
+        for name in names:
+            with suppress(FileNotFoundError):  # Another run may be renaming or removing its files.
+                total += Path(parent, name).stat().st_size
+    return total
 
 
 def _drafts_folder(path: Path) -> Path:
