@@ -199,6 +199,7 @@ def test_drafted_chunks_count_as_free_space_though_a_file_vanishes_meanwhile(mon
     interrupted(WIDE, seed=1)
     chunk = next(Path().glob("a.zarr.draft/*/c/0/0"))
     chunk.with_name(".fastgen-gone.lock").symlink_to("nowhere")  # It is listed, and then not found.
+    (chunk.parents[2] / "notes.txt").write_bytes(bytes(2 * chunk.stat().st_size))  # A user's file saves no space.
     monkeypatch.setitem(FORMATS, ".zarr", FORMATS[".zarr"]._replace(least_bits=1))
     needed = WIDE.width * WIDE.height // 8
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=needed - 2 * chunk.stat().st_size))

@@ -12,6 +12,7 @@ import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from fastgen.core.checks import switch
@@ -107,8 +108,9 @@ def stored_seed(path: Path, overwrite: bool) -> Seed | None:
 
 
 def bytes_drafted(path: Path) -> int:
+    folders = [draft / name for draft in _drafts_folder(path).glob("*") for name in _OWN_FOLDERS]
     total = 0
-    for parent, _, names in os.walk(_drafts_folder(path)):
+    for parent, _, names in chain.from_iterable(map(os.walk, folders)):
         for name in names:
             with suppress(FileNotFoundError):  # Another run may be renaming or removing its files.
                 total += Path(parent, name).stat().st_size
