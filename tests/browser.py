@@ -2,11 +2,12 @@
 
 import re
 import shutil
-import subprocess
-import sys
 from contextlib import contextmanager
+from subprocess import PIPE
 
 from playwright.sync_api import sync_playwright
+
+from tests.command_line import running
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -24,16 +25,12 @@ UNTIL_IDLE = """patience => new Promise((done, fail) => {
 @contextmanager
 def serving(*arguments):
     """The address of `fastgen view`."""
-    command = [sys.executable, "-m", "fastgen", "view", "--port", "0", "--no-browser", *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            said = ""
-            while not (address := re.search(r"http://127\S+", said)):
-                said += (line := server.stderr.readline())
-                assert line, f"the viewer did not start: {said}"
-            yield address[0]
-        finally:
-            server.kill()
+    with running("view", "--port", "0", "--no-browser", *map(str, arguments), stderr=PIPE, text=True) as server:
+        said = ""
+        while not (address := re.search(r"http://127\S+", said)):
+            said += (line := server.stderr.readline())
+            assert line, f"the viewer did not start: {said}"
+        yield address[0]
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import textwrap
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
@@ -71,16 +71,6 @@ def run_python(code, cwd=None, **environment):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done
-
-
-@contextmanager
-def running(*arguments, **options):
-    """The command in a new process, which is killed at the end so that a failed test does not wait for it."""
-    with subprocess.Popen([sys.executable, "-m", "fastgen", *arguments], **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def needs_program(name):

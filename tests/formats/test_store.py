@@ -17,7 +17,8 @@ import zarr
 
 from fastgen import Cave, Map, RoomDungeon, generate_to, load, save
 from fastgen.formats.table import FORMATS
-from tests.support import ROOT, cli, mistake, noise, posix_only, running, wait_for
+from tests.command_line import running
+from tests.support import ROOT, cli, mistake, noise, posix_only, wait_for
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 

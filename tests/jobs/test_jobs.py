@@ -15,9 +15,10 @@ from PIL import Image
 
 from fastgen import Cave, EndlessCave, RoomDungeon, generate_to, load, save, to_dask
 from fastgen.stages import Scatter
+from tests.command_line import running
 from tests.formats.marked import listed
 from tests.formats.test_store import SLOW, WIDE, chunks, drafted
-from tests.support import cli, drawn, mistake, posix_only, running, wait_for
+from tests.support import cli, drawn, mistake, posix_only, wait_for
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
