@@ -8,9 +8,10 @@ import pytest
 from scipy.sparse import coo_array, csgraph
 
 import fastgen
+from fastgen.kernels.bitwise import has_cell
 from fastgen.kernels.paths.cheapest import Prices, cheapest
 from fastgen.kernels.paths.search import trace
-from fastgen.kernels.paths.space import NO_GOAL, add_goal, add_source, costed_space, forget, set_cost
+from fastgen.kernels.paths.space import NO_GOAL, add_goal, add_source, costed_space, forget, new_space, set_cost
 from fastgen.kernels.paths.strips import cell_at, place_of
 
 DIAGONALS = {"cardinal": 0, "octile": math.sqrt(2), "chebyshev": 1}
@@ -168,3 +169,29 @@ def test_a_kernel_can_search_one_space_again_and_again_for_the_cheapest_goal():
     nearest = np.array([by_scipy(np.zeros_like(goals), costs, each[None], "octile")[goals].min() for each in sources])
     assert 5 < (nearest <= 12).sum() < 35
     assert np.array_equal(ways_to_goals(costs, goals, sources, 12.0), np.where(nearest <= 12, nearest, math.inf))
+
+
+@pytest.mark.parametrize(("limit", "has_goal"), [(math.inf, True), (900.0, False)])
+def test_a_search_that_ends_early_leaves_a_true_length_in_every_cell_that_it_has_seen(limit, has_goal):
+    @numba.njit
+    def seen_lengths(costs, limit, has_goal):
+        height, width = costs.shape
+        space = new_space(width, height, np.uint32, np.uint8, True, True)
+        for y, x in np.ndindex(costs.shape):
+            set_cost(space, cell_at(x, y, height), costs[y, x])
+        if has_goal:
+            add_goal(space, cell_at(70, 25, height))
+        cheapest(space, add_source(space, 0, cell_at(60, 20, height)), Prices(0.0, 1.0, 255.0), limit)
+        lengths = np.full(costs.shape, -1)
+        for y, x in np.ndindex(costs.shape):
+            if not has_cell(space.unseen, cell_at(x, y, height)):
+                lengths[y, x] = space.lengths[cell_at(x, y, height)]
+        return lengths
+
+    costs = np.random.default_rng(7).integers(1, 256, (40, 130), np.uint8)
+    expected = by_scipy(np.zeros(costs.shape, bool), costs, np.array([[60, 20]]))
+    lengths = seen_lengths(costs, limit, has_goal)
+    is_seen = lengths >= 0
+    assert not is_seen.all()
+    assert expected[is_seen].max() > (expected[25, 70] if has_goal else limit)  # Some cells were still waiting.
+    assert np.array_equal(lengths[is_seen], expected[is_seen])

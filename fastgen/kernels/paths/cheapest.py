@@ -108,7 +108,7 @@ def _drain(space: Space, count: int, ring: _Ring, limit: float, trails: Trails |
         nearest = min(nearest, space.lengths[source])
     bucket = int(nearest * ring.scale) if count else 0
     for source in space.queue[:count]:
-        _put_in_bucket(space, source, 0 if trails is None else _next_slot(space, source, bucket - 1, ring))
+        _put_in_bucket(space, source, 0 if trails is None else _next_slot(space, source, bucket - 1, ring), ring)
     waiting = count
     unchecked = 0
     goal = NO_GOAL
@@ -123,7 +123,7 @@ def _drain(space: Space, count: int, ring: _Ring, limit: float, trails: Trails |
             is_new = not ring.is_wide or take(space.unmet, cell)
             slot = _next_slot(space, cell, bucket, ring)
             # If it waits already, cell 0 takes its turn, in a bucket beyond the ring. That spares a branch.
-            _put_in_bucket(space, cell * is_new, slot if is_new else ring.last + 1)
+            _put_in_bucket(space, cell * is_new, slot if is_new else ring.last + 1, ring)
             waiting += is_new
         unchecked += taken
         if unchecked > CELLS_BETWEEN_CHECKS:
@@ -132,6 +132,8 @@ def _drain(space: Space, count: int, ring: _Ring, limit: float, trails: Trails |
             elif is_stoppable and is_stopping():
                 return NO_GOAL
             unchecked = 0
+    if _links_in_lengths(space, ring):
+        _give_lengths_back(space, waiting, bucket, ring)
     return goal if goal != NO_GOAL and space.lengths[goal] <= limit else NO_GOAL
 
 
@@ -174,10 +176,53 @@ def _signed(number: Any) -> int:
 
 
 @inlined
-def _put_in_bucket(space: Space, cell: int, slot: int) -> None:
-    space.nexts[np.uint64(cell)] = space.firsts[np.uint64(slot)]
+def _links_in_lengths(space: Space, ring: _Ring) -> bool:
+    """Whether a waiting cell keeps the next cell of its bucket in `lengths`, and not in `nexts`.
+
+    With whole costs, a narrow bucket's number is the length of all its cells, so they need not note it until they
+    leave. A large map then has one array fewer to fetch from memory.
+    """
+    return _is_whole(space) and not ring.is_wide
+
+
+@inlined
+def _put_in_bucket(space: Space, cell: int, slot: int, ring: _Ring) -> None:
+    if _links_in_lengths(space, ring):
+        space.lengths[np.uint64(cell)] = space.firsts[np.uint64(slot)]
+    else:
+        space.nexts[np.uint64(cell)] = space.firsts[np.uint64(slot)]
     space.firsts[np.uint64(slot)] = cell
     put(space.filled, slot)
+
+
+@inlined
+def _open_bucket(space: Space, slot: int) -> int:
+    """Mark a bucket as empty, and return its first cell."""
+    cell = _signed(space.firsts[np.uint64(slot)])
+    space.firsts[np.uint64(slot)] = 0
+    take(space.filled, slot)
+    return cell
+
+
+@inlined
+def _leave_bucket(space: Space, cell: int, bucket: int, ring: _Ring) -> int:
+    """Take a cell out of an opened bucket. Returns the next one there, or 0."""
+    if not _links_in_lengths(space, ring):
+        return _signed(space.nexts[np.uint64(cell)])
+    following = _signed(space.lengths[np.uint64(cell)])
+    space.lengths[np.uint64(cell)] = bucket
+    return following
+
+
+@inlined
+def _give_lengths_back(space: Space, waiting: int, bucket: int, ring: _Ring) -> None:
+    """The cells that still wait when a search ends count as seen, so they need their lengths."""
+    while waiting:
+        bucket = _next_filled(space.filled, bucket, ring.last)
+        cell = _open_bucket(space, bucket & ring.last)
+        while cell:
+            cell = _leave_bucket(space, cell, bucket, ring)
+            waiting -= 1
 
 
 @inlined
@@ -186,13 +231,11 @@ def _step_from(space: Space, bucket: int, ring: _Ring, trails: Trails | None) ->
 
     Returns how many cells it held, how many are listed, and its cheapest goal.
     """
-    cell = _signed(space.firsts[np.uint64(bucket & ring.last)])
-    space.firsts[np.uint64(bucket & ring.last)] = 0
-    take(space.filled, bucket & ring.last)
+    cell = _open_bucket(space, bucket & ring.last)
     taken = offered = settled = 0
     goal = NO_GOAL
     while cell:
-        following = _signed(space.nexts[np.uint64(cell)])
+        following = _leave_bucket(space, cell, bucket, ring)
         taken += 1
         if ring.diagonal and len(space.costs) and space.lengths[np.uint64(cell)] * ring.scale >= bucket + 1:
             space.offers[np.uint64(offered)] = cell  # The better way that it waited for has not come.
@@ -222,14 +265,13 @@ def _step_from(space: Space, bucket: int, ring: _Ring, trails: Trails | None) ->
 def _next_slot(space: Space, cell: int, bucket: int, ring: _Ring) -> int:
     """Where in the ring a cell that `bucket` has listed must wait.
 
-    In four directions, the first narrow bucket to meet a cell holds its nearest neighbour, so its length is set here.
+    In four directions, the first narrow bucket to meet a cell holds its nearest neighbour, so its length is known here.
     In eight, a straight step may yet beat a diagonal one, so it waits no longer than such a step could take.
     """
     if ring.is_wide:  # Its own bucket may have passed.
         return max(int(space.lengths[np.uint64(cell)] * ring.scale), bucket) & ring.last
     if _is_whole(space):  # A bucket's cells all have one length, which is its number.
-        length = space.lengths[np.uint64(cell)] = bucket + _signed(space.costs[np.uint64(cell)])
-        return length & ring.last
+        return (bucket + _signed(space.costs[np.uint64(cell)])) & ring.last
     if not ring.diagonal:
         space.lengths[np.uint64(cell)] = _nearest_beside(space, cell) + space.costs[np.uint64(cell)]
     own = int(space.lengths[np.uint64(cell)] * ring.scale)
