@@ -175,7 +175,8 @@ def _thumbnails(tiles: list[int], tileset: Document, folder: Path) -> NDArray[np
         size = np.array(tile_size(tileset))
         places = [divmod(tile, tileset["columns"] or 1)[::-1] for tile in tiles]
         corners = tileset.get("margin", 0) + places * (size + tileset.get("spacing", 0))
-        pictures = [sheet.crop((*corner, *(corner + size))) for corner in corners]
+        boxes = np.hstack([corners, corners + size]).tolist()  # Pillow refuses numpy's integers here.
+        pictures = [sheet.crop(tuple(box)) for box in boxes]
     else:
         described = tiles_in(tileset)
         pictures = [picture_of(described[tile]) for tile in tiles]
