@@ -37,7 +37,7 @@ class Space(NamedTuple):
     offers: NDArray[np.uint32]  # The cells that `cheapest` is about to put in buckets.
     firsts: NDArray[np.uint32]  # Each bucket's first cell, or 0.
     filled: Bits  # A bit for each bucket that has a cell.
-    nexts: NDArray[np.uint32]  # For each cell that is in a bucket, the next one there, or 0.
+    nexts: NDArray[np.uint32]  # The next cell in each waiting cell's bucket, or 0. Whole costs may use `lengths`.
     planes: Bits  # Only `wave` uses these.
     row: Bytes  # For one word of cells, this has 64 bytes of distances and then 64 that say which were reached.
 
