@@ -71,7 +71,7 @@ def _connect(bits: Bits, locked: Bits, site: Site) -> Cell:
     undug = bits.copy()
     ground = _Ground(bits, site, ~(bits & locked), np.empty_like(bits))
     groups = find_groups(bits, site.held[2])
-    bridges, _ = whole_tree(groups)
+    bridges, _ = whole_tree(groups, may_look_again=np.bool_(False))
     if not _has_walled_in_corner(bits, site.held[2]):  # A tunnel to one would seem clear, though it stops short.
         bridges = bridges[: _dig_clear_tunnels(ground, undug, bridges)]
     if not len(bridges) or (is_large(bits) and is_stopping()):

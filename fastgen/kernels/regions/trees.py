@@ -2,17 +2,17 @@
 
 The outward search of `outreach` finds a bridge of any length, but it is slow for each run that it starts from. So it
 gets a head start. In an open cave, a flood sets most of the floor aside. In a dense one, `corners` first gives the
-short bridges, which are nearly all.
+short bridges, which are nearly all. If those leave the floor in several large groups, it looks again, further.
 
 The choice of head start never changes the tree. It does change the sequence of its bridges, and `detours` goes round
-locks in that sequence. So tuning a threshold or a guess here changes seeded maps that have locks.
+locks in that sequence. So it asks for no second look, and tuning a threshold or a guess here changes its maps.
 """
 
 import numpy as np
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Ints, with_room
+from fastgen.kernels.arrays import Ints, copy_row, with_room
 from fastgen.kernels.jit import allocating, helper
 from fastgen.kernels.regions.blocks import BLOCK, MARGIN
 from fastgen.kernels.regions.bridges import Bridges, keep_tree, new_bridges, place_bridge
@@ -21,20 +21,21 @@ from fastgen.kernels.regions.flooding import wall_share
 from fastgen.kernels.regions.groups import NO_FLOOD, Groups, find_groups
 from fastgen.kernels.regions.outreach import reach_out
 from fastgen.kernels.regions.runs import Runs
+from fastgen.kernels.regions.union_find import counting
 from fastgen.kernels.regions.zones import scan_for_tree
 
 _MOST = 0.85  # With this share of the runs in one region, the outward search alone is quicker.
 
 
 @allocating
-def whole_tree(groups: Groups) -> tuple[Bridges, bool]:
+def whole_tree(groups: Groups, may_look_again: np.bool_) -> tuple[Bridges, bool]:
     """The tree's bridges, however long they are, and whether it took a scan to find them."""
-    bridges, is_whole = _search_for_tree(groups, np.bool_(True))
+    bridges, is_whole = _search_for_tree(groups, np.bool_(True), may_look_again)
     return (bridges if is_whole else scan_for_tree(groups.bits, groups.width)), not is_whole
 
 
 @allocating
-def _search_for_tree(groups: Groups, needs_all: np.bool_) -> tuple[Bridges, bool]:
+def _search_for_tree(groups: Groups, needs_all: np.bool_, may_look_again: np.bool_) -> tuple[Bridges, bool]:
     """The tree's bridges of under `LONGEST_BRIDGE` steps, and whether those join all the floor.
 
     If they do not, a caller that `needs_all` gets only some of them.
@@ -46,19 +47,22 @@ def _search_for_tree(groups: Groups, needs_all: np.bool_) -> tuple[Bridges, bool
         return tree, True
     if main == NO_FLOOD:
         main, share = _main_group(parents, runs.labels)
-        if share < _MOST:
-            tree = short_bridges(floor, runs, _likely_reach(runs, wall_share(bits, width) * width * len(bits)))
+        reach = 0
+        while share < _MOST and reach < MOST_REACH and (may_look_again or not reach):
+            reach = min(3 * reach // 2 or _likely_reach(runs, bits, width), MOST_REACH)
+            copy_row(parents, counting(runs.regions))  # Each look finds the earlier bridges again.
+            tree = short_bridges(floor, runs, reach)
             count = keep_tree(tree, parents)
             if count == runs.regions - 1:
                 return tree[:count], True
-            main, _ = _main_group(parents, runs.labels)
+            main, share = _main_group(parents, runs.labels)
     tree = with_room(tree, runs.regions)
     added, is_whole = reach_out(tree[count:], groups, main, needs_all)
     return tree[: count + added], is_whole
 
 
 @helper
-def _likely_reach(runs: Runs, walls: float) -> int:
+def _likely_reach(runs: Runs, bits: Bits, width: int) -> int:
     """A length that few bridges of the tree exceed.
 
     The formula was fitted to caves of every fill. It takes the width of the gap between runs in which a typical wall
@@ -69,8 +73,9 @@ def _likely_reach(runs: Runs, walls: float) -> int:
         gap = min(max(runs.ends[2 * run] - runs.ends[2 * run - 1], 0), 400)
         sampled += gap
         squares += gap * gap
+    walls = wall_share(bits, width) * width * len(bits)
     typical = max(2 * walls / len(runs.labels), squares / sampled, 4.0)
-    return min(int(1.95 * np.sqrt(typical)), MOST_REACH)
+    return int(1.95 * np.sqrt(typical))
 
 
 @allocating
@@ -103,7 +108,7 @@ def bridges_of_blocks(bits: Bits, held: Rectangle, blocks: Rectangle) -> Bridges
             view_x, view_y = max(left - MARGIN, 0), max(top - MARGIN, 0)
             right = min(left + BLOCK + MARGIN, width)
             view = bits[view_y : top + BLOCK + MARGIN, view_x >> 6 : (right + 63) >> 6].copy()
-            tree, _ = _search_for_tree(find_groups(view, right - view_x), np.bool_(False))
+            tree, _ = _search_for_tree(find_groups(view, right - view_x), np.bool_(False), np.bool_(True))
             owned = with_room(owned, count + len(tree))
             for bridge in tree:
                 x, y = view_x + bridge.x, view_y + bridge.y

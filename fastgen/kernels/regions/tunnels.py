@@ -42,7 +42,7 @@ def connect_whole(maps: Bits, width: int, passage: int, keys: Keys) -> None:
         bits = maps[index]
         site = whole_site(width, len(bits), passage, keys[index])
         free_corners(bits, no_locks, site)
-        bridges, is_scanned = whole_tree(find_groups(bits, width))
+        bridges, is_scanned = whole_tree(find_groups(bits, width), may_look_again=np.bool_(True))
         # The seeded maps that need a scan are defined by tunnels that each see those before them.
         _dig_tunnels(bits, bits if is_scanned or passage == 1 else bits.copy(), site, bridges)
 

@@ -53,7 +53,8 @@ def join_at_once(anchors: Bits, maps: Bits, free: Rectangle, unit: int) -> None:
     """Add the anchors of each map's whole tree."""
     for index in range(len(maps)):
         joined = anchors[index]
-        _add_bridges(joined, _Site(maps[index], free, unit), whole_tree(find_groups(joined, free[2] + 2))[0])
+        bridges, _ = whole_tree(find_groups(joined, free[2] + 2), may_look_again=np.bool_(True))
+        _add_bridges(joined, _Site(maps[index], free, unit), bridges)
 
 
 @kernel
