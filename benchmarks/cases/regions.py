@@ -59,7 +59,20 @@ def connected_batch(fill):
 @race("`connect` on a given cave 4096x4096", CC3D, OPENCV, side=4096, fill=[0.45, 0.5, 0.55, 0.6])
 @race("`connect` on a given cave 4096x4096, passage=2", CC3D, OPENCV, side=4096, passage=2, fill=[0.45, 0.6])
 def connecting(side, fill, passage=1):
-    level = fastgen.Cave(side, side, fill=fill).generate(7)
+    return connecting_map(fastgen.Cave(side, side, fill=fill).generate(7), passage)
+
+
+@race("`connect` on a given cave 2048x2048 at fill 0.57", CC3D, OPENCV, zoom=[1, 2, 3])
+def connecting_zoomed(zoom):
+    return connecting_map(fastgen.Cave(2048, 2048, fill=0.57, zoom=zoom).generate(7))
+
+
+@race("`connect` on given islands 2048x2048", CC3D, OPENCV, clouds=[16, 40], sea=[0.65, 0.8, 0.92])
+def connecting_islands(clouds, sea):
+    return connecting_map(fastgen.Terrain(2048, 2048, walls=fastgen.fields.Clouds(clouds) < sea).generate(7))
+
+
+def connecting_map(level, passage=1):
     ours = partial(fastgen.connect, level, passage=passage, threads=1)
     return Race(ours, cullers(level.floor, LEAST), partial(joins, level.floor))
 
@@ -67,9 +80,12 @@ def connecting(side, fill, passage=1):
 @race(
     "`connect` round the vaults of a cave 2000x2000", "before the vaults", fill=[0.45, 0.55, 0.6], spacing=[25, 50, 400]
 )
-def round_vaults(fill, spacing):
+@race(
+    "`connect` round the vaults of a cave 2000x2000 at zoom {zoom}", "before the vaults", fill=0.57, spacing=50, zoom=2
+)
+def round_vaults(fill, spacing, zoom=0):
     vaults = fastgen.stages.Vaults("#########/#.......#/#.#.#.#.#/#.......#/####.####", spacing=spacing, name="vault")
-    cave = fastgen.Cave(2000, 2000, fill=fill)
+    cave = fastgen.Cave(2000, 2000, fill=fill, zoom=zoom)
     level = cave.then(vaults).generate(7)
     ours = partial(fastgen.connect, level, locked=fastgen.Map(level.layers["vault"]), threads=1)
     return Race(ours, [partial(fastgen.connect, cave.generate(7), threads=1)], partial(joins, level.floor))

@@ -77,6 +77,15 @@ def test_a_thick_wall_is_bridged_whatever_its_thickness(gap, is_upright):
     assert_digs_the_tree(walls.T if is_upright else walls)
 
 
+@pytest.mark.parametrize("gaps", [(12, 12, 12), (12, 20, 30), (8, 45, 62), (12, 70, 20)])
+def test_large_groups_that_the_first_look_leaves_apart_are_joined_by_the_minimum_tree(gaps):
+    """Within a band the gaps are narrow, so the first guess at a bridge's length is far too short."""
+    parts = [noise(24, 16, 0.6, 0)]
+    for seed, gap in enumerate(gaps, 1):
+        parts += [np.ones((gap, 24), bool), noise(24, 16, 0.6, seed)]
+    assert_digs_the_tree(np.vstack(parts))
+
+
 @pytest.mark.parametrize("fill", [0.6, 0.95])
 def test_the_order_of_bridges_holds_across_a_large_grid(fill):
     walls = np.ones((1100, 40), bool)
