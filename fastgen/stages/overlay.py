@@ -64,6 +64,9 @@ class _Overlaying(Step):
         self._reach = self._longest_seen + (girth and (_LONGEST_STUB + 1) * (2 * girth - 1) + 1)
         if self.additions.locks:  # A set piece that is left out may cut a room, and may overlap another set piece.
             self._reach += 2 * self.longest_room
+        # A user's step may add a room that a window cannot see whole.
+        slots = earlier.flattened + self.inner_chain.flattened
+        self._has_undeclared_rooms = not self.needs_whole and any(slot.is_users_own for slot in slots)
 
     @property
     def inner_chain(self) -> Chain:
@@ -128,14 +131,7 @@ class _Overlaying(Step):
         walls = context.blank() if seen == wanted else allocate(len(covered), seen)
         below, above = map(self._side, (lower, upper), self._corridors)
         locked = Patch(walls, seen, planes=planes).any_locked
-        loose = np.empty_like(walls[0])
-        done, most_ends = 0, len(loose) + loose.size // 16
-        while done < len(walls):  # The kernel stops at a map that needs a longer list of dead ends.
-            ends = np.empty((most_ends, 4), np.int64)
-            done = kernels.placing.overlaying.overlay(
-                done, walls, covered, locked, (*seen,), ((*below,), (*above,)), _LONGEST_STUB, loose, ends
-            )
-            most_ends *= 8
+        kernels.placing.overlaying.overlay(walls, covered, locked, (*seen,), ((*below,), (*above,)), _LONGEST_STUB)
         if layers := lower.layers | upper.layers:
             filled = walls & ~select(covered, upper.bits, lower.bits)
             planes = {name: plane & ~filled if name in layers else plane for name, plane in planes.items()}
@@ -155,12 +151,6 @@ class _Overlaying(Step):
             )
         fates = np.empty(len(rows), np.uint8)
         return kernels.placing.overlaying.Side(read_only(patch.bits), rows, rooms.starts, fates, corridor)
-
-    @cached_property
-    def _has_undeclared_rooms(self) -> bool:
-        """Whether a user's step may add a room that a window cannot see whole."""
-        slots = self._earlier.flattened + self.inner_chain.flattened
-        return not self.needs_whole and any(slot.is_users_own for slot in slots)
 
 
 def _corridor_width(chain: Chain) -> int:

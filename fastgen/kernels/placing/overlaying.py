@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from fastgen.core.geometry import Rectangle
 from fastgen.core.packing import Bits
-from fastgen.kernels.arrays import Table, copy_row
+from fastgen.kernels.arrays import Table, copy_row, with_room
 from fastgen.kernels.bit_logic import ONES, Word, select
 from fastgen.kernels.bitwise import NOTHING, clip, dig, fill_cell, is_set, ones_in, sideways, span
-from fastgen.kernels.jit import helper, inlined, kernel
-from fastgen.kernels.stopping import stoppable_kernel
+from fastgen.kernels.jit import allocating, helper, inlined, kernel
 
 # What becomes of a room: it lies wholly in the other map's part, partly in its own, or wholly in its own.
 HIDDEN, CUT, KEPT = range(3)
@@ -42,29 +41,17 @@ def coverable(out: Bits, mask: Bits, walls: Bits, inside: Rectangle) -> None:
             cells.flat[i] |= own.flat[i] & ~below.flat[i]
 
 
-@stoppable_kernel
-def overlay(
-    first: int,
-    out: Bits,
-    covered: Bits,
-    locked: Bits,
-    held: Rectangle,
-    sides: Any,
-    longest_stub: int,
-    loose: Bits,
-    ends: Table,
-) -> int:
+@kernel
+def overlay(out: Bits, covered: Bits, locked: Bits, held: Rectangle, sides: Any, longest_stub: int) -> None:
     """Fill `out` with the upper maps where `covered` is set, and with the lower ones elsewhere.
 
     Rooms that the seam cuts become wall, and so do up to `longest_stub` cells of each corridor that is left leading
     nowhere. Cells that are `locked` stay. That may have no rows.
-
-    `loose` and `ends` are working memory. It makes the maps from `first` on, until one has more dead ends than `ends`
-    can hold, and returns how many of all the maps are then done.
     """
     lower, upper = Side(*sides[0]), Side(*sides[1])
     girth = max(lower.corridor, upper.corridor)
-    for index in range(first, len(out)):
+    loose = np.empty(out.shape[1:], np.uint64)
+    for index in range(len(out)):
         walls, cover, locks = out[index], covered[index], locked[index]
         below, above = lower.walls[index], upper.walls[index]
         for i in range(walls.size):
@@ -76,11 +63,7 @@ def overlay(
         _fill_cut_rooms(walls, loose, cover, upper, index, held, True)
         if girth:
             _keep_corridors(loose, cover, held[2], lower.corridor > 0, upper.corridor > 0)
-            count = _list_cut_ends(walls, loose, cover, below, above, girth, ends)
-            if count == len(ends):
-                return index
-            _fill_stubs(walls, loose, ends, count, girth, longest_stub)
-    return len(out)
+            _fill_stubs(walls, loose, _cut_ends(walls, loose, cover, below, above, girth), girth, longest_stub)
 
 
 @helper
@@ -126,11 +109,14 @@ def _keep_corridors(loose: Bits, cover: Bits, width: int, in_lower: bool, in_upp
     clip(loose, 1, 1, width - 2, len(loose) - 2)
 
 
-@helper
-def _list_cut_ends(walls: Bits, loose: Bits, cover: Bits, below: Bits, above: Bits, girth: int, ends: Table) -> int:
-    """List and count the dead ends that have wall beside them where their own map had floor, until `ends` is full."""
+@allocating
+def _cut_ends(walls: Bits, loose: Bits, cover: Bits, below: Bits, above: Bits, girth: int) -> Table:
+    """The dead ends that have wall beside them where their own map had floor."""
+    ends = np.empty((0, 4), np.int64)
     count = 0
     for y in range(1, len(walls) - 1):
+        if count + 64 * walls.shape[1] > len(ends):
+            ends = with_room(ends, count + 64 * walls.shape[1])
         for word in range(walls.shape[1]):
             floor = loose[y, word] & ~walls[y, word]
             if not floor:
@@ -138,9 +124,8 @@ def _list_cut_ends(walls: Bits, loose: Bits, cover: Bits, below: Bits, above: Bi
             in_upper = _beside_lost_floor(walls, above, y, word)
             cells = floor & select(cover[y, word], in_upper, _beside_lost_floor(walls, below, y, word))
             for bit in ones_in(cells):
-                if count < len(ends):
-                    count += _list_dead_end(walls, loose, 64 * word + bit, y, girth, ends, count)
-    return count
+                count += _list_dead_end(walls, loose, 64 * word + bit, y, girth, ends, count)
+    return ends[:count]
 
 
 @inlined
@@ -159,11 +144,12 @@ def _lost_floor(walls: Bits, own: Bits, y: int, word: int) -> Word:
 
 
 @helper
-def _fill_stubs(walls: Bits, loose: Bits, ends: Table, count: int, girth: int, rounds: int) -> None:
-    """Fill the first `count` dead ends, then those that this leaves, and so on.
+def _fill_stubs(walls: Bits, loose: Bits, ends: Table, girth: int, rounds: int) -> None:
+    """Fill the dead ends, then those that this leaves, and so on.
 
     All the ends of a round are found before any is filled, so a cell depends only on those within a fixed distance.
     """
+    count = len(ends)
     for _ in range(rounds):
         if not count:
             return
