@@ -8,10 +8,10 @@ import numpy as np
 
 from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import copy_row
-from fastgen.kernels.bit_logic import Word, low_bits
+from fastgen.kernels.bit_logic import low_bits
 from fastgen.kernels.bitwise import NOTHING, count_floor
 from fastgen.kernels.fields.planes import dilate
-from fastgen.kernels.jit import inlined, kernel
+from fastgen.kernels.jit import kernel
 from fastgen.kernels.regions.tunnels import is_walled_in
 
 
@@ -32,27 +32,17 @@ def open_squares(maps: Bits, anchors: Bits, joined: Bits, unit: int) -> bool:
     """Make room for the unit at each anchor that only `joined` has. Returns whether there was any."""
     has_dug = False
     for index in range(len(maps)):
-        bits = maps[index]
+        squares = np.zeros(maps.shape[1:], np.uint64)
+        new = NOTHING
         for y in range(anchors.shape[1]):
             for word in range(anchors.shape[2]):
-                new = anchors[index, y, word] & ~joined[index, y, word]
-                if new:
-                    has_dug = True
-                    _open_word(bits[y : y + unit], word, new)
+                squares[y, word] = anchors[index, y, word] & ~joined[index, y, word]
+                new |= squares[y, word]
+        if new:
+            has_dug = True
+            dilate(squares, 0, 0, unit - 1, unit - 1)
+            maps[index] &= ~squares
     return has_dug
-
-
-@inlined
-def _open_word(rows: Bits, word: int, anchors: Word) -> None:
-    """Dig the squares of a word of anchors, which are as high as the `rows`. They may jut into the next word."""
-    own, jutting = anchors, NOTHING
-    for shift in range(1, len(rows)):
-        own |= anchors << np.uint64(shift)
-        jutting |= anchors >> np.uint64(64 - shift)
-    following = np.uint64(word + (jutting != 0))
-    for row in rows:
-        row[np.uint64(word)] &= ~own
-        row[following] &= ~jutting
 
 
 @kernel
