@@ -15,7 +15,7 @@ from fastgen.core.checks import INT32, MAX_SIDE, fits_in_memory, switch, whole
 from fastgen.core.packing import Cells, unpack
 from fastgen.core.random_streams import UnityRandom as Random
 from fastgen.core.seeds import Seed, as_seed, seed_or_fresh
-from fastgen.recipes.unity_cave import MAJORITY, string_hashes
+from fastgen.recipes.unity_cave import string_hashes
 from fastgen.stages.smooth import smooth
 
 __all__ = ["MapGenerator", "Random", "SystemRandom", "string_hash"]
@@ -78,7 +78,7 @@ class MapGenerator:
         if switch("use_random_seed", self.use_random_seed):
             self.seed = str(seed_or_fresh(None))
         (hashed,) = string_hashes([as_seed(self.seed)])
-        lines = kernels.automaton.dotnet.script_lines(width, height, hashed, percent, steps, MAJORITY)
+        lines = kernels.automaton.dotnet.script_lines(width, height, hashed, percent, steps)
         return unpack(np.ascontiguousarray(lines[1:-1, 1:-1]), height)
 
     def _made_map(self) -> NDArray[np.int32]:
@@ -113,6 +113,8 @@ class SystemRandom:
 
     def next(self, *bounds: int) -> int:
         """`Next()`, `Next(stop)` or `Next(start, stop)`, for spans up to 2**31 - 1."""
+        if len(bounds) > 2:
+            raise TypeError(f"next takes at most a start and a stop, not {len(bounds)} numbers")
         lag = kernels.automaton.dotnet.LAG
         largest = kernels.automaton.dotnet.LARGEST
         start, stop = (0, *bounds) if len(bounds) == 1 else bounds or (0, largest)

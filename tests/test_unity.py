@@ -35,6 +35,11 @@ def test_system_random(case):
     assert [random.next(0, 100) for _ in range(60)] == case["next_0_100"]
 
 
+def test_system_random_takes_at_most_two_bounds():
+    with pytest.raises(TypeError, match="at most a start and a stop, not 3 numbers"):
+        unity.SystemRandom(0).next(1, 2, 3)
+
+
 @cases("unity_random", "unity_random_real")
 def test_unity_random(case):
     random = unity.Random(case["seed"])

@@ -10,17 +10,13 @@ from pydantic import AfterValidator
 
 from fastgen import kernels
 from fastgen.core.geometry import Area
-from fastgen.core.rules import DEFAULT_RULE, Rule
 from fastgen.core.seeds import Seed, seed_text
-from fastgen.kernels.automaton.rule_logic import rule_words
 from fastgen.maps.patch import Patch
 from fastgen.pipeline.context import Context
 from fastgen.pipeline.stage import Stage
 from fastgen.recipes.cave import Connected, ConnectedPassage, Fill, clean_up
 from fastgen.recipes.recipe import Generator
 from fastgen.stages.cull import MinFloor, MinWall
-
-MAJORITY = rule_words(Rule.parse(DEFAULT_RULE))
 
 
 def string_hashes(seeds: Sequence[Seed]) -> NDArray[np.int32]:
@@ -61,7 +57,7 @@ class UnityCave(Generator):
     def make(self, wanted: Area, context: Context) -> Patch:
         bits = context.blank()
         percent = round(100 * self.fill)
-        kernels.automaton.dotnet.script_caves(bits, self.width, string_hashes(context.seeds), percent, MAJORITY)
+        kernels.automaton.dotnet.script_caves(bits, self.width, string_hashes(context.seeds), percent)
         return Patch(bits, wanted)
 
     @property

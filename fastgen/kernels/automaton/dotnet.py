@@ -65,20 +65,20 @@ def _difference(a: int, b: int) -> np.int32:
 
 
 @kernel
-def script_lines(width: int, height: int, seed: np.int32, percent: int, steps: int | np.int64, majority: Bits) -> Bits:
+def script_lines(width: int, height: int, seed: np.int32, percent: int, steps: int | np.int64) -> Bits:
     """The Unity script's cave after so many `steps`, as the lines that `sweep` works on."""
     lines = framed(width, height)
     if width > 2 and height > 2:
         _random_fill(lines[2:-2, 1:-1], height, seed, np.int32(-(-percent * LARGEST // 100)))
     for _ in range(steps):
-        sweep_by_majority(lines, height, majority)
+        sweep_by_majority(lines, height)
     return lines
 
 
 @kernel
-def script_caves(out: Bits, width: int, seeds: Ints, percent: int, majority: Bits) -> None:
+def script_caves(out: Bits, width: int, seeds: Ints, percent: int) -> None:
     for index, seed in enumerate(seeds):
-        from_lines(out[index], script_lines(width, out.shape[1], seed, percent, np.int64(SCRIPT_STEPS), majority))
+        from_lines(out[index], script_lines(width, out.shape[1], seed, percent, np.int64(SCRIPT_STEPS)))
 
 
 @allocating

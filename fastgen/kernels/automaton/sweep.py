@@ -12,11 +12,12 @@ from fastgen.core.packing import Bits
 from fastgen.kernels.arrays import copy_row
 from fastgen.kernels.automaton.rule_logic import any_rule, row_sum
 from fastgen.kernels.bit_logic import ONE, ONES, Word, Words, add, select
-from fastgen.kernels.bitwise import span
+from fastgen.kernels.bitwise import NOTHING, span
 from fastgen.kernels.jit import allocating, helper, inlined, kernel
 
 # The borders are numbered in the order of `BORDERS`.
 WALL, FLOOR, WRAP, RING, KEEP = range(5)
+_NO_TABLE = (NOTHING,) * 20  # The default rule has logic of its own.
 
 
 @allocating
@@ -116,10 +117,10 @@ def _transpose_block(block: Bits) -> None:
 
 
 @allocating
-def sweep_by_majority(lines: Bits, length: int, table: Bits) -> None:
+def sweep_by_majority(lines: Bits, length: int) -> None:
     """Run one pass of the default rule over the lines, with wall outside and no locks."""
     outcomes = np.empty((2, lines.shape[1] - 2), np.uint64)
-    _sweep(lines, lines[:0], outcomes, length, to_fixed_tuple(table, 20), True, WALL)
+    _sweep(lines, lines[:0], outcomes, length, _NO_TABLE, True, WALL)
 
 
 @helper
