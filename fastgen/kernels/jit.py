@@ -1,6 +1,5 @@
 """The decorators for compiled code, and what happens when a kernel is first called."""
 
-import gc
 import inspect
 import logging
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from numba.core.errors import NumbaError
 from numba.extending import register_jitable
 
 from fastgen.core import random_streams
+from fastgen.core.collector import without_collecting
 from fastgen.core.threads import no_fork, undisturbed
 from fastgen.kernels import bit_logic, cache, hashing
 from fastgen.kernels.automaton import noise, rule_logic
@@ -100,7 +100,7 @@ def _load_or_compile(dispatcher: Any, usual: Callable[[Any], Any], folder: Path 
     def attempt(before_compiling: Callable[[], None]) -> Any:
         listener = _CompileListener(dispatcher, before_compiling)
         listening = event.install_listener("numba:compile", listener)
-        with undisturbed(), _configured(DISABLE_JIT=False), _without_collecting(), listening:
+        with undisturbed(), _configured(DISABLE_JIT=False), without_collecting(), listening:
             return usual(signature)
 
     def announce() -> None:
@@ -179,17 +179,6 @@ def _named(function: Callable[..., Any], name: str) -> Iterator[None]:
         yield
     finally:
         function.__qualname__ = usual
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Pause the garbage collector, which would find little to free while numba works."""
-    usual = gc.get_threshold()
-    gc.set_threshold(0)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 # numba imports more when it first sees an array. That must happen now, while Ctrl-C and forks wait.

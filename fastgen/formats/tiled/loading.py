@@ -1,13 +1,11 @@
 """From a document to a map, which carries the document along."""
 
 import copy
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fastgen.core.checks import brief
+from fastgen.core.collector import without_collecting
 from fastgen.core.geometry import Area
 from fastgen.formats.metadata import MARKS_CHECKSUM, place_names, unless_edited, verified
 from fastgen.formats.reading import Walls, cut
@@ -50,19 +48,7 @@ def syntax_of(path: Path) -> Syntax:
     return as_xml if path.suffix.lower() == ".tmx" else as_json
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Pause the garbage collector, which would search a large document's million tables again and again in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def read(path: Path, window: Area | None, *, layer: str | None = None, walls: Walls | None = None) -> Map | Batch:
     syntax = syntax_of(path)
     document = syntax.parse(path.read_bytes())
