@@ -74,6 +74,13 @@ def test_the_regions_of_a_view_are_said_to_be_cut(page, address, tmp_path):
     assert not page.is_visible("#scope")
 
 
+@pytest.mark.parametrize(("centre", "side"), [(3000, 2048), (500, 1524)])
+def test_figures_for_less_than_the_view_are_said_to_be_in_the_frame(page, address, centre, side):
+    """Near a corner, the map's edges cut the frame short on both axes."""
+    visit(page, address, recipe="Cave", width=6000, height=6000, seed=7, view=f"{centre},{centre},0.1")
+    assert f"{side}x{side} cells in the frame" in page.inner_text("#scope")
+
+
 def test_tiles_out_of_view_are_dropped(page, address):
     visit(page, address, recipe="EndlessCave", seed=7, view="512,512,4")
     enter(page, "Centre x, y", "9000, 512")

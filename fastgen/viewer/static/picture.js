@@ -24,6 +24,7 @@ function sourceOf({ parts, seed, upto, map }) {
 export class Picture {
   camera = null;
   focus = null; // This area is what is measured, coloured and downloaded.
+  isFramed = false; // It is true if the focus leaves out some of what is in view.
   closing = new AbortController(); // Aborting it ends the requests for this picture.
   #source;
   #outline;
@@ -58,11 +59,6 @@ export class Picture {
     return this.isDrawable && [this.survey, this.code, this.overview].every(each => each.isDone);
   }
 
-  // Whether the focus leaves out some of what is in view.
-  get isFramed() {
-    return this.outline.isHuge && Math.max(this.focus[2], this.focus[3]) === FOCUS_SIDE;
-  }
-
   // The part of a query that says which layers to draw.
   get #layersShown() {
     const isShown = name => !this.state.hidden.includes(layerKey(name));
@@ -93,7 +89,10 @@ export class Picture {
       state: { colour, way },
     } = this;
     if (!camera || this.link.error) return;
-    if (isSettled || !this.focus) this.focus = outline.isHuge ? camera.area(FOCUS_SIDE) : outline.bounds;
+    if (isSettled || !this.focus) {
+      this.focus = outline.isHuge ? camera.area(FOCUS_SIDE) : outline.bounds;
+      this.isFramed = outline.isHuge && !same(this.focus, camera.area());
+    }
     const { focus } = this;
     const wantsMarks = outline.marks.length && camera.zoom >= LEAST_ZOOM_FOR_MARKS;
     this.tiles.want(colour ? { colour, focus } : this.#layersShown, camera);

@@ -54,14 +54,9 @@ export function followPointers(canvas, { move, onClick }) {
     if (count % 2 === 0) move(camera => camera.zoomedBy(2, x, y));
     if (count === 1 && !leavesBox) pendingClick = setTimeout(onClick, DOUBLE_CLICK_TIME, x, y);
   });
-  canvas.addEventListener(
-    "wheel",
-    event => {
-      event.preventDefault();
-      move(camera =>
-        camera.zoomedBy(2 ** (-event.deltaY * (event.deltaMode ? 0.1 : 0.003)), event.offsetX, event.offsetY),
-      );
-    },
-    { passive: false },
-  );
+  canvas.addEventListener("wheel", event => {
+    event.preventDefault();
+    const factor = 2 ** (-event.deltaY * (event.deltaMode ? 0.1 : 0.003));
+    move(camera => camera.zoomedBy(factor, event.offsetX, event.offsetY));
+  });
 }
