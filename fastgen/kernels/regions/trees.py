@@ -5,7 +5,7 @@ gets a head start. In an open cave, a flood sets most of the floor aside. In a d
 short bridges, which are nearly all. If those leave the floor in several large groups, it looks again, further.
 
 The choice of head start never changes the tree. It does change the sequence of its bridges, and `detours` goes round
-locks in that sequence. So it asks for no second look, and tuning a threshold or a guess here changes its maps.
+locks in that sequence. So it takes only the first look, and any tuning of that changes seeded maps that have locks.
 """
 
 import numpy as np
@@ -49,7 +49,7 @@ def _search_for_tree(groups: Groups, needs_all: np.bool_, may_look_again: np.boo
         main, share = _main_group(parents, runs.labels)
         reach = 0
         while share < _MOST and reach < MOST_REACH and (may_look_again or not reach):
-            reach = min(3 * reach // 2 or _likely_reach(runs, bits, width), MOST_REACH)
+            reach = min(3 * reach // 2 if reach else _likely_reach(runs, bits, width), MOST_REACH)
             copy_row(parents, counting(runs.regions))  # Each look finds the earlier bridges again.
             tree = short_bridges(floor, runs, reach)
             count = keep_tree(tree, parents)
