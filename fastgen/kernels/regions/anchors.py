@@ -41,7 +41,9 @@ def open_squares(maps: Bits, anchors: Bits, joined: Bits, unit: int) -> bool:
         if new:
             has_dug = True
             dilate(squares, 0, 0, unit - 1, unit - 1)
-            maps[index] &= ~squares
+            bits = maps[index]
+            for i in range(bits.size):  # An array expression would take a second longer to compile.
+                bits.flat[i] &= ~squares.flat[i]
     return has_dug
 
 
