@@ -108,9 +108,10 @@ def test_a_users_own_kernels_compile_and_are_cached_as_usual_after_ours(tmp_path
     )
     code = """
         import gc
+        usual = gc.get_threshold()
         fastgen.floor_regions([[0]])
         import own
-        print(own.fill(3).tolist(), gc.isenabled())
+        print(own.fill(3).tolist(), gc.isenabled() and gc.get_threshold() == usual)
     """
     assert run(code, tmp_path, NUMBA_CACHE_DIR=tmp_path).endswith("\n[3, 3, 3] True\n")
     assert len(list(tmp_path.glob("*/own.fill*.nbc"))) == 1
