@@ -115,8 +115,9 @@ def _cut_ends(walls: Bits, loose: Bits, cover: Bits, below: Bits, above: Bits, g
     ends = np.empty((0, 4), np.int64)
     count = 0
     for y in range(1, len(walls) - 1):
-        if count + 64 * walls.shape[1] > len(ends):
-            ends = with_room(ends, count + 64 * walls.shape[1])
+        most = count + 64 * walls.shape[1]
+        if most > len(ends):  # `with_room` tests this too, but calling it for every row slows a batch.
+            ends = with_room(ends, most)
         for word in range(walls.shape[1]):
             floor = loose[y, word] & ~walls[y, word]
             if not floor:
